@@ -1,0 +1,1 @@
+"""Learners that are never told the rules. They see grids, masks, moves and results."""

@@ -1,0 +1,128 @@
+"""Many games at once, both seats: the board under self-play, matches and the vector environment.
+
+A batch is just an array of `Positions`, so NumPy's indexing selects, joins and copies games.
+
+>>> from inarow.envs.notation import parse_game
+>>> game = parse_game("3x3")
+>>> positions = empty_positions(2)
+>>> play(game, positions, np.array([0, 4])).tolist() == [ONGOING, ONGOING]
+True
+>>> observations, masks = observe(game, positions)
+>>> masks[1].tolist()
+[1, 1, 1, 1, 0, 1, 1, 1, 1]
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from inarow.envs.arrays import ONGOING, Actions, Masks, Observations, Positions, Results
+from inarow.envs.bits import count_cells, has_cell, nth_cell
+from inarow.envs.encoding import grids, masks_of
+from inarow.envs.game import Game
+from inarow.envs.rules import Rules, legal_moves, move_result
+from inarow.errors import InputError
+from inarow.jit import kernel, lean_kernel
+
+
+def empty_positions(count: int) -> Positions:
+    return np.zeros((count, 2), np.int64)
+
+
+def observe(game: Game, positions: Positions) -> tuple[Observations, Masks]:
+    """What the side to move sees in each of these unfinished games."""
+    legal = _legal_moves(game.rules, positions)
+    return grids(positions, game.rows, game.columns), masks_of(legal, game.cells)
+
+
+def play(game: Game, positions: Positions, actions: ArrayLike) -> Results:
+    """Make one move in each unfinished game, in place, and return the results for its maker.
+
+    If any move is not legal, this raises and changes nothing.
+    """
+    moves = np.asarray(actions)
+    if moves.shape != (len(positions),) or moves.dtype.kind not in "iu":
+        raise InputError(
+            f"Expected {len(positions)} whole-number actions, "
+            f"got an array of {moves.dtype} with shape {moves.shape}."
+        )
+    moves = np.ascontiguousarray(moves, np.int64)
+    illegal = _first_illegal(game.rules, positions, moves)
+    if illegal >= 0:
+        raise InputError(f"A player chose action {moves[illegal]}, which its mask rules out.")
+    return _play(game.rules, positions, moves)
+
+
+def random_moves(game: Game, positions: Positions, rng: np.random.Generator) -> Actions:
+    """A uniformly random legal move for each unfinished game."""
+    return _random_moves(game.rules, positions, rng.random(len(positions)))
+
+
+def random_openings(
+    game: Game, plies: ArrayLike, rng: np.random.Generator
+) -> tuple[Positions, NDArray[np.int64]]:
+    """Unfinished positions after `plies[i]` random moves each, and how many moves each has.
+
+    An opening stops short where its next random move would have ended the game.
+    """
+    wanted = np.asarray(plies, np.int64)
+    return _random_openings(game.rules, wanted, rng.random((len(wanted), wanted.max(initial=0))))
+
+
+@kernel
+def _legal_moves(rules: Rules, positions: Positions) -> NDArray[np.int64]:
+    legal = np.empty(len(positions), np.int64)
+    for index in range(len(positions)):
+        legal[index] = legal_moves(rules, positions[index, 0] | positions[index, 1])
+    return legal
+
+
+@lean_kernel
+def _first_illegal(rules: Rules, positions: Positions, actions: Actions) -> int:
+    for index in range(len(positions)):
+        legal = legal_moves(rules, positions[index, 0] | positions[index, 1])
+        if not (0 <= actions[index] < rules.cells and has_cell(legal, actions[index])):
+            return index
+    return -1
+
+
+@kernel
+def _play(rules: Rules, positions: Positions, actions: Actions) -> Results:
+    results = np.empty(len(positions), np.int8)
+    for index in range(len(positions)):
+        mover, waiter, cell = positions[index, 0], positions[index, 1], actions[index]
+        results[index] = move_result(rules, mover, waiter, cell)
+        positions[index, 0], positions[index, 1] = waiter, mover | 1 << cell
+    return results
+
+
+@lean_kernel
+def _random_move(rules: Rules, occupied: int, draw: float) -> int:
+    legal = legal_moves(rules, occupied)
+    return nth_cell(legal, int(draw * count_cells(legal)))
+
+
+@kernel
+def _random_moves(rules: Rules, positions: Positions, draws: NDArray[np.float64]) -> Actions:
+    actions = np.empty(len(positions), np.int64)
+    for index in range(len(positions)):
+        occupied = positions[index, 0] | positions[index, 1]
+        actions[index] = _random_move(rules, occupied, draws[index])
+    return actions
+
+
+@kernel
+def _random_openings(
+    rules: Rules, wanted: NDArray[np.int64], draws: NDArray[np.float64]
+) -> tuple[Positions, NDArray[np.int64]]:
+    positions = np.empty((len(wanted), 2), np.int64)
+    plies = np.zeros(len(wanted), np.int64)
+    for index in range(len(wanted)):
+        mover, waiter = 0, 0
+        for ply in range(wanted[index]):
+            cell = _random_move(rules, mover | waiter, draws[index, ply])
+            if move_result(rules, mover, waiter, cell) != ONGOING:
+                break
+            mover, waiter = waiter, mover | 1 << cell
+            plies[index] += 1
+        positions[index, 0], positions[index, 1] = mover, waiter
+    return positions, plies

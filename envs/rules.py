@@ -1,0 +1,96 @@
+"""The rules of every game, as kernels over bitboards. All other code asks these.
+
+A position is two words (see `bits`): `mover`, the marks of the side to move, and `waiter`, the
+other side's. Playing `cell` turns `(mover, waiter)` into `(waiter, mover | 1 << cell)`.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from inarow.envs.arrays import LOSS, ONGOING, TIE, WIN
+from inarow.envs.bits import MAX_CELLS, shift_down, word_of
+from inarow.jit import lean_kernel
+
+MAX_PATTERNS = 500
+
+#: One record of `RULES_LAYOUT`. Kernels receive it as a plain pointer, so passing it on is free.
+Rules: TypeAlias = Any
+RULES_LAYOUT = np.dtype(
+    [
+        ("cells", np.int64),
+        ("columns", np.int64),
+        ("board", np.int64),  # all cells
+        ("floor", np.int64),  # cells that need no mark below: the last row under gravity, else all
+        ("misere", np.bool_),
+        ("gravity", np.bool_),
+        ("pattern_count", np.int64),
+        ("patterns", np.int64, (MAX_PATTERNS,)),
+        ("through_count", np.int64, (MAX_CELLS,)),
+        ("through", np.int64, (MAX_CELLS, MAX_PATTERNS)),  # by cell: the patterns that hold it
+    ],
+    align=True,
+)
+
+
+def make_rules(
+    rows: int, columns: int, patterns: Sequence[Sequence[int]], misere: bool, gravity: bool
+) -> Rules:
+    """Lay a game out for the kernels."""
+    cells = rows * columns
+    rules = np.zeros(1, RULES_LAYOUT)[0]
+    rules["cells"], rules["columns"] = cells, columns
+    rules["board"] = word_of(range(cells))
+    rules["floor"] = word_of(range(cells - columns if gravity else 0, cells))
+    rules["misere"], rules["gravity"] = misere, gravity
+    rules["pattern_count"] = len(patterns)
+    for index, pattern in enumerate(patterns):
+        rules["patterns"][index] = word = word_of(pattern)
+        for cell in pattern:
+            rules["through"][cell, rules["through_count"][cell]] = word
+            rules["through_count"][cell] += 1
+    return rules
+
+
+@lean_kernel
+def legal_moves(rules: Rules, occupied: int) -> int:
+    """The cells open to the side to move, in a game that has not ended."""
+    supported = rules.floor | shift_down(occupied, rules.columns)
+    return supported & rules.board & ~occupied
+
+
+@lean_kernel
+def completes_pattern(rules: Rules, marks: int, cell: int) -> bool:
+    """Whether adding `cell` to one side's `marks` completes a pattern through it."""
+    missing = ~(marks | 1 << cell)
+    complete = False
+    for index in range(rules.through_count[cell]):
+        complete |= rules.through[cell, index] & missing == 0
+    return complete
+
+
+@lean_kernel
+def move_result(rules: Rules, mover: int, waiter: int, cell: int) -> int:
+    """The mover's result if the legal move `cell` ends the game, else ONGOING."""
+    if completes_pattern(rules, mover, cell):
+        return LOSS if rules.misere else WIN
+    return TIE if mover | waiter | 1 << cell == rules.board else ONGOING
+
+
+@lean_kernel
+def completed_cells(rules: Rules, marks: int) -> int:
+    """All cells of the patterns that one side's `marks` complete."""
+    cells = 0
+    for index in range(rules.pattern_count):
+        if rules.patterns[index] & ~marks == 0:
+            cells |= rules.patterns[index]
+    return cells
+
+
+@lean_kernel
+def position_result(rules: Rules, mover: int, waiter: int) -> int:
+    """The result for the side that would move next if the game has ended, else ONGOING."""
+    if completed_cells(rules, waiter) != 0:
+        return WIN if rules.misere else LOSS
+    return TIE if mover | waiter == rules.board else ONGOING

@@ -1,0 +1,37 @@
+"""Rules-blind reinforcement learning on tic-tac-toe and its larger relatives.
+
+The names in `__all__` are the public interface. They load on first use, so that importing the
+package is light; importing it also registers the Gymnasium environment `inarow/Board-v0`.
+"""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# A checkout without symbolic links has small text files where the links should be.
+if not (Path(__file__).parent / "envs").is_dir():
+    __path__.append(str(Path(__file__).parent.parent))
+
+if TYPE_CHECKING:
+    from inarow.envs.game import Game as Game
+    from inarow.envs.player import Player as Player
+    from inarow.errors import InputError as InputError
+
+_HOMES = {
+    "Game": "envs.game",
+    "InputError": "errors",
+    "Player": "envs.player",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'inarow' has no attribute {name!r}")
+    return getattr(import_module(f"inarow.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

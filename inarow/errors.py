@@ -1,0 +1,29 @@
+"""The error for a user's mistake, and help in wording it."""
+
+import difflib
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+
+class InputError(ValueError):
+    """Input that inarow cannot use. The message names the cause; commands print it and exit 2."""
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else all of them.
+
+    >>> suggestion("sede", ["seed", "steps"])
+    "Did you mean 'seed'?"
+    """
+    names = list(known)
+    nearest = difflib.get_close_matches(typed.lower(), names, n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Name the optional extra to install if any of its `modules` is missing."""
+    if any(find_spec(module) is None for module in modules):
+        raise InputError(
+            f"This needs inarow's {extra!r} extra. "
+            f'In a clone of inarow, run: pip install ".[{extra}]"'
+        )

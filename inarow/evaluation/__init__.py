@@ -1,0 +1,1 @@
+"""How good a player is: matches, exact audits and reports."""

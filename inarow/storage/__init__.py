@@ -1,0 +1,1 @@
+"""What is kept on disk: configs, checkpoints and run folders."""

@@ -1,0 +1,1 @@
+"""The training loop, its opponents, and sweeps of many runs."""
