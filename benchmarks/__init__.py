@@ -1,0 +1,1 @@
+"""Speed and strength measurements. Run one as `python -m benchmarks.NAME`."""
