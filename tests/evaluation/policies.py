@@ -1,0 +1,52 @@
+"""Small players for the tests, and a naive walk to hold the compiled one against."""
+
+import numpy as np
+
+from inarow.envs.board import Board
+from inarow.envs.encoding import positions_of
+from inarow.envs.player import best_moves
+
+
+class Greedy:
+    deterministic = True
+
+    def act(self, observations, masks, rng=None):
+        return best_moves(self.scores(observations, masks), masks)
+
+
+class Arbitrary(Greedy):
+    """A fixed policy that has unrelated scores, from 0 to 1, in every position."""
+
+    def __init__(self, seed=0):
+        self.seed = seed
+
+    def scores(self, observations, masks):
+        keys = positions_of(observations) @ np.array([12.9898, 78.233]) + self.seed
+        return np.sin(keys[:, None] + np.arange(masks.shape[1]) * 37.719) * 43758.5453 % 1
+
+
+def lowest_free(observations, masks):
+    return masks.argmax(axis=1)
+
+
+def naive_ends(game, player, seat, tolerance=0):
+    """Every finished board that an opponent can reach, one position at a time."""
+    ends, seen, pending = set(), set(), [Board(game)]
+    while pending:
+        board = pending.pop()
+        if board.finished:
+            ends.add(board)
+        elif board not in seen:
+            seen.add(board)
+            pending += [board.play(move) for move in _moves(board, player, seat, tolerance)]
+    return ends
+
+
+def _moves(board, player, seat, tolerance):
+    if board.seat != seat:
+        return board.legal_moves
+    if not tolerance:
+        return player.act(*board.observe()).tolist()
+    scores = player.scores(*board.observe())[0].astype(np.float32).astype(float)
+    best = max(scores[move] for move in board.legal_moves)
+    return [move for move in board.legal_moves if scores[move] >= best - tolerance]

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from inarow.agents.random import RandomPlayer
+from inarow.envs.board import Board
+from inarow.envs.notation import parse_game
+from inarow.errors import InputError
+from inarow.evaluation.matches import play_games, play_match, wilson_interval
+from tests.evaluation.policies import Arbitrary
+
+GAME = parse_game("3x3")
+
+
+def match(player, opponent, games, seed=0):
+    rng = np.random.default_rng(seed)
+    return play_match(GAME, player, opponent, name="other", games=games, rng=rng)
+
+
+def test_random_play_gives_the_known_rates_in_each_seat():
+    x, o = match(RandomPlayer(), RandomPlayer(), 20_000)
+    assert (x.seat, o.seat) == ("x", "o")
+    for found, rates in (x, (737, 160, 363)), (o, (363, 160, 737)):
+        assert [found.win, found.tie, found.loss] == pytest.approx(
+            np.divide(rates, 1260), abs=0.012
+        )
+        assert found.intervals["win"][0] < found.win < found.intervals["win"][1]
+        assert 15_000 < found.distinct_games < 20_000
+
+
+def test_two_deterministic_players_give_one_game_and_no_interval():
+    for found in match(Arbitrary(1), Arbitrary(2), 100):
+        assert (found.games, found.distinct_games, found.intervals) == (100, 1, None)
+
+
+def test_a_seed_repeats_a_match():
+    first, again, other = (match(RandomPlayer(), RandomPlayer(), 200, seed) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_games_start_with_their_opening_and_replay_to_their_result():
+    openings = np.array([[0, 4], [8, 7]] * 20, np.int8)
+    rng = np.random.default_rng(0)
+    results, lines = play_games(GAME, RandomPlayer(), Arbitrary(), openings, rng)
+    assert lines[:, :2].tolist() == openings.tolist()
+    for result, line in zip(results, lines, strict=True):
+        assert Board(GAME).play_all(line[line >= 0].tolist()).result("x") == result
+
+
+def test_wilson_interval_has_its_textbook_value():
+    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert wilson_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
+
+
+@pytest.mark.parametrize("games", [0, -1, 10**12])
+def test_an_absurd_number_of_games_is_refused(games):
+    with pytest.raises(InputError, match="number of games"):
+        match(RandomPlayer(), RandomPlayer(), games)
