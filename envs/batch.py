@@ -16,9 +16,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inarow.envs.arrays import ONGOING, Actions, Masks, Observations, Positions, Results
-from inarow.envs.bits import count_cells, has_cell, nth_cell
+from inarow.envs.bits import has_cell, random_cell
 from inarow.envs.encoding import grids, masks_of
 from inarow.envs.game import Game
+from inarow.envs.player import random_cells
 from inarow.envs.rules import Rules, legal_moves, move_result
 from inarow.errors import InputError
 from inarow.jit import kernel, lean_kernel
@@ -52,9 +53,18 @@ def play(game: Game, positions: Positions, actions: ArrayLike) -> Results:
     return _play(game.rules, positions, moves)
 
 
+@lean_kernel
+def restart_finished(positions: Positions, results: Results) -> None:
+    """Empty the board of each game that has a result, in place."""
+    for index in range(len(positions)):
+        kept = results[index] == ONGOING
+        positions[index, 0] *= kept
+        positions[index, 1] *= kept
+
+
 def random_moves(game: Game, positions: Positions, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each unfinished game."""
-    return _random_moves(game.rules, positions, rng.random(len(positions)))
+    return random_cells(_legal_moves(game.rules, positions), rng.random(len(positions)))
 
 
 def random_openings(
@@ -95,21 +105,6 @@ def _play(rules: Rules, positions: Positions, actions: Actions) -> Results:
     return results
 
 
-@lean_kernel
-def _random_move(rules: Rules, occupied: int, draw: float) -> int:
-    legal = legal_moves(rules, occupied)
-    return nth_cell(legal, int(draw * count_cells(legal)))
-
-
-@kernel
-def _random_moves(rules: Rules, positions: Positions, draws: NDArray[np.float64]) -> Actions:
-    actions = np.empty(len(positions), np.int64)
-    for index in range(len(positions)):
-        occupied = positions[index, 0] | positions[index, 1]
-        actions[index] = _random_move(rules, occupied, draws[index])
-    return actions
-
-
 @kernel
 def _random_openings(
     rules: Rules, wanted: NDArray[np.int64], draws: NDArray[np.float64]
@@ -119,7 +114,7 @@ def _random_openings(
     for index in range(len(wanted)):
         mover, waiter = 0, 0
         for ply in range(wanted[index]):
-            cell = _random_move(rules, mover | waiter, draws[index, ply])
+            cell = random_cell(legal_moves(rules, mover | waiter), draws[index, ply])
             if move_result(rules, mover, waiter, cell) != ONGOING:
                 break
             mover, waiter = waiter, mover | 1 << cell

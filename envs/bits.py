@@ -66,9 +66,18 @@ def has_cell(word: int, cell: int) -> bool:
 @lean_kernel
 def nth_cell(word: int, n: int) -> int:
     """The cell of `word` that has `n` lower ones."""
-    for _ in range(n):
-        word = without_lowest(word)
-    return lowest_cell(word)
+    cell = 0
+    for width in 32, 16, 8, 4, 2, 1:  # bisects without a branch, as `n` is too random to predict
+        lower = count_cells(shift_down(word, cell) & (1 << width) - 1)
+        beyond = n >= lower
+        cell, n = cell + width * beyond, n - lower * beyond
+    return cell
+
+
+@lean_kernel
+def random_cell(word: int, draw: float) -> int:
+    """The cell of `word` that a uniform `draw` from [0, 1) picks; 0 if the word is empty."""
+    return nth_cell(word, int(draw * count_cells(word))) * (word != 0)
 
 
 def word_of(cells: Iterable[int]) -> int:

@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.envs.arrays import Actions, Masks, Observations, Scores
+from inarow.envs.bits import lowest_cell, random_cell, without_lowest
+from inarow.envs.encoding import words_of
+from inarow.errors import InputError
 from inarow.jit import kernel
 
 
@@ -36,37 +39,35 @@ class ScoringPlayer(Player, Protocol):
 
 def best_moves(scores: Scores, masks: Masks) -> Actions:
     """The legal move with the highest score, ties going to the lowest cell; 0 if there is none."""
-    return _best_moves(
-        np.ascontiguousarray(scores, np.float32), np.ascontiguousarray(masks, np.int8)
-    )
+    if np.shape(scores) != np.shape(masks):
+        raise InputError(f"Expected scores of shape {np.shape(masks)}, not {np.shape(scores)}.")
+    return _best_cells(np.ascontiguousarray(scores, np.float32), words_of(masks))
 
 
 def random_legal_moves(masks: Masks, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each mask; 0 if there is none."""
-    return _nth_legal_moves(np.ascontiguousarray(masks, np.int8), rng.random(len(masks)))
+    return random_cells(words_of(masks), rng.random(len(masks)))
 
 
 @kernel
-def _best_moves(scores: Scores, masks: Masks) -> Actions:
-    actions = np.empty(len(masks), np.int64)
-    for index in range(len(masks)):
-        best = -1
-        for cell in range(masks.shape[1]):
-            if masks[index, cell] and (best < 0 or scores[index, cell] > scores[index, best]):
-                best = cell
-        actions[index] = max(best, 0)
-    return actions
+def random_cells(words: NDArray[np.int64], draws: NDArray[np.float64]) -> Actions:
+    """`random_cell` for each word."""
+    cells = np.empty(len(words), np.int64)
+    for index in range(len(words)):
+        cells[index] = random_cell(words[index], draws[index])
+    return cells
 
 
 @kernel
-def _nth_legal_moves(masks: Masks, draws: NDArray[np.float64]) -> Actions:
-    actions = np.zeros(len(masks), np.int64)
-    legal = np.zeros(masks.shape[1] + 1, np.int64)
-    for index in range(len(masks)):
-        count = 0
-        for cell in range(masks.shape[1]):  # no branch here: masks are too irregular to predict
-            legal[count] = cell
-            count += masks[index, cell] != 0
-        if count:
-            actions[index] = legal[int(draws[index] * count)]
-    return actions
+def _best_cells(scores: Scores, words: NDArray[np.int64]) -> Actions:
+    cells = np.empty(len(words), np.int64)
+    for index in range(len(words)):
+        rest = words[index]
+        best = lowest_cell(rest) if rest else 0
+        top = scores[index, best]
+        while rest:
+            cell, rest = lowest_cell(rest), without_lowest(rest)
+            score = scores[index, cell]
+            best, top = (cell, score) if score > top else (best, top)
+        cells[index] = best
+    return cells

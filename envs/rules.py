@@ -14,6 +14,7 @@ from inarow.envs.bits import MAX_CELLS, shift_down, word_of
 from inarow.jit import lean_kernel
 
 MAX_PATTERNS = 500
+_NEVER_COMPLETE = word_of(range(MAX_CELLS))  # pads each cell's patterns
 
 #: One record of `RULES_LAYOUT`. Kernels receive it as a plain pointer, so passing it on is free.
 Rules: TypeAlias = Any
@@ -27,6 +28,7 @@ RULES_LAYOUT = np.dtype(
         ("gravity", np.bool_),
         ("pattern_count", np.int64),
         ("patterns", np.int64, (MAX_PATTERNS,)),
+        ("most_through", np.int64),  # the largest `through_count`
         ("through_count", np.int64, (MAX_CELLS,)),
         ("through", np.int64, (MAX_CELLS, MAX_PATTERNS)),  # by cell: the patterns that hold it
     ],
@@ -45,11 +47,13 @@ def make_rules(
     rules["floor"] = word_of(range(cells - columns if gravity else 0, cells))
     rules["misere"], rules["gravity"] = misere, gravity
     rules["pattern_count"] = len(patterns)
+    rules["through"] = _NEVER_COMPLETE
     for index, pattern in enumerate(patterns):
         rules["patterns"][index] = word = word_of(pattern)
         for cell in pattern:
             rules["through"][cell, rules["through_count"][cell]] = word
             rules["through_count"][cell] += 1
+    rules["most_through"] = rules["through_count"].max()
     return rules
 
 
@@ -65,7 +69,7 @@ def completes_pattern(rules: Rules, marks: int, cell: int) -> bool:
     """Whether adding `cell` to one side's `marks` completes a pattern through it."""
     missing = ~(marks | 1 << cell)
     complete = False
-    for index in range(rules.through_count[cell]):
+    for index in range(rules.most_through):  # the same length for all cells, so it is predicted
         complete |= rules.through[cell, index] & missing == 0
     return complete
 

@@ -8,14 +8,17 @@ or Numba: keep kernels, and the constants that they read, in such files.
 import contextlib
 import hashlib
 import os
+import pickle
 import re
+import uuid
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
 
 import inarow
 
@@ -45,13 +48,43 @@ def _compile(function: Function, **options: Any) -> Function:
 class _WholeSourceCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file = IndexDataCacheFile(
-            self._cache_path, self._impl.filename_base, _compiled_source_hash()
-        )
+        self._cache_file = _CacheFiles(Path(self._cache_path), self._impl.filename_base)
+
+
+class _CacheFiles:
+    """One file for each signature of a function, which begins with the hash of the source.
+
+    Numba's files are numbered through an index, so processes that compile at the same time, as a
+    sweep's do, can be served one another's signatures or the code from before a change.
+    """
+
+    def __init__(self, folder: Path, function_name: str) -> None:
+        self._folder, self._function_name = folder, function_name
+        self._stamp = _compiled_source_hash()  # now, as the files may change while we run
+
+    def load(self, key: object) -> Any:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            content = self._path(key).read_bytes()
+            if content.startswith(self._stamp):
+                return pickle.loads(content[len(self._stamp) :])
+        return None
+
+    def save(self, key: object, compiled: object) -> None:
+        partial = self._folder / f"{uuid.uuid4().hex}.partial"
+        try:
+            partial.write_bytes(self._stamp + dumps(compiled))
+            partial.replace(self._path(key))
+        except OSError:  # a full disk only costs the next process some time
+            with contextlib.suppress(OSError):
+                partial.unlink()
+
+    def _path(self, key: object) -> Path:
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()
+        return self._folder / f"{self._function_name}.{digest[:16]}.nbc"
 
 
 @cache
-def _compiled_source_hash() -> str:
+def _compiled_source_hash() -> bytes:
     package = Path(inarow.__file__).parent
     linked = [Path(root, name) for root in inarow.__path__ for name in ("envs", "agents")]
     files = {
@@ -62,4 +95,5 @@ def _compiled_source_hash() -> str:
         if name.endswith(".py")
     }
     sources = (file.read_bytes() for file in sorted(files))
-    return hashlib.sha256(b"".join(filter(_MARK_OF_COMPILED_SOURCE.search, sources))).hexdigest()
+    compiled = b"".join(filter(_MARK_OF_COMPILED_SOURCE.search, sources))
+    return hashlib.sha256(numba.__version__.encode() + compiled).digest()

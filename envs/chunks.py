@@ -1,0 +1,69 @@
+"""Moves cells between words and bytes 16 at a time, with the processor's vector instructions.
+
+The bytes are a flat, contiguous int8 array, and nothing here checks its bounds. With one plane a
+chunk is 16 bytes, one for each cell. With two it is 32, and the planes alternate:
+
+    cell    0    1    2   ...  15
+    plane  0 1  0 1  0 1  ...  0 1
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+CHUNK = 16
+
+_BYTE = ir.IntType(8)
+
+
+@intrinsic
+def write_chunk(_typing: Any, flat: Any, _start: Any, words: Any) -> Any:
+    """Write the lowest cells of a tuple of one or two words as 0 and 1, each word a plane."""
+    planes = len(words)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        first, last = (_bytes(builder, builder.extract_value(args[2], i)) for i in (0, planes - 1))
+        order = [plane * CHUNK + cell for cell in range(CHUNK) for plane in range(planes)]
+        chunk = builder.shuffle_vector(first, last, _indices(order))
+        builder.store(chunk, _address(context, builder, flat, args, planes), align=1)
+        return context.get_dummy_value()
+
+    return types.void(flat, types.int64, types.UniTuple(types.int64, planes)), emit
+
+
+@intrinsic(prefer_literal=True)
+def read_chunk(_typing: Any, flat: Any, _start: Any, planes: Any) -> Any:
+    """A word for each of a constant number of `planes`, with the cells whose bytes are not 0."""
+    count = planes.literal_value
+    words = types.UniTuple(types.int64, count)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        chunk = builder.load(_address(context, builder, flat, args, count), align=1)
+        orders = (_indices(list(range(plane, CHUNK * count, count))) for plane in range(count))
+        apart = (builder.shuffle_vector(chunk, chunk, order) for order in orders)
+        return context.make_tuple(builder, words, [_word(builder, plane) for plane in apart])
+
+    return words(flat, types.int64, planes), emit
+
+
+def _bytes(builder: Any, word: Any) -> Any:
+    low = builder.trunc(word, ir.IntType(CHUNK))
+    bits = builder.bitcast(low, ir.VectorType(ir.IntType(1), CHUNK))
+    return builder.zext(bits, ir.VectorType(_BYTE, CHUNK))
+
+
+def _word(builder: Any, plane: Any) -> Any:
+    bits = builder.icmp_unsigned("!=", plane, plane.type(None))
+    return builder.zext(builder.bitcast(bits, ir.IntType(CHUNK)), ir.IntType(64))
+
+
+def _indices(order: list[int]) -> Any:
+    return ir.VectorType(ir.IntType(32), len(order))(order)
+
+
+def _address(context: Any, builder: Any, flat: Any, args: Any, planes: int) -> Any:
+    data = context.make_array(flat)(context, builder, args[0]).data
+    chunk_pointer = ir.VectorType(_BYTE, CHUNK * planes).as_pointer()
+    return builder.bitcast(builder.gep(data, [args[1]]), chunk_pointer)
