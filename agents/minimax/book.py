@@ -1,0 +1,46 @@
+"""Opening books: the results of early positions, which are the slowest to search."""
+
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.minimax.state import State
+from inarow.agents.minimax.symmetry import least_image
+from inarow.envs.game import Game
+from inarow.envs.notation import parse_game
+from inarow.jit import lean_kernel
+
+#: (n, 3), sorted: the two words of a position's least image, and its result for the mover.
+Book: TypeAlias = NDArray[np.int64]
+
+BOOK_FOLDER = Path(__file__).parent / "books"
+NO_BOOK: Book = np.empty((0, 3), np.int64)
+NOT_IN_BOOK = 2
+
+
+@cache
+def load_book(game: Game) -> Book:
+    """The book that ships for `game`, or an empty one."""
+    path = BOOK_FOLDER / f"{game.rows}x{game.columns}.npz"
+    if not path.exists() or game != parse_game(path.stem):
+        return NO_BOOK
+    with np.load(path) as file:
+        return np.ascontiguousarray(file["columns"].T)
+
+
+@lean_kernel
+def book_result(book: Book, state: State, mover: int, waiter: int) -> int:
+    if len(book) == 0:
+        return NOT_IN_BOOK
+    first, second, _ = least_image(state, mover, waiter)
+    low, high = 0, len(book) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if (book[middle, 0], book[middle, 1]) < (first, second):
+            low = middle + 1
+        else:
+            high = middle
+    return book[low, 2] if (book[low, 0], book[low, 1]) == (first, second) else NOT_IN_BOOK

@@ -1,0 +1,66 @@
+"""Proofs, without search, that one side (the attacker) can never complete a pattern."""
+
+from inarow.agents.minimax.patterns import FULL_WEIGHT, Side, weight_of
+from inarow.agents.minimax.state import State
+from inarow.envs.bits import count_cells, lowest_cell, without_lowest
+from inarow.jit import lean_kernel
+
+
+@lean_kernel
+def cannot_complete(state: State, attacker: Side, plies: int, on_turn: bool) -> bool:
+    """Whether the attacker can be kept from completing a pattern within `plies`."""
+    moves_left = (plies + on_turn) // 2
+    count, potential = 0, 0
+    for index in range(len(attacker.needs)):
+        need = attacker.needs[index]
+        in_reach = count_cells(need) <= moves_left
+        state.uncovered[count] = need
+        count += in_reach
+        potential += weight_of(need) if in_reach else 0
+    # Erdős and Selfridge: a defender who always takes the heaviest cell never lets the potential
+    # grow, and a complete pattern alone would weigh more.
+    if state.potential and potential < FULL_WEIGHT >> on_turn:
+        return True
+    return state.pairing and on_turn and _can_pair(state, count)
+
+
+@lean_kernel
+def _can_pair(state: State, count: int) -> bool:
+    """Look for disjoint pairs of cells such that every uncovered need holds a whole pair.
+
+    The defender then answers each move with its partner. This is greedy, so it may miss a pairing.
+    """
+    needs = state.uncovered
+    while count > 0:
+        tightest = needs[0]
+        for index in range(count):
+            if count_cells(needs[index]) < count_cells(tightest):
+                tightest = needs[index]
+        if count_cells(tightest) < 2:
+            return False
+        pair, kept = _best_pair(state, count, tightest), 0
+        for index in range(count):
+            need = needs[index]
+            needs[kept] = need & ~pair
+            kept += need & pair != pair
+        count = kept
+    return True
+
+
+@lean_kernel
+def _best_pair(state: State, count: int, cells: int) -> int:
+    """The two of `cells` that cover the most needs and take the least from the others."""
+    best, best_merit = 0, -(1 << 62)
+    while cells != 0:
+        first, cells = 1 << lowest_cell(cells), without_lowest(cells)
+        rest = cells
+        while rest != 0:
+            pair, rest = first | 1 << lowest_cell(rest), without_lowest(rest)
+            merit = 0
+            for index in range(count):
+                need = state.uncovered[index]
+                shared = need & pair
+                merit += 0 if shared == 0 else weight_of(need) * (2 if shared == pair else -1)
+            if merit > best_merit:
+                best, best_merit = pair, merit
+    return best

@@ -1,0 +1,82 @@
+"""The transposition table: bounds on the scores of positions, each at one depth.
+
+Whole keys are kept, so two positions are never confused. An entry is three words:
+
+    first ^ data    second ^ data    data = | effort 6 | depth 7 | move 6 | upper 22 | lower 22 |
+
+Threads share the table without locks: an entry that two of them wrote at once matches no key.
+Entries come in pairs. The first keeps the costliest search, the second the latest.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.minimax.scores import WON
+from inarow.envs.index import position_hash
+from inarow.jit import lean_kernel
+
+Table: TypeAlias = NDArray[np.int64]
+
+NO_MOVE = -1
+_PAIR_BYTES = 48
+_UPPER, _MOVE, _DEPTH, _EFFORT = 22, 44, 50, 57
+_SCORE_MASK, _MOVE_MASK, _DEPTH_MASK = (1 << 22) - 1, 63, 127
+
+
+class Entry(NamedTuple):
+    lower: int
+    upper: int
+    move: int
+
+
+def make_table(megabytes: float, cells: int) -> Table:
+    """An empty table of at most `megabytes`; a small board gets no more than it can use."""
+    pairs = max(1, min(int(megabytes * 2**20) // _PAIR_BYTES, 3**cells))
+    return np.zeros((2 * pairs, 3), np.int64)
+
+
+@lean_kernel
+def look_up(table: Table, first: int, second: int, depth: int) -> Entry:
+    slot = _slot(table, first, second, depth)
+    data = _read(table, slot, first, second, depth)
+    if data == 0:
+        data = _read(table, slot + 1, first, second, depth)
+    if data == 0:
+        return Entry(-WON, WON, NO_MOVE)
+    lower, upper = data & _SCORE_MASK, data >> _UPPER & _SCORE_MASK
+    return Entry(lower - WON, upper - WON, data >> _MOVE & _MOVE_MASK)
+
+
+@lean_kernel
+def store(table: Table, first: int, second: int, depth: int, entry: Entry, nodes: int) -> None:
+    effort = 0
+    while nodes >> effort != 0:
+        effort += 1
+    slot = _slot(table, first, second, depth)
+    kept_effort = table[slot, 2] >> _EFFORT
+    if _read(table, slot, first, second, depth) != 0:
+        effort = max(effort, kept_effort)
+    elif effort < kept_effort:
+        slot += 1
+    else:
+        for word in range(3):
+            table[slot + 1, word] = table[slot, word]
+    data = entry.lower + WON | entry.upper + WON << _UPPER | entry.move << _MOVE
+    data |= depth << _DEPTH | effort << _EFFORT
+    table[slot, 0], table[slot, 1], table[slot, 2] = first ^ data, second ^ data, data
+
+
+@lean_kernel
+def _slot(table: Table, first: int, second: int, depth: int) -> int:
+    fraction = position_hash(first + depth, second) & 0x7FFFFFFF
+    return 2 * (fraction * (len(table) // 2) >> 31)
+
+
+@lean_kernel
+def _read(table: Table, slot: int, first: int, second: int, depth: int) -> int:
+    """The slot's data if it is for this key and depth, else 0."""
+    data = table[slot, 2]
+    same_key = table[slot, 0] ^ data == first and table[slot, 1] ^ data == second
+    return data if same_key and data >> _DEPTH & _DEPTH_MASK == depth else 0
