@@ -40,9 +40,20 @@ def lean_kernel(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     if compiled is not function:  # NUMBA_DISABLE_JIT=1 leaves it as Python, for debugging
+        _ignore_literals(compiled)
         with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
             compiled._cache = _WholeSourceCache(function)
     return compiled
+
+
+def _ignore_literals(compiled: Any) -> None:
+    """Have other kernels call this one with constants typed as plain numbers.
+
+    Numba would compile a copy for each constant, and such a copy of a recursive kernel crashes
+    when it is loaded from the cache.
+    """
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve([*map(numba.types.unliteral, args)], kws)
 
 
 class _WholeSourceCache(FunctionCache):

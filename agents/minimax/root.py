@@ -44,8 +44,7 @@ def answer(
         if depth == TO_THE_END:
             score = _exact_score(rules, state, table, book, mover, waiter, horizon)
         else:
-            widest = WON + 0 * depth
-            score = negamax(rules, state, table, mover, waiter, depth, -widest, widest)
+            score = negamax(rules, state, table, mover, waiter, depth, -WON, WON)
         if len(seeds) > 0:
             actions[index] = _choose(
                 rules, state, table, book, mover, waiter, depth, score, horizon, seeds[index]

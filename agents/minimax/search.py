@@ -63,13 +63,13 @@ def negamax(
         first, second, symmetry = least_image(state, first, second)
     exact = depth == count_cells(free)
     lower, upper, hint = -WON, WON, NO_MOVE
-    if state.table and (depth > 1):
+    if state.table and depth > 1:
         lower, upper, hint = look_up(table, first, second, depth)
         if hint == NO_MOVE and not exact and depth > DEEPENING_STEP + 1:
             hint = look_up(table, first, second, depth - DEEPENING_STEP).move
     if lower < beta and upper > alpha:
-        upper = min(upper, _ceiling(state, mine, depth, exact, alpha, mover == mover))
-        lower = max(lower, -_ceiling(state, theirs, depth, exact, -beta, mover != mover))
+        upper = min(upper, _ceiling(state, mine, depth, exact, alpha, True))
+        lower = max(lower, -_ceiling(state, theirs, depth, exact, -beta, False))
     if lower >= beta or lower == upper:
         return lower
     if upper <= alpha:
