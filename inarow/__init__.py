@@ -15,14 +15,26 @@ if not (Path(__file__).parent / "envs").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
 if TYPE_CHECKING:
+    from inarow.agents.learners.base import Learner as Learner
+    from inarow.agents.learners.base import LearnerSettings as LearnerSettings
+    from inarow.agents.learners.episodes import Episodes as Episodes
     from inarow.envs.game import Game as Game
     from inarow.envs.player import Player as Player
     from inarow.errors import InputError as InputError
+    from inarow.errors import Notice as Notice
+    from inarow.loading import load_player as load_player
+    from inarow.storage.games import load_game as load_game
 
 _HOMES = {
+    "Episodes": "agents.learners.episodes",
     "Game": "envs.game",
     "InputError": "errors",
+    "Learner": "agents.learners.base",
+    "LearnerSettings": "agents.learners.base",
+    "Notice": "errors",
     "Player": "envs.player",
+    "load_game": "storage.games",
+    "load_player": "loading",
 }
 __all__ = sorted(_HOMES)
 

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Input that inarow cannot use. The message names the cause; commands print it and exit 2."""
 
 
+class Notice(UserWarning):
+    """Something that the user should know, though the work goes on."""
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else all of them.
 

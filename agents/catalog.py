@@ -1,0 +1,47 @@
+"""Finds learners by name. Each is imported only when asked for, as the neural ones load torch."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from inarow import plugins
+from inarow.agents.learners.base import Learner, LearnerSettings
+from inarow.envs.game import Game
+from inarow.errors import InputError, suggestion
+
+LEARNERS = {
+    "montecarlo": ("learners.montecarlo", "MonteCarlo"),
+    "qlearning": ("learners.qlearning", "QLearning"),
+    "dqn": ("learners.dqn", "Dqn"),
+    "ppo": ("learners.ppo", "Ppo"),
+    "alphazero": ("alphazero.learner", "AlphaZero"),
+}
+
+
+def learner_class(name: str) -> type[Learner[Any]]:
+    if name in LEARNERS:
+        module, attribute = LEARNERS[name]
+        return getattr(import_module(f"inarow.agents.{module}"), attribute)
+    if not name.startswith(plugins.PREFIX):
+        raise InputError(
+            f"Unknown learner {name!r} in 'learner.name'. {suggestion(name, LEARNERS)}"
+        )
+    found = plugins.import_named(name)
+    if not (isinstance(found, type) and issubclass(found, Learner)):
+        raise InputError(f"{name} is not a subclass of inarow.Learner.")
+    if missing := sorted(found.__abstractmethods__):
+        raise InputError(f"{name} must define {', '.join(missing)}.")
+    return found
+
+
+def learner_settings(section: Any) -> LearnerSettings:
+    """Check a config's `learner` section against the settings of the learner that it names."""
+    if not (isinstance(section, Mapping) and isinstance(section.get("name"), str)):
+        raise InputError(f"The key 'learner.name' must be one of {', '.join(LEARNERS)}.")
+    return learner_class(section["name"]).settings_class.parse(section, "learner")
+
+
+def build_learner(game: Game, settings: LearnerSettings, seed: int) -> Learner[Any]:
+    """A new learner. It gets the game only if it declares that it uses a simulator."""
+    chosen: Any = learner_class(settings.name)
+    return chosen(game if "simulator" in chosen.knowledge else game.shape, settings, seed)

@@ -1,0 +1,102 @@
+"""The interface between a learner and the training loop."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.learners.episodes import Episodes
+from inarow.envs.arrays import Actions, Masks, Observations, Scores
+from inarow.envs.player import best_moves
+from inarow.settings import Settings
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+class LearnerSettings(Settings):
+    """The `learner` section of a config. Each learner adds its own keys, with defaults."""
+
+    name: str
+
+
+OwnSettings = TypeVar("OwnSettings", bound=LearnerSettings)
+
+
+class Learner(ABC, Generic[OwnSettings]):
+    """Plays both seats and learns from finished games, without being told the rules.
+
+    The loop alternates: it calls `explore` for the learner's moves in a round of games, and then
+    `learn` once on all of them. Both get `progress`, which runs from 0 to 1 over the run, and
+    `rng`; a learner that draws from nothing else resumes exactly.
+    """
+
+    settings_class: ClassVar[type[LearnerSettings]] = LearnerSettings
+    #: What the learner gets beyond grids, masks, moves and results. It appears in every report.
+    knowledge: ClassVar[tuple[str, ...]] = ()
+    #: Whether `scores` are expected results, from -1 to 1, or unnormalised log probabilities.
+    score_kind: ClassVar[Literal["value", "logit"]] = "value"
+
+    def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
+        self.shape = shape
+        self.settings = settings
+
+    @abstractmethod
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        """A float for each cell, (n, cells). Outside training, the best legal one is played."""
+
+    @abstractmethod
+    def explore(
+        self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
+    ) -> Actions:
+        """The legal moves to play in training games."""
+
+    @abstractmethod
+    def learn(
+        self, episodes: Episodes, progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        """Improve from a round of games, and return figures to log, such as losses."""
+
+    @abstractmethod
+    def weights(self) -> Arrays:
+        """All that `scores` depends on. A checkpoint holds exactly this."""
+
+    @abstractmethod
+    def load_weights(self, weights: Arrays) -> None:
+        """The inverse of `weights`."""
+
+    def training_state(self) -> Arrays:
+        """What resuming needs beyond the weights, such as an optimiser's moments."""
+        return {}
+
+    def load_training_state(self, state: Arrays) -> None:
+        """The inverse of `training_state`; called after `load_weights`."""
+
+
+class GreedyPlayer:
+    """Plays a learner's best-scored legal move, ties going to the lowest cell."""
+
+    deterministic = True
+
+    def __init__(self, learner: Learner[Any]) -> None:
+        self.learner = learner
+        self.score_kind = learner.score_kind
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        return self.learner.scores(observations, masks)
+
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        return best_moves(self.scores(observations, masks), masks)
+
+
+def nested(prefix: str, arrays: Arrays) -> Arrays:
+    """`arrays` with each name put under `prefix/`, so that several sets can share a file."""
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def unnested(prefix: str, arrays: Arrays) -> Arrays:
+    """The inverse of `nested`: only the arrays under `prefix/`."""
+    start = f"{prefix}/"
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}

@@ -1,0 +1,164 @@
+"""What the neural learners share: the network, its optimiser, and an average of its weights."""
+
+import copy
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+from torch import Tensor, nn
+
+from inarow.agents.learners.base import Arrays, Learner, LearnerSettings, nested, unnested
+from inarow.agents.learners.exploration import between
+from inarow.agents.learners.networks import PLANES, ConvNet, Mlp
+from inarow.envs.arrays import Masks, Observations, Scores
+from inarow.errors import InputError
+
+_MAX_PARAMETERS = 50_000_000
+_INFERENCE_BATCH = {"mlp": 1024, "conv": 128}  # small enough for the activations to stay in cache
+
+
+class NeuralSettings(LearnerSettings):
+    network: Literal["mlp", "conv"] = "mlp"
+    #: The width of each layer, or its channels.
+    hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field(
+        (128, 128), min_length=1, max_length=32
+    )
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    #: Moves in each gradient step.
+    batch_size: int = Field(256, ge=1, le=65_536)
+    #: Adam's step size at the start of the run, and at its end.
+    learning_rate: float = Field(2e-3, gt=0)
+    final_learning_rate: float = Field(0.0, ge=0)
+    weight_decay: float = Field(0.0, ge=0, le=10)
+    #: Checkpoints hold a moving average of the weights, over about this many gradient steps.
+    average_over: int = Field(1, ge=1, le=10**9)
+
+    @model_validator(mode="after")
+    def _refuse_huge_networks(self) -> Self:
+        kernel = 9 if self.network == "conv" else 1
+        if sum(kernel * a * b for a, b in pairwise(self.hidden)) > _MAX_PARAMETERS:
+            raise ValueError(f"hidden gives more than {_MAX_PARAMETERS:,} weights")
+        return self
+
+
+OwnSettings = TypeVar("OwnSettings", bound=NeuralSettings)
+
+
+class NeuralLearner(Learner[OwnSettings]):
+    """`network` trains and explores; `average` follows it, and is what a checkpoint plays."""
+
+    def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
+        super().__init__(shape, settings, seed)
+        self.device = _choose_device(settings.device)
+        with torch.random.fork_rng(devices=[]):  # leave the global generator as it was
+            torch.default_generator.manual_seed(seed)
+            self.network: nn.Module = (
+                Mlp(shape[0] * shape[1], settings.hidden)
+                if settings.network == "mlp"
+                else ConvNet(settings.hidden)
+            ).to(self.device)
+        self.average = copy.deepcopy(self.network) if settings.average_over > 1 else self.network
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        return self.predict(self.average, observations, masks)[0]
+
+    def predict(
+        self, network: nn.Module, observations: Observations, masks: Masks
+    ) -> tuple[Scores, NDArray[np.float32]]:
+        """A network's cell scores and grid scores, without gradients."""
+        cell_scores = np.empty(np.shape(masks), np.float32)
+        grid_scores = np.empty(len(masks), np.float32)
+        size = _INFERENCE_BATCH[self.settings.network]
+        with torch.inference_mode():
+            for start in range(0, len(masks), size):
+                part = slice(start, start + size)
+                cells, grid = network(self.planes(observations[part], masks[part]))
+                cell_scores[part], grid_scores[part] = cells.cpu().numpy(), grid.cpu().numpy()
+        return cell_scores, grid_scores
+
+    def planes(self, observations: Observations, masks: Masks) -> Tensor:
+        """The networks' input."""
+        planes = np.empty((len(masks), *self.shape, PLANES), np.float32)
+        planes[..., 0], planes[..., 1] = observations[..., 0], observations[..., 1]
+        planes[..., 2] = masks.reshape(-1, *self.shape)
+        return self.tensor(planes)
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def shuffled_batches(
+        self, count: int, epochs: int, rng: np.random.Generator
+    ) -> Iterator[Tensor]:
+        """Indices into `count` examples, in batches that cover them `epochs` times."""
+        for _ in range(epochs):
+            order = self.tensor(rng.permutation(count))
+            yield from order.tensor_split(max(1, round(count / self.settings.batch_size)))
+
+    def descend(self, loss: Tensor, progress: float) -> None:
+        """Take one gradient step."""
+        settings = self.settings
+        self._optimiser.param_groups[0]["lr"] = between(
+            settings.learning_rate, settings.final_learning_rate, progress
+        )
+        self._optimiser.zero_grad()
+        loss.backward()
+        self._optimiser.step()
+        for averaged, current in self._averaged_pairs:
+            averaged.lerp_(current, 1 / settings.average_over)
+
+    def weights(self) -> Arrays:
+        return _arrays(self.average.state_dict())
+
+    def load_weights(self, weights: Arrays) -> None:
+        self.average.load_state_dict(_tensors(weights))
+
+    def training_state(self) -> Arrays:
+        state = nested("network", _arrays(self.network.state_dict()))
+        for number, moments in self._optimiser.state_dict()["state"].items():
+            state |= nested(f"optimiser/{number}", _arrays(moments))
+        return state
+
+    def load_training_state(self, state: Arrays) -> None:
+        self.network.load_state_dict(_tensors(unnested("network", state)))
+        fresh = self._optimiser.state_dict()
+        for number in fresh["param_groups"][0]["params"]:
+            if moments := unnested(f"optimiser/{number}", state):
+                fresh["state"][number] = _tensors(moments)
+        self._optimiser.load_state_dict(fresh)
+
+    @cached_property
+    def _optimiser(self) -> torch.optim.Optimizer:
+        # Made on first use: it takes a second to import, and a player never needs it.
+        decay = self.settings.weight_decay
+        return torch.optim.AdamW(self.network.parameters(), weight_decay=decay, fused=True)
+
+    @cached_property
+    def _averaged_pairs(self) -> list[tuple[Tensor, Tensor]]:
+        pairs = zip(self.average.parameters(), self.network.parameters(), strict=True)
+        return [(a.detach(), b.detach()) for a, b in pairs if a is not b]
+
+
+def masked_log_softmax(logits: Tensor, masks: Tensor) -> Tensor:
+    """Log probabilities over the legal moves. They stay finite, so that `p * log(p)` is 0."""
+    return logits.masked_fill(masks == 0, torch.finfo(logits.dtype).min / 2).log_softmax(1)
+
+
+def _choose_device(name: str) -> torch.device:
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
+        raise InputError("learner.device is cuda, but torch finds no CUDA device. Use auto or cpu.")
+    return torch.device("cuda")
+
+
+def _arrays(tensors: dict[str, Tensor]) -> Arrays:
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+
+def _tensors(arrays: Arrays) -> dict[str, Tensor]:
+    return {name: torch.tensor(array) for name, array in arrays.items()}

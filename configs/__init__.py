@@ -1,0 +1,1 @@
+"""Presets: `inarow train NAME` trains NAME.yaml from this folder."""

@@ -1,0 +1,26 @@
+"""Imports a user's own code, named as `py:module:name`."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from inarow.errors import InputError
+
+PREFIX = "py:"
+
+
+def import_named(text: str) -> Any:
+    """The object `name` in `module`, which is installed or lies in the working folder."""
+    module_name, _, name = text.removeprefix(PREFIX).partition(":")
+    if not all(part.isidentifier() for part in [*module_name.split("."), name]):
+        raise InputError(f"{text!r} should read py:module:name, as in py:my_agent:act.")
+    if str(Path.cwd()) not in sys.path:  # console scripts leave it out
+        sys.path.append(str(Path.cwd()))
+    try:
+        module = importlib.import_module(module_name)
+    except (ImportError, SyntaxError) as error:
+        raise InputError(f"Cannot import {text}: {error}.") from error
+    if not hasattr(module, name):
+        raise InputError(f"Cannot load {text}: {module_name} has no {name!r}.")
+    return getattr(module, name)

@@ -1,0 +1,58 @@
+"""The base of every section of a config: strict about keys, relaxed about how numbers are typed."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from inarow.errors import InputError, suggestion
+
+
+class Settings(BaseModel):
+    """Immutable settings. An unknown key, NaN or infinity is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_flags_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+        wanted = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and wanted in (int, float):
+            raise ValueError("expected a number")
+        return value
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], section: str = "") -> Self:
+        """Check `values`, with errors that give each faulty key in full, under `section`."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            prefix = f"{section}." if section else ""
+            known = [prefix + key for key in _keys(cls, values)]
+            problems = (_describe(problem, prefix, known) for problem in error.errors()[:5])
+            raise InputError("\n".join(problems)) from None
+
+
+def _keys(model: type[BaseModel], values: Mapping[str, Any]) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        yield name
+        section = type(values[name]) if isinstance(values.get(name), Settings) else field.annotation
+        if isinstance(section, type) and issubclass(section, BaseModel):
+            yield from (f"{name}.{key}" for key in _keys(section, {}))
+
+
+def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
+    key = prefix + ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        misplaced = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
+        hint = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(key, known)
+        return f"Unknown key {key!r}. {hint}"
+    if problem["type"] == "missing":
+        return f"The key {key!r} is missing."
+    reason = "expected keys and values" if problem["type"] == "model_type" else problem["msg"]
+    return f"Bad value {problem['input']!r:.60} for {key!r}: {_clause(reason)}."
+
+
+def _clause(sentence: str) -> str:
+    plain = sentence.removeprefix("Value error, ").rstrip(".")
+    return plain[:1].lower() + plain[1:]

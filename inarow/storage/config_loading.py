@@ -1,0 +1,86 @@
+"""Builds a config from a preset, a file or a mapping, and `key=value` overrides."""
+
+import copy
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from inarow import configs
+from inarow.agents.catalog import learner_settings
+from inarow.errors import InputError, suggestion
+from inarow.storage.config import Config
+from inarow.storage.yaml_text import parse_yaml, read_yaml
+
+ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
+
+_PRESETS = Path(configs.__file__).parent
+
+
+def load_config(config: ConfigLike = "3x3", overrides: Iterable[str] = ()) -> Config:
+    """A checked config.
+
+    Args:
+        config: A preset's name, a YAML file, or a mapping of the same keys.
+        overrides: Text such as `seed=1` or `learner.hidden=[64,64]`; values are read as YAML.
+
+    >>> load_config("3x3-qlearning", ["steps=1e6", "game=4X4"]).steps
+    1000000
+    """
+    values = _plain(config)
+    for override in overrides:
+        _apply(values, override)
+    if "learner" in values:
+        values["learner"] = learner_settings(values["learner"])
+    return Config.parse(values)
+
+
+def preset_names() -> list[str]:
+    return sorted(file.stem for file in _PRESETS.glob("*.yaml"))
+
+
+def split_override(override: str) -> tuple[str, str]:
+    """The key and the value's text. An opponent's name may itself hold `=`."""
+    is_weight = override.startswith("opponents.")
+    key, equals, text = override.rpartition("=") if is_weight else override.partition("=")
+    if not (equals and key.strip()):
+        raise InputError(f"{override!r} is not an override. Write key=value, as in seed=1.")
+    return key.strip(), text
+
+
+def _plain(config: ConfigLike) -> dict[str, Any]:
+    if isinstance(config, Config):
+        return config.plain()
+    if isinstance(config, Mapping):
+        return copy.deepcopy(dict(config))
+    path = _find_file(config)
+    values = read_yaml(path)
+    game = values.get("game")
+    if isinstance(game, str) and os.path.isfile(path.parent / game):
+        values["game"] = path.parent / game
+    return values
+
+
+def _find_file(config: str | Path) -> Path:
+    if os.path.isfile(config):
+        return Path(config)
+    name = str(config).lower().replace("×", "x").removeprefix("configs/").removesuffix(".yaml")
+    if name not in preset_names():
+        hint = suggestion(name, preset_names())
+        raise InputError(f"{str(config)!r} is neither a config file nor a preset. {hint}")
+    return _PRESETS / f"{name}.yaml"
+
+
+def _apply(values: dict[str, Any], override: str) -> None:
+    key, text = split_override(override)
+    value = parse_yaml(text, f"the value of {key!r}")
+    section_name, dot, inner_key = key.partition(".")
+    if not dot:
+        values[key] = value
+        return
+    section = values.setdefault(section_name, {})
+    if not isinstance(section, dict):
+        raise InputError(f"Cannot set {key!r}, as {section_name!r} has no keys of its own.")
+    if key == "learner.name" and value != section.get("name", value):
+        section.clear()  # those were another learner's settings
+    section[inner_key] = value

@@ -1,0 +1,69 @@
+"""YAML 1.2 as people save it, within limits that keep a hostile file harmless."""
+
+import codecs
+import io
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError, events
+
+from inarow.errors import InputError
+
+MAX_BYTES = 200_000
+MAX_DEPTH = 10
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The keys and values in a file."""
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a YAML file.")
+    data = parse_yaml(_decode(content), str(path))
+    if not isinstance(data, dict):
+        raise InputError(f"{path} should hold lines of 'key: value'.")
+    return data
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    """Plain data from `text`. `source` says where it came from, for errors."""
+    # Tabs and no-break spaces come with pasted text, and mean nothing else in these files.
+    text = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
+    try:
+        _check_limits(text)
+        return YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError, TypeError, AssertionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark and "\n" in text else ""
+        problem = getattr(error, "problem", None) or error
+        raise InputError(f"Cannot read {source}{place}: {problem}.") from None
+
+
+def to_yaml(data: Any) -> str:
+    yaml, text = YAML(pure=True), io.StringIO()
+    yaml.default_flow_style = None
+    yaml.representer.ignore_aliases = lambda _: True
+    yaml.dump(data, text)
+    return text.getvalue()
+
+
+def _decode(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", errors="replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", errors="replace")
+
+
+def _check_limits(text: str) -> None:
+    depth = 0
+    for event in YAML(typ="safe", pure=True).parse(text):
+        if isinstance(event, events.AliasEvent):
+            raise ValueError("aliases (*name) are not supported; write the value out")
+        if getattr(event, "tag", None):
+            raise ValueError("tags (!name) are not supported")
+        depth += isinstance(event, events.CollectionStartEvent)
+        depth -= isinstance(event, events.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise ValueError(f"values are nested more than {MAX_DEPTH} deep")
