@@ -20,7 +20,7 @@ def softmax_moves(
     """
     uniform = np.maximum(rng.random(scores.shape, np.float32), 1e-30)
     gumbel = -np.log(-np.log(uniform))
-    return best_moves(scores + np.float32(temperature) * gumbel, masks)
+    return best_moves((scores + temperature * gumbel).astype(np.float32), masks)
 
 
 def sometimes_random(
