@@ -1,6 +1,7 @@
 """Games between two players, a whole batch at a time."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -12,12 +13,12 @@ from inarow.envs.arrays import ONGOING, RESULT_NAMES, SEATS, ResultName, Results
 from inarow.envs.game import Game
 from inarow.envs.player import Player
 from inarow.errors import InputError
+from inarow.evaluation.positions import moves_of
 
 MAX_GAMES = 1_000_000
 #: Pads a row of actions after the end of its game.
 NO_MOVE = -1
 
-_GAMES_AT_ONCE = 4096
 _Z_95 = NormalDist().inv_cdf(0.975)
 
 
@@ -48,34 +49,39 @@ def play_match(
     """Play `games` games from each seat against the opponent called `name`: x first, then o."""
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"The number of games must be from 1 to {MAX_GAMES:,}, not {games}.")
-    openings = np.empty((games, 0), np.int8)
-    as_x, lines_as_x = play_games(game, player, opponent, openings, rng)
-    as_o, lines_as_o = play_games(game, opponent, player, openings, rng)
+    seating = np.tile([0, 1], (games, 1))
+    as_x, lines_as_x = play_games(game, [player, opponent], seating, rng)
+    as_o, lines_as_o = play_games(game, [opponent, player], seating, rng)
     return [_summary(name, "x", as_x, lines_as_x), _summary(name, "o", -as_o, lines_as_o)]
 
 
 def play_games(
-    game: Game, x: Player, o: Player, openings: NDArray[np.int8], rng: np.random.Generator
+    game: Game,
+    players: Sequence[Player],
+    seating: NDArray[np.integer],
+    rng: np.random.Generator,
+    openings: NDArray[np.int8] | None = None,
 ) -> tuple[Results, NDArray[np.int8]]:
-    """Play each row of `openings`, (n, plies) actions, on to the end.
+    """Play a game for each row of `seating`, (n, 2): the indexes of x and o among `players`.
 
-    Returns x's results, and each game's actions, (n, cells), padded with NO_MOVE.
+    Each game starts with its row of `openings`, (n, plies) actions. Returns x's results, and each
+    game's actions, (n, cells), padded with NO_MOVE.
     """
-    results = np.empty(len(openings), np.int8)
-    lines = np.full((len(openings), game.cells), NO_MOVE, np.int8)
-    for start in range(0, len(openings), _GAMES_AT_ONCE):
-        running = np.arange(start, min(start + _GAMES_AT_ONCE, len(openings)))
-        positions, ply = batch.empty_positions(len(running)), 0
-        while len(running):
-            if ply < openings.shape[1]:
-                actions = openings[running, ply].astype(np.int64)
-            else:
-                actions = (x, o)[ply % 2].act(*batch.observe(game, positions), rng)
-            for_mover = batch.play(game, positions, actions)
-            lines[running, ply] = actions
-            results[running] = for_mover if SEATS[ply % 2] == "x" else -for_mover
-            going_on = for_mover == ONGOING
-            running, positions, ply = running[going_on], positions[going_on], ply + 1
+    results = np.empty(len(seating), np.int8)
+    lines = np.full((len(seating), game.cells), NO_MOVE, np.int8)
+    running, positions, ply = np.arange(len(seating)), batch.empty_positions(len(seating)), 0
+    while len(running):
+        if openings is not None and ply < openings.shape[1]:
+            lines[running, ply] = openings[running, ply]
+        else:
+            movers = seating[running, ply % 2]
+            for mover in np.unique(movers):
+                own = movers == mover
+                lines[running[own], ply] = moves_of(game, players[mover], positions[own], rng)
+        for_mover = batch.play(game, positions, lines[running, ply])
+        results[running] = for_mover if SEATS[ply % 2] == "x" else -for_mover
+        going_on = for_mover == ONGOING
+        running, positions, ply = running[going_on], positions[going_on], ply + 1
     return results, lines
 
 

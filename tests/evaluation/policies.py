@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inarow.agents.minimax import Solver
 from inarow.envs.board import Board
 from inarow.envs.encoding import positions_of
 from inarow.envs.player import best_moves
@@ -50,3 +51,18 @@ def _moves(board, player, seat, tolerance):
     scores = player.scores(*board.observe())[0].astype(np.float32).astype(float)
     best = max(scores[move] for move in board.legal_moves)
     return [move for move in board.legal_moves if scores[move] >= best - tolerance]
+
+
+class Flawless(Greedy):
+    """Plays the lowest cell that keeps the value. `planted` maps a board to a move made instead."""
+
+    def __init__(self, game, planted=None, margin=9):
+        self.solver, self.planted, self.margin = Solver(game), planted or {}, margin
+
+    def scores(self, observations, masks):
+        positions = positions_of(observations)
+        scores = self.solver.move_values(positions) - np.arange(masks.shape[1]) / 100
+        for board, move in self.planted.items():
+            here = (positions == board.positions).all(axis=1)
+            scores[here, move] = scores[here].max(axis=1) + self.margin
+        return scores

@@ -40,7 +40,8 @@ def test_a_seed_repeats_a_match():
 def test_games_start_with_their_opening_and_replay_to_their_result():
     openings = np.array([[0, 4], [8, 7]] * 20, np.int8)
     rng = np.random.default_rng(0)
-    results, lines = play_games(GAME, RandomPlayer(), Arbitrary(), openings, rng)
+    seating = rng.integers(2, size=(40, 2))
+    results, lines = play_games(GAME, [RandomPlayer(), Arbitrary()], seating, rng, openings)
     assert lines[:, :2].tolist() == openings.tolist()
     for result, line in zip(results, lines, strict=True):
         assert Board(GAME).play_all(line[line >= 0].tolist()).result("x") == result

@@ -1,0 +1,115 @@
+"""How often a player keeps a position's value, also far from the lines that it plays itself."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.minimax import ILLEGAL, UNKNOWN, MinimaxPlayer, Solver
+from inarow.envs.arrays import LOSS, TIE, WIN, Positions
+from inarow.envs.game import Game
+from inarow.envs.player import Player
+from inarow.evaluation.positions import all_positions, moves_of, sampled_positions
+
+#: Thirds of the longest possible game.
+STAGES = ("opening", "middle", "end")
+
+_SMALL_GAME = 100_000
+_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Shares of value-keeping moves, None where no position allows a mistake.
+
+    For `random` these are expected values, so its counts need not be whole.
+    """
+
+    overall: float | None
+    stages: dict[str, float | None]
+    thrown_wins: float
+    thrown_ties: float
+
+
+@dataclass(frozen=True)
+class AccuracyReport:
+    """The positions that accuracy was measured on, and how the player and two yardsticks did."""
+
+    positions: int  #: those in which a mistake is possible
+    won: int  #: how many of them are won for the side to move
+    tied: int
+    exhaustive: bool  #: whether they are all such positions, rather than a sample
+    unsolved: int  #: positions left out because they were past the solver's budget
+    player: Accuracy
+    baselines: dict[str, Accuracy]
+
+
+class AccuracyTest:
+    """Positions with the solver's answers, made once to measure any number of players.
+
+    A game with more than `sample` positions is sampled. By default, one with more than 100,000
+    gets a sample of 5,000.
+    """
+
+    def __init__(self, game: Game, solver: Solver, sample: int | None, seed: int) -> None:
+        self._game, self._seed = game, seed
+        whole = all_positions(game, sample or _SMALL_GAME)
+        plies = whole or sampled_positions(game, sample or _SAMPLE, np.random.default_rng(seed))
+        values = _solve_backwards(game, solver, plies)
+        legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
+        best = np.where(legal, values, LOSS).max(axis=1)
+        keeps = values == best[:, None]
+        at_stake = solved & (legal & ~keeps).any(axis=1)
+        ply = np.repeat(np.arange(len(plies)), [len(positions) for positions in plies])
+
+        self._positions = np.concatenate(plies)[at_stake]
+        self._legal, self._keeps, self._best = legal[at_stake], keeps[at_stake], best[at_stake]
+        self._stages = ply[at_stake] * len(STAGES) // game.cells
+        self._unsolved = int(np.sum(~solved))
+        self._exhaustive = whole is not None and not self._unsolved
+
+    def measure(self, player: Player) -> AccuracyReport:
+        """Ask `player` once for each position; one that is not deterministic is seeded."""
+        return AccuracyReport(
+            positions=len(self._positions),
+            won=int(np.sum(self._best == WIN)),
+            tied=int(np.sum(self._best == TIE)),
+            exhaustive=self._exhaustive,
+            unsolved=self._unsolved,
+            player=self._accuracy_of(player),
+            baselines=self._baselines,
+        )
+
+    @cached_property
+    def _baselines(self) -> dict[str, Accuracy]:
+        return {
+            "random": self._summary(self._keeps.sum(axis=1) / self._legal.sum(axis=1)),
+            "minimax:depth=2": self._accuracy_of(MinimaxPlayer(self._game, depth=2)),
+        }
+
+    def _accuracy_of(self, player: Player) -> Accuracy:
+        moves = moves_of(self._game, player, self._positions, np.random.default_rng(self._seed))
+        return self._summary(self._keeps[np.arange(len(moves)), moves].astype(np.int64))
+
+    def _summary(self, kept: NDArray[np.number]) -> Accuracy:
+        return Accuracy(
+            overall=_mean(kept),
+            stages={name: _mean(kept[self._stages == stage]) for stage, name in enumerate(STAGES)},
+            thrown_wins=np.sum(1 - kept[self._best == WIN]).item(),
+            thrown_ties=np.sum(1 - kept[self._best == TIE]).item(),
+        )
+
+
+def _solve_backwards(game: Game, solver: Solver, plies: list[Positions]) -> NDArray[np.int8]:
+    """Every move's value, last ply first. Once most of a ply is too hard, earlier ones are left."""
+    values = [np.full((len(positions), game.cells), UNKNOWN, np.int8) for positions in plies]
+    for ply in reversed(range(len(plies))):
+        values[ply] = solver.move_values(plies[ply])
+        if (values[ply] == UNKNOWN).any(axis=1).mean() > 0.5:
+            break
+    return np.concatenate(values)
+
+
+def _mean(kept: NDArray[np.number]) -> float | None:
+    return float(kept.mean()) if len(kept) else None

@@ -1,0 +1,222 @@
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inarow.agents.random import RandomPlayer
+from inarow.envs.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
+from inarow.envs.board import Board
+from inarow.envs.notation import parse_game
+from inarow.errors import InputError
+from inarow.evaluation import verdict
+from inarow.evaluation.auditor import Auditor
+from inarow.evaluation.openings_figure import openings_figure
+from tests.evaluation.policies import Arbitrary, Flawless, naive_ends
+from tests.strategies import games
+
+GAME = parse_game("3x3")
+
+
+@cache
+def naive_value(board):
+    if board.finished:
+        return board.result(board.seat)
+    return max(-naive_value(board.play(move)) for move in board.legal_moves)
+
+
+def assert_replays(game, player, seat, found):
+    board = Board(game)
+    for action in found.line:
+        assert board.seat != seat or player.act(*board.observe()) == action
+        board = board.play(action)
+    assert RESULT_NAMES[board.result(seat)] == found.result != found.value
+
+
+def deep_mistake(game, seat, ply, before, after):
+    """A board that the flawless policy reaches after `ply` moves, and a move that errs there."""
+    player, rng = Flawless(game), np.random.default_rng(0)
+    while True:
+        board = Board(game)
+        while board.ply < ply and not board.finished:
+            own = board.seat == seat
+            board = board.play(
+                player.act(*board.observe())[0] if own else rng.choice(board.legal_moves)
+            )
+        if not board.finished:
+            values = player.solver.move_values(board.positions)[0].tolist()
+            if max(values) == before and after in values:
+                return board, values.index(after)
+
+
+@given(games(max_cells=8), st.integers(0, 99), st.sampled_from(SEATS))
+def test_the_verdict_agrees_with_a_naive_walk(game, seed, seat):
+    player = Arbitrary(seed)
+    value = naive_value(Board(game)) * (1 if seat == "x" else -1)
+    ends = naive_ends(game, player, seat)
+    failures = [end for end in ends if end.result(seat) < value]
+    found = Auditor(game).audit_seat(player, seat, count=True, tolerance=1e-7)
+    assert found.value == RESULT_NAMES[value]
+    assert found.guaranteed == RESULT_NAMES[min(end.result(seat) for end in ends)]
+    assert found.verdict == ("vacuous" if value == LOSS else "refuted" if failures else "proven")
+    if failures:
+        assert (found.failures, found.shortest) == (len(failures), True)
+        assert len(found.line) == min(end.ply for end in failures)
+        assert found.mistakes
+        assert_replays(game, player, seat, found)
+
+
+@pytest.mark.parametrize("text", ["3x3", "3x3+misere"])
+def test_a_flawless_policy_is_proven(text):
+    game = parse_game(text)
+    found = Auditor(game).audit(Flawless(game))
+    assert found.proven
+    assert (found.x.verdict, found.o.guaranteed, found.o.line) == ("proven", "tie", None)
+    assert found.accuracy == 1
+    assert found.metrics()["exact/random/o/loss_rate"] == found.metrics()["audit/o/failures"] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "seat", "ply", "before", "after"),
+    [("3x3", "o", 7, TIE, LOSS), ("4x4", "x", 14, TIE, LOSS), ("3x4k3", "x", 4, WIN, TIE)],
+)
+def test_a_single_planted_mistake_is_found(text, seat, ply, before, after):
+    game = parse_game(text)
+    board, move = deep_mistake(game, seat, ply, before, after)
+    player = Flawless(game, {board: move})
+    found = Auditor(game).audit_seat(player, seat)
+    assert (found.verdict, found.shortest) == ("refuted", True)
+    assert found.guaranteed == found.result == RESULT_NAMES[after]
+    assert Board(game).play_all(found.line[:ply]) == board
+    (mistake,) = found.mistakes
+    assert (mistake.ply, mistake.played) == (ply, move)
+    right = [cell for cell in board.legal_moves if -naive_value(board.play(cell)) == before]
+    assert mistake.right_moves == right
+    assert_replays(game, player, seat, found)
+
+
+def test_a_seat_that_is_lost_anyway_is_vacuous():
+    game = parse_game("3x4k3")
+    found = Auditor(game, sample=100).audit(Flawless(game))
+    assert (found.x.verdict, found.x.guaranteed) == ("proven", "win")
+    assert (found.o.verdict, found.o.value) == ("vacuous", "loss")
+    assert found.proven
+
+
+def test_a_failure_that_needs_a_near_tie_is_unknown():
+    board, move = deep_mistake(GAME, "o", 5, TIE, LOSS)
+    player = Flawless(GAME, {board: move}, margin=-1e-5)
+    found = Auditor(GAME).audit_seat(player, "o")
+    assert (found.verdict, found.guaranteed, found.line) == ("unknown", None, None)
+    assert "near-tie" in found.reason
+    assert Auditor(GAME).audit_seat(player, "o", tolerance=1e-6).verdict == "proven"
+
+
+@pytest.mark.parametrize(("errs_alone", "expected"), [(True, "refuted"), (False, "unknown")])
+def test_only_what_a_player_does_one_position_at_a_time_refutes_it(errs_alone, expected):
+    class Shifting(Flawless):
+        def scores(self, observations, masks):
+            self.margin = 1e-5 if (len(masks) == 1) == errs_alone else -1e-5
+            return super().scores(observations, masks)
+
+    board, move = deep_mistake(GAME, "o", 5, TIE, LOSS)
+    assert Auditor(GAME).audit_seat(Shifting(GAME, {board: move}), "o").verdict == expected
+
+
+def test_a_player_that_is_not_deterministic_is_unknown():
+    found = Auditor(GAME).audit(RandomPlayer())
+    assert (found.x.verdict, found.x.value, found.x.guaranteed) == ("unknown", "tie", None)
+    assert "not deterministic" in found.x.reason
+    assert found.against_random == {"x": None, "o": None}
+    assert not found.proven
+
+
+def test_a_budget_that_runs_out_says_how_far_it_got():
+    found = Auditor(GAME).audit_seat(Flawless(GAME), "o", budget=100)
+    assert (found.verdict, found.guaranteed, found.failures) == ("unknown", None, None)
+    assert found.positions <= 100
+    assert "No line of up to 5 moves fails" in found.reason
+
+
+def test_a_game_past_the_solver_has_no_verdict():
+    found = Auditor(parse_game("8x8k5"), max_nodes=10, sample=200).audit(Arbitrary(), budget=10)
+    assert (found.x.verdict, found.x.value, found.o.value) == ("unknown", None, None)
+    assert found.accuracy_report.unsolved > 0
+
+
+def test_a_sample_refutes_a_player_whose_tree_is_past_the_budget():
+    game, player = parse_game("6x6"), Arbitrary()
+    found = verdict.audit_seat(game, player, "x", WIN, budget=5000)
+    assert (found.verdict, found.shortest, found.failures) == ("refuted", False, None)
+    assert_replays(game, player, "x", found)
+
+
+def test_accuracy_equals_a_naive_count():
+    player, boards, pending = Arbitrary(), set(), [Board(GAME)]
+    while pending:
+        if not (board := pending.pop()).finished and board not in boards:
+            boards.add(board)
+            pending += map(board.play, board.legal_moves)
+    rows = []
+    for board in boards:
+        best = naive_value(board)
+        keeps = {move: -naive_value(board.play(move)) == best for move in board.legal_moves}
+        if not all(keeps.values()):
+            kept = keeps[player.act(*board.observe())[0]]
+            rows.append((board.ply, best, kept, np.mean(list(keeps.values()))))
+    ply, best, kept, by_chance = np.array(rows).T
+
+    report = Auditor(GAME).accuracy_test.measure(player)
+    assert len(boards) == 4520
+    assert (report.positions, report.exhaustive) == (len(rows), True)
+    assert report.player.overall == pytest.approx(kept.mean())
+    assert report.player.stages["middle"] == pytest.approx(kept[ply // 3 == 1].mean())
+    assert report.player.thrown_wins == np.sum((best == WIN) & (kept == 0))
+    assert report.player.thrown_ties == np.sum((best == TIE) & (kept == 0))
+    assert report.baselines["random"].overall == pytest.approx(by_chance.mean())
+    assert by_chance.mean() < report.baselines["minimax:depth=2"].overall < 1
+
+
+def test_the_accuracy_sample_is_seeded():
+    first, again, other = (
+        Auditor(parse_game("4x4"), sample=400, seed=seed).accuracy_test.measure(RandomPlayer())
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert not first.exhaustive
+    assert 0 < first.positions <= 400
+
+
+@pytest.mark.parametrize("text", ["3x3", "3x3+misere", "3x3+gravity"])
+@pytest.mark.parametrize("seat", SEATS)
+def test_the_odds_against_random_equal_a_naive_sum(text, seat):
+    game, player = parse_game(text), Arbitrary()
+
+    @cache
+    def odds(board):
+        if board.finished:
+            return np.array([board.result(seat) == result for result in (WIN, TIE, LOSS)], float)
+        moves = player.act(*board.observe()) if board.seat == seat else board.legal_moves
+        return np.mean([odds(board.play(int(move))) for move in moves], axis=0)
+
+    found = Auditor(game, sample=9).audit(player).against_random[seat]
+    assert list(found.values()) == pytest.approx(odds(Board(game)))
+
+
+def test_the_odds_against_random_keep_within_the_budget():
+    assert Auditor(GAME).audit(Arbitrary(), budget=20).against_random["o"] is None
+
+
+@pytest.mark.parametrize("limits", [{"tolerance": -1}, {"tolerance": np.nan}, {"budget": 0}])
+def test_senseless_limits_are_refused(limits):
+    with pytest.raises(InputError, match=next(iter(limits))):
+        Auditor(GAME).audit(Arbitrary(), **limits)
+
+
+def test_the_openings_figure_shows_the_solver_beside_the_policy():
+    game = parse_game("3x3+misere")
+    player = Flawless(game)
+    policy, solver, *_ = openings_figure(game, player, player.solver).axes
+    assert "".join(text.get_text() for text in solver.texts) == "LLLLTLLLL"
+    assert policy.texts[4].get_text() == "-0.04"
