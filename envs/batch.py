@@ -12,6 +12,8 @@ True
 [1, 1, 1, 1, 0, 1, 1, 1, 1]
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -31,7 +33,7 @@ def empty_positions(count: int) -> Positions:
 
 def observe(game: Game, positions: Positions) -> tuple[Observations, Masks]:
     """What the side to move sees in each of these unfinished games."""
-    legal = _legal_moves(game.rules, positions)
+    legal = legal_words(game.rules, positions)
     return grids(positions, game.rows, game.columns), masks_of(legal, game.cells)
 
 
@@ -40,17 +42,22 @@ def play(game: Game, positions: Positions, actions: ArrayLike) -> Results:
 
     If any move is not legal, this raises and changes nothing.
     """
-    moves = np.asarray(actions)
-    if moves.shape != (len(positions),) or moves.dtype.kind not in "iu":
-        raise InputError(
-            f"Expected {len(positions)} whole-number actions, "
-            f"got an array of {moves.dtype} with shape {moves.shape}."
-        )
-    moves = np.ascontiguousarray(moves, np.int64)
+    moves = as_actions(actions, len(positions))
     illegal = _first_illegal(game.rules, positions, moves)
     if illegal >= 0:
         raise InputError(f"A player chose action {moves[illegal]}, which its mask rules out.")
     return _play(game.rules, positions, moves)
+
+
+def as_actions(actions: ArrayLike, count: int) -> Actions:
+    """Whatever a player returned as `count` int64 numbers; anything else raises."""
+    moves = np.asarray(actions)
+    if moves.shape != (count,) or moves.dtype.kind not in "iu":
+        raise InputError(
+            f"Expected {count} whole-number actions, "
+            f"got an array of {moves.dtype} with shape {moves.shape}."
+        )
+    return np.ascontiguousarray(moves, np.int64)
 
 
 @lean_kernel
@@ -64,7 +71,7 @@ def restart_finished(positions: Positions, results: Results) -> None:
 
 def random_moves(game: Game, positions: Positions, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each unfinished game."""
-    return random_cells(_legal_moves(game.rules, positions), rng.random(len(positions)))
+    return random_cells(legal_words(game.rules, positions), rng)
 
 
 def random_openings(
@@ -79,10 +86,12 @@ def random_openings(
 
 
 @kernel
-def _legal_moves(rules: Rules, positions: Positions) -> NDArray[np.int64]:
+def legal_words(rules: Rules, positions: Positions) -> NDArray[np.int64]:
+    """The legal moves of each unfinished game, as a word."""
     legal = np.empty(len(positions), np.int64)
+    words: Any = positions.flat  # a stride known to be 2 lets the compiler vectorise
     for index in range(len(positions)):
-        legal[index] = legal_moves(rules, positions[index, 0] | positions[index, 1])
+        legal[index] = legal_moves(rules, words[2 * index] | words[2 * index + 1])
     return legal
 
 

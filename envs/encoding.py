@@ -1,7 +1,8 @@
 """Between positions as words and the grids and masks that players see. Knows no rules.
 
-Rows are read and written in whole chunks, so a row's last chunk runs on into the next rows. Writing
-allows for that with spare bytes after the last row, and reading with a slow path there.
+Rows are read and written in whole chunks, so a row's last chunk runs on into the next row. Writing
+does the last chunks first, for the others to overwrite, and keeps spare bytes after the last row.
+Reading masks off what it took too much, and goes byte by byte where a chunk would leave the array.
 """
 
 import numpy as np
@@ -19,10 +20,9 @@ def grids(positions: Positions, rows: int, columns: int) -> Observations:
     """Each position's first word as plane 0 and its second as plane 1."""
     count, cells = len(positions), rows * columns
     flat = np.empty(2 * (count * cells + CHUNK), np.int8)
-    for index in range(count):
-        first, second = positions[index, 0], positions[index, 1]
-        for cell in range(0, cells, CHUNK):
-            words = shift_down(first, cell), shift_down(second, cell)
+    for cell in range((cells - 1) // CHUNK * CHUNK, -1, -CHUNK):
+        for index in range(count):
+            words = shift_down(positions[index, 0], cell), shift_down(positions[index, 1], cell)
             write_chunk(flat, 2 * (index * cells + cell), words)
     return flat[: 2 * count * cells].reshape(count, rows, columns, 2)
 
@@ -31,10 +31,9 @@ def grids(positions: Positions, rows: int, columns: int) -> Observations:
 def masks_of(words: NDArray[np.int64], cells: int) -> Masks:
     """Each word as a row of 0 and 1."""
     flat = np.empty(len(words) * cells + CHUNK, np.int8)
-    for index in range(len(words)):
-        word = words[index]
-        for cell in range(0, cells, CHUNK):
-            write_chunk(flat, index * cells + cell, (shift_down(word, cell),))
+    for cell in range((cells - 1) // CHUNK * CHUNK, -1, -CHUNK):
+        for index in range(len(words)):
+            write_chunk(flat, index * cells + cell, (shift_down(words[index], cell),))
     return flat[: len(words) * cells].reshape(len(words), cells)
 
 
@@ -56,38 +55,40 @@ def words_of(masks: Masks) -> NDArray[np.int64]:
 
 @kernel
 def _pack_grids(flat: NDArray[np.int8], cells: int) -> Positions:
-    positions = np.empty((len(flat) // (2 * cells), 2), np.int64)
-    board = shift_down(-1, MAX_CELLS - cells)
-    for index in range(len(positions)):
-        first, second = 0, 0
-        for cell in range(0, cells, CHUNK):
-            start = 2 * (index * cells + cell)
-            if start + 2 * CHUNK <= len(flat):
-                words = read_chunk(flat, start, 2)
-            else:
-                words = _read_rest(flat, start, 2), _read_rest(flat, start + 1, 2)
-            first, second = first | words[0] << cell, second | words[1] << cell
-        positions[index, 0], positions[index, 1] = first & board, second & board
+    positions = np.zeros((len(flat) // (2 * cells), 2), np.int64)
+    board, safe = shift_down(-1, MAX_CELLS - cells), _safe_rows(len(positions), cells)
+    for cell in range(0, cells, CHUNK):
+        for index in range(safe):
+            first, second = read_chunk(flat, 2 * (index * cells + cell), 2)
+            positions[index, 0] |= first << cell & board
+            positions[index, 1] |= second << cell & board
+    for index in range(safe, len(positions)):
+        for plane in range(2):
+            positions[index, plane] = _read_bytes(flat, 2 * index * cells + plane, 2, cells)
     return positions
 
 
 @kernel
 def _pack_masks(flat: NDArray[np.int8], cells: int) -> NDArray[np.int64]:
-    words = np.empty(len(flat) // cells, np.int64)
-    board = shift_down(-1, MAX_CELLS - cells)
-    for index in range(len(words)):
-        word = 0
-        for cell in range(0, cells, CHUNK):
-            start = index * cells + cell
-            whole = start + CHUNK <= len(flat)
-            word |= (read_chunk(flat, start, 1)[0] if whole else _read_rest(flat, start, 1)) << cell
-        words[index] = word & board
+    words = np.zeros(len(flat) // cells, np.int64)
+    board, safe = shift_down(-1, MAX_CELLS - cells), _safe_rows(len(words), cells)
+    for cell in range(0, cells, CHUNK):
+        for index in range(safe):
+            words[index] |= read_chunk(flat, index * cells + cell, 1)[0] << cell & board
+    for index in range(safe, len(words)):
+        words[index] = _read_bytes(flat, index * cells, 1, cells)
     return words
 
 
 @lean_kernel
-def _read_rest(flat: NDArray[np.int8], start: int, planes: int) -> int:
+def _safe_rows(count: int, cells: int) -> int:
+    """How many of the rows are followed by at least a chunk."""
+    return max(0, (count * cells - CHUNK) // cells)
+
+
+@lean_kernel
+def _read_bytes(flat: NDArray[np.int8], start: int, stride: int, cells: int) -> int:
     word = 0
-    for cell, byte in enumerate(range(start, len(flat), planes)):
-        word |= (flat[byte] != 0) << cell
+    for cell in range(cells):
+        word |= (flat[start + stride * cell] != 0) << cell
     return word

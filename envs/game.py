@@ -120,6 +120,8 @@ def squares(rows: int, columns: int) -> Iterator[list[Cell]]:
 def _normal_patterns(
     patterns: Iterable[Iterable[Cell]], rows: int, columns: int
 ) -> tuple[tuple[int, ...], ...]:
+    if not isinstance(patterns, Iterable):
+        raise InputError(f"A game needs a list of patterns, not {patterns!r}.")
     distinct = set()
     for number, pattern in enumerate(patterns, start=1):
         listed = list(pattern) if isinstance(pattern, Iterable) else []
@@ -135,7 +137,7 @@ def _normal_patterns(
 
 
 def _action(cell: Any, rows: int, columns: int, pattern_number: int) -> int:
-    match cell:
+    match cell.tolist() if isinstance(cell, np.ndarray) else cell:
         case (row, column) if _is_whole(row) and _is_whole(column):
             if 0 <= row < rows and 0 <= column < columns:
                 return int(row * columns + column)

@@ -46,12 +46,16 @@ def best_moves(scores: Scores, masks: Masks) -> Actions:
 
 def random_legal_moves(masks: Masks, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each mask; 0 if there is none."""
-    return random_cells(words_of(masks), rng.random(len(masks)))
+    return random_cells(words_of(masks), rng)
+
+
+def random_cells(words: NDArray[np.int64], rng: np.random.Generator) -> Actions:
+    """A uniformly random cell of each word; 0 if it is empty."""
+    return _random_cells(words, rng.random(len(words), np.float32))
 
 
 @kernel
-def random_cells(words: NDArray[np.int64], draws: NDArray[np.float64]) -> Actions:
-    """`random_cell` for each word."""
+def _random_cells(words: NDArray[np.int64], draws: NDArray[np.float32]) -> Actions:
     cells = np.empty(len(words), np.int64)
     for index in range(len(words)):
         cells[index] = random_cell(words[index], draws[index])

@@ -8,11 +8,22 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+
 __version__ = "0.1.0"
 
 # A checkout without symbolic links has small text files where the links should be.
 if not (Path(__file__).parent / "envs").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
+
+gymnasium.register(
+    "inarow/Board-v0",
+    entry_point="inarow.registration:make_env",
+    vector_entry_point="inarow.registration:make_vector_env",
+    # The environment checks its own use, and wrappers would hide its `action_masks`.
+    order_enforce=False,
+    disable_env_checker=True,
+)
 
 if TYPE_CHECKING:
     from inarow.agents.learners.base import Learner as Learner
@@ -23,6 +34,7 @@ if TYPE_CHECKING:
     from inarow.errors import InputError as InputError
     from inarow.errors import Notice as Notice
     from inarow.loading import load_player as load_player
+    from inarow.registration import pettingzoo_env as pettingzoo_env
     from inarow.storage.games import load_game as load_game
 
 _HOMES = {
@@ -35,6 +47,7 @@ _HOMES = {
     "Player": "envs.player",
     "load_game": "storage.games",
     "load_player": "loading",
+    "pettingzoo_env": "registration",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,124 @@
+"""The PettingZoo environment: two agents take turns. It needs the `pettingzoo` extra."""
+
+from typing import Any
+
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv
+
+from inarow.envs import contract
+from inarow.envs.arrays import LOSS, ONGOING, SEATS
+from inarow.envs.board import Board
+from inarow.envs.contract import IllegalMoves, Observation, checked
+from inarow.envs.game import Game
+from inarow.envs.referee import LEGAL, MOVER, RESULT, WAITER, Referee, State, forfeited
+from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
+from inarow.errors import InputError
+
+AGENTS = ("player_1", "player_2")  # x and o, named as in PettingZoo's tictactoe_v3
+MAX_SCREEN_PIXELS = 4096
+
+
+class BoardAECEnv(AECEnv):
+    """Any game with the agents, spaces and rewards of PettingZoo's `tictactoe_v3`.
+
+    A move on a masked-out cell ends the game with -1 for its maker and 0 for the other, as there,
+    or raises if `illegal_moves` is "raise".
+    """
+
+    metadata = RENDERING_METADATA | {"name": "inarow_v0", "is_parallelizable": False}
+    agents: list[str]
+    agent_selection: str
+    terminations: dict[str, bool]
+    infos: dict[str, dict[str, Any]]
+    _state: State
+    _turn: int  # 0 for x, 1 for o
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        illegal_moves: IllegalMoves = "lose",
+        render_mode: RenderMode | None = None,
+        screen_height: int | None = None,
+    ) -> None:
+        super().__init__()
+        tallest = MAX_SCREEN_PIXELS * game.rows // max(game.shape)
+        if screen_height is not None and screen_height not in range(game.rows, tallest + 1):
+            raise InputError(f"screen_height must be from {game.rows} to {tallest} pixels.")
+        self.game, self.screen_height = game, screen_height
+        self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
+        self.possible_agents = list(AGENTS)
+        self.observation_spaces = {agent: contract.observation_space(game) for agent in AGENTS}
+        self.action_spaces: dict[str, Any] = {a: spaces.Discrete(game.cells) for a in AGENTS}
+        self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
+        self._referee, self._empty = Referee(game), Board(game)
+        self._start(self._empty)
+
+    @property
+    def board(self) -> Board:
+        """The present position."""
+        return self._referee.board_of(self._state)
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start on the empty board, or at `options["position"]`. Nothing here is random."""
+        self._start(contract.start_board(self.game, options, None) if options else self._empty)
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> Observation:
+        state = self._state
+        if AGENTS.index(agent) == self._turn:
+            return self._referee.observe(state[MOVER], state[WAITER], state[LEGAL])
+        return self._referee.observe(state[WAITER], state[MOVER], 0)
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ResetNeeded("No game is in progress: call reset() before step().")
+        agent, state = self.agent_selection, self._state
+        if self.terminations[agent]:
+            self._was_dead_step(action)
+            return
+        cell = self._referee.cell_of(action)
+        if state[LEGAL] >> cell & 1:
+            self._state, self._turn = self._referee.play(state, cell), 1 - self._turn
+            self.agent_selection = AGENTS[self._turn]
+            if (result := self._state[RESULT]) != ONGOING:
+                self._end({agent: result, self.agent_selection: -result})
+        elif self._illegal_moves == "raise":
+            raise contract.masked_out(cell, agent)
+        else:
+            self._state = forfeited(state)
+            self.infos[agent] = self.infos[agent] | {"illegal_move": True}
+            self._end({agent: LOSS})
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> Any:
+        return render(self.board, self.render_mode, self.screen_height)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _start(self, board: Board) -> None:
+        self._state, self._turn = self._referee.state_of(board), board.ply % 2
+        self.agents, self.agent_selection = list(AGENTS), AGENTS[self._turn]
+        self._skip_agent_selection = None
+        self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0), dict.fromkeys(AGENTS, 0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {
+            agent: {"seat": seat, "illegal_move": False}
+            for agent, seat in zip(AGENTS, SEATS, strict=True)
+        }
+
+    def _end(self, rewards: dict[str, int]) -> None:
+        self.rewards = self.rewards | rewards
+        self.terminations = dict.fromkeys(AGENTS, True)
+        self._accumulate_rewards()
