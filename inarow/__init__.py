@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from inarow.envs.player import Player as Player
     from inarow.errors import InputError as InputError
     from inarow.errors import Notice as Notice
+    from inarow.evaluation.assessment import audit as audit
+    from inarow.evaluation.assessment import evaluate as evaluate
+    from inarow.evaluation.comparison import compare as compare
     from inarow.loading import load_player as load_player
     from inarow.registration import pettingzoo_env as pettingzoo_env
     from inarow.storage.games import load_game as load_game
@@ -45,6 +48,9 @@ _HOMES = {
     "LearnerSettings": "agents.learners.base",
     "Notice": "errors",
     "Player": "envs.player",
+    "audit": "evaluation.assessment",
+    "compare": "evaluation.comparison",
+    "evaluate": "evaluation.assessment",
     "load_game": "storage.games",
     "load_player": "loading",
     "pettingzoo_env": "registration",

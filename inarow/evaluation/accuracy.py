@@ -17,6 +17,9 @@ STAGES = ("opening", "middle", "end")
 
 _SMALL_GAME = 100_000
 _SAMPLE = 5000
+# The solver's budgets: for one move, and for the whole sample.
+_NODES_PER_MOVE = 300_000
+_NODES_PER_POSITION, _LEAST_NODES = 6000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,11 @@ class AccuracyTest:
     gets a sample of 5,000.
     """
 
-    def __init__(self, game: Game, solver: Solver, sample: int | None, seed: int) -> None:
+    def __init__(self, game: Game, sample: int | None, max_nodes: int, seed: int) -> None:
         self._game, self._seed = game, seed
         whole = all_positions(game, sample or _SMALL_GAME)
         plies = whole or sampled_positions(game, sample or _SAMPLE, np.random.default_rng(seed))
-        values = _solve_backwards(game, solver, plies)
+        values = _move_values(Solver(game, max_nodes=min(max_nodes, _NODES_PER_MOVE)), plies)
         legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
         best = np.where(legal, values, LOSS).max(axis=1)
         keeps = values == best[:, None]
@@ -101,13 +104,18 @@ class AccuracyTest:
         )
 
 
-def _solve_backwards(game: Game, solver: Solver, plies: list[Positions]) -> NDArray[np.int8]:
-    """Every move's value, last ply first. Once most of a ply is too hard, earlier ones are left."""
-    values = [np.full((len(positions), game.cells), UNKNOWN, np.int8) for positions in plies]
+def _move_values(solver: Solver, plies: list[Positions]) -> NDArray[np.int8]:
+    """Every move's value, as far as the budget goes. Late plies are cheap, so they come first.
+
+    Each ply may spend an equal share of the nodes that are left, and then stays UNKNOWN.
+    """
+    values = [np.full((len(ply), solver.game.cells), UNKNOWN, np.int8) for ply in plies]
+    budget = max(_LEAST_NODES, _NODES_PER_POSITION * sum(map(len, plies)))
     for ply in reversed(range(len(plies))):
-        values[ply] = solver.move_values(plies[ply])
-        if (values[ply] == UNKNOWN).any(axis=1).mean() > 0.5:
-            break
+        limit, done = solver.nodes + (budget - solver.nodes) // (ply + 1), 0
+        while done < len(plies[ply]) and solver.nodes < limit:
+            some = slice(done, done + 1 + done // 4)
+            values[ply][some], done = solver.move_values(plies[ply][some]), some.stop
     return np.concatenate(values)
 
 

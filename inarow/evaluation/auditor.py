@@ -12,11 +12,10 @@ from inarow.envs.game import Game
 from inarow.envs.player import Player
 from inarow.errors import InputError
 from inarow.evaluation.accuracy import AccuracyReport, AccuracyTest
+from inarow.evaluation.defaults import BUDGET, MAX_NODES, TOLERANCE
 from inarow.evaluation.odds import odds_against_random
 from inarow.evaluation.verdict import SeatAudit, audit_seat, mistakes_in
-from inarow.evaluation.walk import BUDGET, TOLERANCE
 
-MAX_NODES = 10_000_000
 MAX_SAMPLE = 10_000_000
 
 _ODDS_BUDGET = 500_000
@@ -92,7 +91,7 @@ class Auditor:
 
     @cached_property
     def accuracy_test(self) -> AccuracyTest:
-        return AccuracyTest(self.game, self.solver, self._sample, self._seed)
+        return AccuracyTest(self.game, self._sample, self.solver.max_nodes, self._seed)
 
     def audit(
         self,

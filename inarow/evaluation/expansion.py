@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.agents.learners.base import GreedyPlayer
 from inarow.envs import batch
 from inarow.envs.arrays import ONGOING, TIE, WIN, Masks, Positions, Scores
 from inarow.envs.bits import MAX_CELLS, count_cells, lowest_cell, without_lowest
@@ -23,7 +24,7 @@ def followed_moves(
 ) -> NDArray[np.int64]:
     """For each position, as a word: the player's move, and those scored within `tolerance` of it.
 
-    A player with a `score_kind` plays its best score, so it is asked only once.
+    Only a `GreedyPlayer` is known to play its best score; any other is asked for its move as well.
     """
     observations, masks = batch.observe(game, positions)
     if tolerance == 0 or not hasattr(player, "scores"):
@@ -32,7 +33,7 @@ def followed_moves(
     if scores.shape != masks.shape:
         raise InputError(f"A player's scores have shape {scores.shape}, not {masks.shape}.")
     near_best = _near_best(scores, masks, best_moves(scores, masks), tolerance)
-    if hasattr(player, "score_kind"):
+    if isinstance(player, GreedyPlayer):
         return near_best
     return near_best | _words(game, positions, player.act(observations, masks))
 

@@ -1,15 +1,19 @@
 """The verdict on one seat: can any opponent hold the player to less than the game's value?"""
 
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, Literal, TypeAlias
 
-from inarow.agents.minimax import ILLEGAL, UNKNOWN, Solver
-from inarow.envs.arrays import LOSS, RESULT_NAMES, TIE, ResultName, Seat
+import numpy as np
+
+from inarow.agents.minimax import UNKNOWN, Solver
+from inarow.envs.arrays import LOSS, RESULT_NAMES, SEATS, TIE, ResultName, Seat
 from inarow.envs.board import Board
 from inarow.envs.game import Game
 from inarow.envs.player import Player
+from inarow.evaluation.defaults import BUDGET, TOLERANCE
 from inarow.evaluation.matches import NO_MOVE
-from inarow.evaluation.walk import BUDGET, TOLERANCE, Progress, Walk, walk
+from inarow.evaluation.walk import Progress, Walk, walk
 
 Verdict: TypeAlias = Literal["proven", "refuted", "unknown", "vacuous"]
 
@@ -69,16 +73,19 @@ def audit_seat(
 
 def mistakes_in(game: Game, line: list[int], seat: Seat, solver: Solver) -> list[Mistake]:
     """The moves of `seat` in `line` that give up value, as far as `solver` can tell."""
-    mistakes, board = [], Board(game)
-    for ply, played in enumerate(line):
-        if board.seat == seat:
-            values = solver.move_values(board.positions)[0].tolist()
-            best = max((value for value in values if value not in (ILLEGAL, UNKNOWN)), default=LOSS)
-            if values[played] != UNKNOWN and values[played] < best:
-                right = [cell for cell, value in enumerate(values) if value == best]
-                names = RESULT_NAMES[best], RESULT_NAMES[values[played]]
-                mistakes.append(Mistake(ply, played, right, *names))
-        board = board.play(played)
+    if not line:
+        return []
+    *boards, end = accumulate(line, Board.play, initial=Board(game))
+    values = solver.values(np.concatenate([board.positions for board in boards])).tolist()
+    values.append(end.result(end.seat))
+    mistakes = []
+    for ply in range(SEATS.index(seat), len(line), 2):
+        before, reply = values[ply : ply + 2]
+        if UNKNOWN not in (before, reply) and -reply < before:
+            right = np.flatnonzero(solver.move_values(boards[ply].positions)[0] == before).tolist()
+            mistakes.append(
+                Mistake(ply, line[ply], right, RESULT_NAMES[before], RESULT_NAMES[-reply])
+            )
     return mistakes
 
 

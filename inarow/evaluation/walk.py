@@ -17,12 +17,9 @@ from inarow.envs.bits import MAX_CELLS
 from inarow.envs.game import Game
 from inarow.envs.index import PositionIndex
 from inarow.envs.player import Player
+from inarow.evaluation.defaults import BUDGET, TOLERANCE
 from inarow.evaluation.expansion import MAX_LINKED, Links, expand, followed_moves
 from inarow.evaluation.matches import NO_MOVE
-
-#: Well above the shift in a float32 network's outputs from one batch size to another.
-TOLERANCE = 1e-4
-BUDGET = 100_000_000
 
 _BATCH = 2048
 _MAX_PLY_SIZE = MAX_LINKED - _BATCH * MAX_CELLS

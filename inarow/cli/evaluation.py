@@ -1,0 +1,170 @@
+"""`inarow eval`, `inarow audit` and `inarow compare`."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from typer import Argument, Option
+
+from inarow.cli.options import GameOption, OwnLearner, whole_number
+from inarow.cli.output import JsonFlag, print_json, stderr
+from inarow.errors import InputError
+from inarow.evaluation import defaults
+
+_PLAYERS = "A run folder, a checkpoint, pretrained:3x3, minimax:hard, py:module:name and so on."
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def _count(help: str, **more: Any) -> Any:
+    return Option(parser=whole_number, metavar="N", help=help, **more)
+
+
+OnePlayer = Annotated[str, Argument(metavar="PLAYER", help=_PLAYERS)]
+Seed = Annotated[int, Option(min=0, metavar="N", help="For all that is random.")]
+Budget = Annotated[int, _count("The most positions that a player scores for one seat's verdict.")]
+CountFlag = Annotated[
+    bool, Option("--count", help="Count the end positions of all lines that refute a player.")
+]
+
+
+def evaluate(
+    player: OnePlayer,
+    game: GameOption = None,
+    against: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PLAYER",
+            help="An opponent; give it once for each.",
+            show_default="random, the minimax levels and perfect",
+        ),
+    ] = None,
+    games: Annotated[int, _count("For each opponent and seat.")] = defaults.GAMES,
+    seed: Seed = 0,
+    all_checkpoints: Annotated[
+        bool, Option("--all", help="Compare all checkpoints of a run, and write a report.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="With --all, the report's folder.", show_default="RUN/report"),
+    ] = None,
+    learner: OwnLearner = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play a player against others in both seats."""
+    from inarow.cli import evaluation_output as output
+    from inarow.evaluation import assessment
+
+    if all_checkpoints:
+        folder = out or Path(player).expanduser() / "report"
+        options: dict[str, Any] = {"openings": games, "seed": seed, "learner": learner}
+        _compare([player, *(against or [])], game, folder, as_json, all_checkpoints=True, **options)
+        return
+    if out:
+        raise InputError("--out is for the report that --all writes.")
+    with _status() as status:
+        matches = assessment.evaluate(
+            player,
+            game,
+            against=against or (),
+            games=games,
+            seed=seed,
+            learner=learner,
+            status=status,
+        )
+    (print_json if as_json else output.print_matches)(matches)
+
+
+def audit(
+    player: OnePlayer,
+    game: GameOption = None,
+    count: CountFlag = False,
+    tolerance: Annotated[
+        float, Option(help="A proof also follows every move scored within this of the best.")
+    ] = defaults.TOLERANCE,
+    budget: Budget = defaults.BUDGET,
+    sample: Annotated[
+        int | None,
+        _count("The most positions to measure accuracy on.", show_default="all, or else 5000"),
+    ] = None,
+    max_nodes: Annotated[int, _count("The solver's budget for a position.")] = defaults.MAX_NODES,
+    seed: Seed = 0,
+    learner: OwnLearner = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Prove that no opponent beats a player, or show the shortest game that does."""
+    from inarow.cli import evaluation_output as output
+    from inarow.evaluation import assessment
+    from inarow.loading import game_for
+
+    chosen = game_for([player], game)
+    with _status() as status:
+        found = assessment.audit(
+            player,
+            chosen,
+            count=count,
+            tolerance=tolerance,
+            budget=budget,
+            sample=sample,
+            max_nodes=max_nodes,
+            seed=seed,
+            learner=learner,
+            status=status,
+        )
+    if as_json:
+        print_json(found)
+    else:
+        output.print_audit(player, chosen, found)
+
+
+def compare(
+    players: Annotated[
+        list[str], Argument(metavar="PLAYER...", help=f"{_PLAYERS} A folder of runs enters each.")
+    ],
+    game: GameOption = None,
+    out: Annotated[Path, Option(metavar="DIR", help="The report's folder.")] = Path("runs/report"),
+    openings: Annotated[
+        int, _count("The most openings; every pair plays each from both seats.")
+    ] = defaults.OPENINGS,
+    opening_moves: Annotated[int, _count("Random moves in an opening.")] = defaults.OPENING_MOVES,
+    count: CountFlag = False,
+    budget: Budget = defaults.BUDGET,
+    seed: Seed = 0,
+    learner: OwnLearner = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Rate and audit players beside minimax, and write an HTML report."""
+    options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
+    _compare(players, game, out, as_json, count=count, budget=budget, learner=learner, **options)
+
+
+def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **more: Any) -> None:
+    from inarow.cli import evaluation_output as output
+    from inarow.evaluation import comparison
+
+    with _status() as status:
+        compared = comparison.compare(players, game, out=out, status=status, **more)
+    if as_json:
+        print_json(compared)
+    else:
+        output.print_comparison(compared, out)
+
+
+@contextmanager
+def _status() -> Iterator[Callable[[str], None]]:
+    """A spinner in a terminal; in a log, a line now and then."""
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    spinner = Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal)
+    task, logged = spinner.add_task("loading"), time.monotonic()
+
+    def show(doing: str) -> None:
+        nonlocal logged
+        spinner.update(task, description=doing)
+        if spinner.disable and time.monotonic() > logged + _SECONDS_BETWEEN_LOG_LINES:
+            logged = time.monotonic()
+            stderr.print(doing, soft_wrap=True)
+
+    with spinner:
+        yield show

@@ -1,0 +1,130 @@
+"""Matches, audits and comparisons for the terminal."""
+
+from itertools import accumulate
+from pathlib import Path
+
+from rich import box
+from rich.columns import Columns
+from rich.table import Column, Table
+from rich.text import Text
+
+from inarow.cli.drawing import draw_board
+from inarow.cli.output import stdout
+from inarow.envs.arrays import RESULT_NAMES, ResultName, Seat
+from inarow.envs.board import Board
+from inarow.envs.game import Game
+from inarow.evaluation import wording
+from inarow.evaluation.auditor import Audit
+from inarow.evaluation.matches import Match
+from inarow.evaluation.standings import Comparison, Moment
+from inarow.evaluation.verdict import SeatAudit
+from inarow.evaluation.wording import percent
+
+_STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}
+
+
+def print_matches(matches: list[Match]) -> None:
+    table = _table(["opponent", "seat"], [*RESULT_NAMES.values(), "distinct games"])
+    for match in matches:
+        rates = (_rate(match, result) for result in RESULT_NAMES.values())
+        table.add_row(match.opponent, match.seat, *rates, f"{match.distinct_games:,}")
+    stdout.print(table)
+    stdout.print(f"{matches[0].games:,} games a row. Under each rate is its 95% interval.")
+    if any(match.intervals is None for match in matches):
+        stdout.print(
+            "A row with one distinct game has no interval: two deterministic players repeat the "
+            "same game. `inarow compare` varies the openings."
+        )
+
+
+def print_audit(name: str, game: Game, audit: Audit) -> None:
+    stdout.print(f"{name} on {game}", style="bold", soft_wrap=True)
+    for seat, found in audit.seats.items():
+        _print_seat(game, seat, found, audit.tolerance)
+
+    report = audit.accuracy_report
+    stdout.print(f"\nAccuracy over {wording.accuracy_positions(report)}:")
+    table = _table([""], ["all", *report.player.stages, "wins thrown", "ties thrown"])
+    for label, measured in {"this player": report.player, **report.baselines}.items():
+        shares = map(percent, [measured.overall, *measured.stages.values()])
+        table.add_row(
+            label, *shares, f"{measured.thrown_wins:,.0f}", f"{measured.thrown_ties:,.0f}"
+        )
+    stdout.print(table)
+    for seat, odds in audit.against_random.items():
+        if odds:
+            chances = ", ".join(f"{result} {percent(chance, 3)}" for result, chance in odds.items())
+            stdout.print(f"Exact odds against random as {seat}: {chances}")
+
+
+def print_comparison(comparison: Comparison, folder: Path) -> None:
+    """Print the standings, and where the report is."""
+    table = _table(["player", "knowledge", "as x", "as o"], ["accuracy", "Elo", "95%"])
+    for player in comparison.players:
+        table.add_row(
+            player.name,
+            wording.knowledge(player.training),
+            *map(_verdict, player.audit.seats.values()),
+            percent(player.audit.accuracy),
+            str(round(player.elo)),
+            wording.elo_interval(player),
+        )
+    stdout.print(table)
+    if comparison.groups:
+        table = _table(["config"], ["seeds proven", "first proven", "proven from then on"])
+        for group in comparison.groups:
+            times = map(_moment, (group.first_proof, group.lasting_proof))
+            table.add_row(group.config, f"{group.proven} of {group.seeds}", *times)
+        stdout.print(table)
+    stdout.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
+
+
+def _print_seat(game: Game, seat: Seat, found: SeatAudit, tolerance: float) -> None:
+    stdout.print(Text.assemble(f"\nAs {seat}: ", _verdict(found), f". {found.reason}"))
+    facts = [f"value {found.value or 'unknown'}", f"guaranteed {found.guaranteed or 'unknown'}"]
+    if found.positions:
+        facts += [f"{found.positions:,} positions scored", f"tolerance {tolerance:g}"]
+    stdout.print(", ".join(facts), style="dim")
+    if found.line:
+        stdout.print("", Columns(_line_boards(game, found), padding=(1, 3)), "", sep="")
+        for mistake in found.mistakes:
+            stdout.print(wording.mistake(game, mistake))
+        if found.failures:
+            stdout.print(f"End positions short of the value: {found.failures:,}.")
+
+
+def _line_boards(game: Game, found: SeatAudit) -> list[Text]:
+    """A board after each move. Beside a mistake, the right moves get a `*`."""
+    right = {mistake.ply: mistake.right_moves for mistake in found.mistakes}
+    _, *boards = accumulate(found.line or [], Board.play, initial=Board(game))
+    drawn = []
+    for ply, (action, board) in enumerate(zip(found.line or [], boards, strict=True)):
+        title = Text(f"{ply + 1}. {wording.cells(game, [action])}")
+        if ply in right:
+            title = Text(f"{title} mistake", _STYLES["refuted"])
+        marked = right.get(ply, [])
+        drawn.append(title + Text("\n") + draw_board(board, dict.fromkeys(marked, "*"), marked))
+    return drawn
+
+
+def _table(words: list[str], numbers: list[str]) -> Table:
+    name, *others = words
+    columns = [Column(name, overflow="fold"), *(Column(word, no_wrap=True) for word in others)]
+    columns += [Column(number, justify="right", no_wrap=True) for number in numbers]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+
+
+def _rate(match: Match, result: ResultName) -> Text:
+    rate = Text(percent(getattr(match, result)))
+    if match.intervals:
+        low, high = match.intervals[result]
+        rate.append(f"\n{100 * low:.1f}–{high:.1%}", "dim")
+    return rate
+
+
+def _verdict(found: SeatAudit) -> Text:
+    return Text(found.verdict, _STYLES[found.verdict])
+
+
+def _moment(when: Moment | None) -> str:
+    return f"{when.step:,.0f} steps, {wording.seconds(when.seconds)}" if when else wording.NOTHING

@@ -1,0 +1,33 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+
+def whole_number(text: str) -> int:
+    """A count as people type it.
+
+    >>> whole_number("1e6"), whole_number("2_000")
+    (1000000, 2000)
+    """
+    try:
+        if float(text).is_integer():
+            return int(float(text))
+    except ValueError:
+        pass
+    raise BadParameter(f"{text!r} is not a whole number.")
+
+
+GameOption = Annotated[
+    str | None,
+    Option(
+        "--game",
+        metavar="GAME",
+        help="As in 4x4, 5x5+squares, 3x3+misere or 6x7+gravity, or a YAML file.",
+        show_default="a checkpoint's own game, else 3x3",
+    ),
+]
+OwnLearner = Annotated[
+    str | None, Option(metavar="py:MODULE:NAME", help="Permit importing a checkpoint's learner.")
+]

@@ -1,0 +1,45 @@
+"""A comparison as files: one self-contained HTML page, CSV tables and figures."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+
+import inarow
+from inarow.envs.board import Board
+from inarow.evaluation import wording
+from inarow.evaluation.report.figures import FORMATS, draw_figures
+from inarow.evaluation.report.sheets import write_sheets
+from inarow.evaluation.standings import Comparison
+from inarow.storage.files import write_atomically
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def write_report(comparison: Comparison, folder: Path) -> None:
+    """Write `report.html` and the files that go with it into `folder`, which exists."""
+    write_sheets(comparison, folder)
+    embedded = {}
+    for name, files in draw_figures(comparison).items():
+        for suffix in FORMATS:
+            if files:
+                write_atomically(folder / f"{name}.{suffix}", files[suffix])
+            else:  # an earlier report's figure must not pass for one of this report
+                (folder / f"{name}.{suffix}").unlink(missing_ok=True)
+        if files:
+            embedded[name] = "data:image/svg+xml;base64," + base64.b64encode(files["svg"]).decode()
+    page = _TEMPLATES.get_template("page.html").render(
+        comparison=comparison,
+        game=comparison.game,
+        figures=embedded,
+        board_after=Board(comparison.game).play_all,
+        say=wording,
+        version=inarow.__version__,
+    )
+    write_atomically(folder / "report.html", page.encode(errors="replace"))

@@ -1,0 +1,85 @@
+"""A comparison's numbers as CSV, unrounded."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from inarow.evaluation import wording
+from inarow.evaluation.standings import Comparison, Group, Moment, Standing
+from inarow.storage.files import write_atomically
+
+Row: TypeAlias = dict[str, Any]
+
+
+def write_sheets(comparison: Comparison, folder: Path) -> None:
+    _write(folder / "players.csv", map(_player_row, comparison.players))
+    _write(folder / "pairings.csv", map(asdict, comparison.pairings))
+    _write(folder / "configs.csv", map(_group_row, comparison.groups))
+    _write(folder / "curves.csv", _curve_rows(comparison))
+
+
+def _player_row(player: Standing) -> Row:
+    row: Row = {"name": player.name, "source": player.source, "config": player.config}
+    row |= {"elo": player.elo, "elo_low": player.elo_interval[0]}
+    row |= {"elo_high": player.elo_interval[1], "score": player.score}
+    for seat, found in player.audit.seats.items():
+        row |= {
+            f"{seat}_{name}": getattr(found, name) for name in ("verdict", "value", "guaranteed")
+        }
+        row[f"{seat}_line"] = " ".join(map(str, found.line or ()))
+        row[f"{seat}_failures"] = found.failures
+        odds = player.audit.against_random[seat] or {}
+        row |= {f"{seat}_{result}_against_random": chance for result, chance in odds.items()}
+    measured = player.audit.accuracy_report.player
+    row["accuracy"] = measured.overall
+    row |= {f"accuracy_{stage}": share for stage, share in measured.stages.items()}
+    row |= {"thrown_wins": measured.thrown_wins, "thrown_ties": measured.thrown_ties}
+    if training := player.training:
+        row |= asdict(training)
+        row |= {"knowledge": wording.knowledge(training), "opponents": wording.opponents(training)}
+        row["openings"] = wording.openings(training)
+    return row
+
+
+def _group_row(group: Group) -> Row:
+    row: Row = {"config": group.config, "seeds": group.seeds, "proven": group.proven}
+    row |= {"accuracy": group.accuracy, "knowledge": ", ".join(group.knowledge) or "none"}
+    for name, when in ("first_proof", group.first_proof), ("lasting_proof", group.lasting_proof):
+        row |= {f"{name}_{clock.name}": getattr(when, clock.name, None) for clock in fields(Moment)}
+    return row
+
+
+def _curve_rows(comparison: Comparison) -> Iterator[Row]:
+    for curve in comparison.curves:
+        for index, at in enumerate(curve.at):
+            yield {
+                "config": curve.config,
+                "seeds": curve.seeds,
+                "metric": curve.metric,
+                "clock": curve.clock,
+                "at": at,
+                "interquartile_mean": curve.mean[index],
+                "low": curve.low and curve.low[index],
+                "high": curve.high and curve.high[index],
+            }
+
+
+def _write(path: Path, records: Iterable[Row]) -> None:
+    rows = [{key: _inert(value) for key, value in row.items()} for row in records]
+    if not rows:
+        path.unlink(missing_ok=True)
+        return
+    text = io.StringIO()
+    writer = csv.DictWriter(text, dict.fromkeys(key for row in rows for key in row))
+    writer.writeheader()
+    writer.writerows(rows)
+    write_atomically(path, text.getvalue().encode(errors="replace"))
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value

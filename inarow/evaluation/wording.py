@@ -1,0 +1,83 @@
+"""Results in words and figures, the same in the terminal and in the HTML report."""
+
+import math
+from collections.abc import Iterable
+
+from inarow.envs.game import Game
+from inarow.envs.notation import cell_name
+from inarow.evaluation.accuracy import AccuracyReport
+from inarow.evaluation.standings import Standing, Training
+from inarow.evaluation.verdict import Mistake
+
+NOTHING = "–"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    """A share as a percentage that is never rounded to 0% or 100%: that gap is the point here.
+
+    >>> percent(0.5), percent(1), percent(0.99999), percent(1e-9)
+    ('50.0%', '100.0%', '>99.9%', '<0.1%')
+    """
+    if share is None:
+        return NOTHING
+    least = 10 ** -(digits + 2)
+    if 0 < share < least:
+        return f"<{least:.{digits}%}"
+    return f">{1 - least:.{digits}%}" if 1 - least < share < 1 else f"{share:.{digits}%}"
+
+
+def seconds(duration: float) -> str:
+    """A duration to at least two significant digits.
+
+    >>> seconds(0.0421), seconds(3.14), seconds(1234.5)
+    ('0.042 s', '3.1 s', '1,234 s')
+    """
+    digits = max(0, 1 - math.floor(math.log10(duration))) if duration > 0 else 0
+    return f"{duration:,.{digits}f} s"
+
+
+def elo_interval(player: Standing) -> str:
+    low, high = map(round, player.elo_interval)
+    return f"{low} to {high}" if low < high else NOTHING
+
+
+def accuracy_positions(report: AccuracyReport) -> str:
+    which = "all" if report.exhaustive else "a sample of"
+    left_out = f"; {report.unsolved:,} more were past the solver's budget" * bool(report.unsolved)
+    return (
+        f"{which} {report.positions:,} positions in which a mistake is possible "
+        f"({report.won:,} won, {report.tied:,} tied{left_out})"
+    )
+
+
+def cells(game: Game, actions: Iterable[int], separator: str = " ") -> str:
+    return separator.join(cell_name(game, action) for action in actions)
+
+
+def mistake(game: Game, made: Mistake) -> str:
+    return (
+        f"Move {made.ply + 1}, {cell_name(game, made.played)}, turns a {made.before} into a "
+        f"{made.after}. Right: {cells(game, made.right_moves, ', ')}."
+    )
+
+
+def knowledge(training: Training | None) -> str:
+    return (", ".join(training.knowledge) or "none") if training else NOTHING
+
+
+def opponents(training: Training) -> str:
+    total = sum(training.opponents.values())
+    shares = [
+        f"{name} {weight / total:.0%}" for name, weight in training.opponents.items() if weight
+    ]
+    return ", ".join(shares) or NOTHING
+
+
+def openings(training: Training) -> str:
+    share, plies = training.openings.get("share"), training.openings.get("plies")
+    return f"up to {plies} random moves in {share:.0%} of games" if share else "none"
+
+
+def solver_role(training: Training) -> str:
+    roles = ["picked the checkpoint"] * training.picked_by_solver
+    return ", ".join(roles + ["stopped the run"] * training.stopped_by_solver) or "none"
