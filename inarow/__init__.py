@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from inarow.loading import load_player as load_player
     from inarow.registration import pettingzoo_env as pettingzoo_env
     from inarow.storage.games import load_game as load_game
+    from inarow.training.loop import resume as resume
+    from inarow.training.loop import train as train
 
 _HOMES = {
     "Episodes": "agents.learners.episodes",
@@ -54,6 +56,8 @@ _HOMES = {
     "load_game": "storage.games",
     "load_player": "loading",
     "pettingzoo_env": "registration",
+    "resume": "training.loop",
+    "train": "training.loop",
 }
 __all__ = sorted(_HOMES)
 

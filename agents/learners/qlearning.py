@@ -8,14 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.table import TableLearner, TableSettings, best_value
+from inarow.agents.learners.table import TableLearner, best_value
 from inarow.envs.arrays import Actions, Masks, Results, Scores
 from inarow.jit import lean_kernel
 
 
-class QLearning(TableLearner[TableSettings]):
-    settings_class = TableSettings
-
+class QLearning(TableLearner):
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:

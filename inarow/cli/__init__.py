@@ -9,10 +9,11 @@ from typing import Any
 import typer
 
 from inarow import __version__
-from inarow.cli import evaluation
+from inarow.cli import evaluation, train
 from inarow.errors import InputError, Notice
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(train.train)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.audit)
 app.command()(evaluation.compare)

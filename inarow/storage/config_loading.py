@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from inarow import configs
 from inarow.agents.catalog import learner_settings
 from inarow.errors import InputError, suggestion
-from inarow.storage.config import Config
+from inarow.storage.config import SELF, Config
 from inarow.storage.yaml_text import parse_yaml, read_yaml
 
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
@@ -78,7 +78,7 @@ def _apply(values: dict[str, Any], override: str) -> None:
     if not dot:
         values[key] = value
         return
-    section = values.setdefault(section_name, {})
+    section = values.setdefault(section_name, {SELF: 1} if section_name == "opponents" else {})
     if not isinstance(section, dict):
         raise InputError(f"Cannot set {key!r}, as {section_name!r} has no keys of its own.")
     if key == "learner.name" and value != section.get("name", value):

@@ -1,0 +1,97 @@
+"""A learner and its opponents, advanced one round at a time. Touches no file."""
+
+import math
+import time
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from inarow.agents.catalog import build_learner
+from inarow.agents.learners.base import Arrays, GreedyPlayer, nested, unnested
+from inarow.envs.arrays import Actions, Masks, Observations
+from inarow.errors import InputError
+from inarow.storage.config import Config
+from inarow.training.opponents import OpponentMix
+from inarow.training.rounds import play_round
+from inarow.training.streams import Stream, generator
+
+
+class Trainer:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.learner = build_learner(config.game, config.learner, config.seed)
+        self.player = GreedyPlayer(self.learner)
+        self._opponents = OpponentMix(config, self.learner)
+        self.step = 0
+        self.games = 0
+        self.seconds = 0.0
+        #: For each figure, its sum and its count since they were last cleared.
+        self._figures: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])
+
+    @property
+    def finished(self) -> bool:
+        return self.step >= self.config.steps
+
+    @property
+    def knowledge(self) -> tuple[str, ...]:
+        return (*self.learner.knowledge, *["symmetry"] * self.config.symmetry)
+
+    def prepare(self) -> None:
+        """Bring the opponents up to date for the next round. It is safe to interrupt."""
+        started = time.perf_counter()
+        self._note(self._opponents.follow_learner(self.step))
+        self.seconds += time.perf_counter() - started
+
+    def train_round(self) -> None:
+        """Play a round of games, and learn from it."""
+        started = time.perf_counter()
+        config, progress = self.config, self.step / self.config.steps
+        rng = generator(config.seed, Stream.ROUND, self.step)
+
+        def explore(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
+            return self.learner.explore(observations, masks, progress, rng)
+
+        lineup = self._opponents.lineup(explore, rng)
+        episodes = play_round(config.game, lineup, rng, config.symmetry)
+        figures = self.learner.learn(episodes, progress, rng) or {}
+        for name, value in figures.items():
+            if not math.isfinite(value):
+                raise self.diverged(f"its {name} is {value}")
+        self._note(figures | {"game_length": len(episodes) / config.parallel_games})
+        self.step += len(episodes)
+        self.games += config.parallel_games
+        self.seconds += time.perf_counter() - started
+
+    def diverged(self, symptom: str) -> InputError:
+        return InputError(
+            f"Training diverged at step {self.step:,}: {symptom}. Earlier checkpoints are "
+            "untouched. Try a lower learner.learning_rate."
+        )
+
+    def mean_figures(self) -> dict[str, float]:
+        return {name: total / count for name, (total, count) in self._figures.items()}
+
+    def clear_figures(self) -> None:
+        self._figures.clear()
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        """All that resuming needs, as plain data and arrays. No game outlasts its round."""
+        counters = {name: getattr(self, name) for name in ("step", "games", "seconds")}
+        return counters | {"figures": self._figures}, (
+            nested("weights", self.learner.weights())
+            | nested("learner", self.learner.training_state())
+            | nested("opponents", self._opponents.state())
+        )
+
+    def load_state(self, plain: dict[str, Any], arrays: Arrays) -> None:
+        self.step, self.games, self.seconds = plain["step"], plain["games"], plain["seconds"]
+        self._figures.update(plain["figures"])
+        self.learner.load_weights(unnested("weights", arrays))
+        self.learner.load_training_state(unnested("learner", arrays))
+        self._opponents.load_state(unnested("opponents", arrays))
+
+    def _note(self, figures: dict[str, float]) -> None:
+        for name, value in figures.items():
+            self._figures[name][0] += float(value)
+            self._figures[name][1] += 1
