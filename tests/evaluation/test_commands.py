@@ -1,0 +1,179 @@
+import csv
+import json
+import re
+import shutil
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import inarow
+from inarow.storage.run import Run
+from tests.evaluation.policies import Arbitrary
+
+HOSTILE = "=1+1<script>$\\x$[red]"
+FIRST_FREE = "py:first_free:act"
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    """Two seeds of one config and one of another, all trained too briefly to be proven."""
+    folder = tmp_path_factory.mktemp("runs")
+    config = {"learner": {"name": "qlearning"}, "steps": 6000, "eval": {"every": 2000, "games": 4}}
+    inarow.train(config, out=folder / "a")
+    inarow.train(config, ["seed=1"], out=folder / "deeper" / HOSTILE)
+    inarow.train(config, ["symmetry=true"], out=folder / "b")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def own_player(tmp_path, monkeypatch):
+    (tmp_path / "first_free.py").write_text("def act(_, masks):\n    return masks.argmax(axis=1)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+def sheet(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_eval_reports_each_opponent_and_seat(cli):
+    arguments = "eval", "perfect", "--against", "random", "--against", "perfect", "--games", "1e2"
+    records = json.loads(cli(*arguments, "--json").out)
+    assert [(record["opponent"], record["seat"], record["loss"]) for record in records] == [
+        (opponent, seat, 0) for opponent in ("random", "perfect") for seat in "xo"
+    ]
+    assert records[0]["win"] > 0.9
+    assert (records[2]["games"], records[2]["tie"]) == (100, 1)
+    assert records[2]["intervals"]["loss"] == pytest.approx([0, 0.037], abs=1e-3)
+    assert json.loads(cli(*arguments, "--json").out) == records
+
+
+def test_eval_says_when_a_match_is_one_game(cli):
+    assert (
+        "one distinct game has no interval" in cli("eval", FIRST_FREE, "--against", FIRST_FREE).out
+    )
+
+
+def test_eval_notes_other_rules_and_refuses_another_size(cli, runs):
+    other_rules = cli("eval", runs / "a", "--game", "3x3+misere", "--games", 5, "--json")
+    assert len(json.loads(other_rules.out)) == 10
+    assert "was trained on 3x3" in other_rules.err
+    other_size = cli("eval", runs / "a", "--game", "4x4")
+    assert other_size.status == 2
+    assert "cannot play on a 4x4 board" in other_size.err
+
+
+@pytest.mark.parametrize("command", ["eval", "audit", "compare"])
+def test_a_truncated_checkpoint_gets_a_clear_error(cli, runs, tmp_path, command):
+    (tmp_path / "cut.safetensors").write_bytes(Run(runs / "a").best.read_bytes()[:-9])
+    outcome = cli(command, "cut.safetensors")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "damaged" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("eval human", "inarow play"),
+        ("eval random --games 1e12", "number of games"),
+        ("eval random --all", "not a run folder"),
+        ("eval random --out somewhere", "--all"),
+        ("audit random --sample 0", "sample"),
+        ("audit random --tolerance nan", "tolerance"),
+        ("compare random --openings 1e9", "openings"),
+        ("compare randm", "Did you mean 'random'"),
+        ("compare .", "not a run"),
+    ],
+)
+def test_mistakes_get_a_message(cli, arguments, cause):
+    outcome = cli(*arguments.split())
+    assert outcome.status == 2
+    assert cause in outcome.err
+
+
+@pytest.mark.parametrize("game", ["3x3", "3x3+misere", "3x4k3", "4x4+gravity"])
+def test_every_printed_line_replays_in_the_environment(cli, game):
+    report = json.loads(cli("audit", FIRST_FREE, "--game", game, "--sample", 99, "--json").out)
+    refuted = [seat for seat in "xo" if report[seat]["verdict"] == "refuted"]
+    assert refuted
+    for seat in refuted:
+        line, first = report[seat]["line"], "xo".index(seat)
+        env = gym.make("inarow/Board-v0", game=game, opponent=Scripted(line), seat=seat)
+        observation, _ = env.reset(seed=0)
+        for action in line[first::2]:
+            assert observation["action_mask"].argmax() == action
+            observation, reward, finished, _, _ = env.step(action)
+        assert finished
+        assert reward == {"tie": 0, "loss": -1}[report[seat]["result"]]
+
+
+class Scripted:
+    deterministic = True
+
+    def __init__(self, line):
+        self.line = line
+
+    def act(self, observations, masks, rng=None):
+        return np.array(self.line)[observations.sum(axis=(1, 2, 3))]
+
+
+def test_audit_draws_the_line_with_its_mistake(cli):
+    printed = cli("audit", FIRST_FREE, "--count").out
+    assert "As o: refuted. It loses a game of 5 moves." in printed
+    assert re.search(r"2\. a1 mistake", printed)
+    assert "<*>" in printed
+    assert "End positions short of the value: 53." in printed
+
+
+def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):
+    shutil.copy(Run(runs / "a").best, HOSTILE)
+    outcome = cli("compare", runs, runs / "a", HOSTILE, "random", "--out", "out", "--openings", 20)
+    assert outcome.status == 0
+    assert "[red]" in outcome.out
+
+    players = {row["name"]: row for row in sheet(tmp_path / "out" / "players.csv")}
+    assert list(players) == [
+        "qlearning symmetry=False, seed 0",
+        "qlearning symmetry=False, seed 1",
+        "qlearning symmetry=True, seed 0",
+        f"'{HOSTILE}",
+        *("perfect", "minimax:hard", "minimax:medium", "minimax:easy", "random"),
+    ]
+    assert [row["knowledge"] for row in players.values()][:3] == ["none", "none", "symmetry"]
+    assert float(players["perfect"]["elo"]) > 200 > float(players["random"]["elo"]) == 0
+    assert [row["seeds"] for row in sheet(tmp_path / "out" / "configs.csv")] == ["2", "1"]
+    pairings = sheet(tmp_path / "out" / "pairings.csv")
+    assert len(pairings) == 9 * 8
+    assert {int(row["win"]) + int(row["tie"]) + int(row["loss"]) for row in pairings} == {20}
+
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert "=1+1&lt;script&gt;" in page
+    assert [source[:5] for source in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:"] * 3
+    assert (
+        page.count("<h3>")
+        == sum(row[f"{seat}_line"] != "" for row in players.values() for seat in "xo")
+        > 0
+    )
+    assert (tmp_path / "out" / "curves.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_eval_all_compares_the_checkpoints_of_a_run(cli, runs):
+    run = Run(runs / "a")
+    compared = json.loads(
+        cli("eval", run.path, "--all", "--games", 10, "--out", "all", "--json").out
+    )
+    entered = [player for player in compared["players"] if player["training"]]
+    assert [player["source"] for player in entered] == list(map(str, run.checkpoints()))
+    logged = {row["step"]: row["accuracy/overall"] for row in run.metrics()}
+    assert len(entered) >= 3
+    for player in entered:
+        assert player["audit"]["accuracy"] == logged[player["training"]["step"]]
+
+
+def test_compare_takes_named_objects_and_repeats_with_its_seed():
+    first, again = (inarow.compare({"mine": Arbitrary()}, "3x3", openings=9) for _ in range(2))
+    assert first == again
+    assert (first.players[0].name, first.players[0].audit.o.verdict) == ("mine", "refuted")

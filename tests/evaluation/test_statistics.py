@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from inarow.envs.board import Board
+from inarow.envs.game import Game
+from inarow.envs.notation import parse_game
+from inarow.evaluation.curves import learning_curves, proof_rows
+from inarow.evaluation.elo import elo_intervals, fit_elo
+from inarow.evaluation.tournament import distinct_openings, round_robin
+from tests.evaluation.policies import Arbitrary, Flawless
+
+GAME = parse_game("3x3")
+
+
+def chances(ratings):
+    return (1 - np.eye(len(ratings))) / (1 + 10 ** ((ratings - ratings[:, None]) / 400))
+
+
+def test_elo_recovers_the_ratings_behind_the_results():
+    ratings = np.array([0, 150, -300, 700])
+    assert fit_elo(1e6 * chances(ratings)) == pytest.approx(ratings, abs=0.1)
+
+
+def test_elo_stays_finite_and_ordered_when_every_score_is_perfect():
+    ratings = fit_elo(np.tril(np.full((30, 30), 4000.0), -1))
+    assert np.isfinite(ratings).all()
+    assert (np.diff(ratings) > 100).all()
+
+
+def test_elo_intervals_have_the_width_that_the_binomial_gives():
+    rng = np.random.default_rng(0)
+    won = np.arange(400) < 200
+    points = np.array([[np.zeros(400), won], [~won, np.zeros(400)]])
+    anchor, other = elo_intervals(points, 0, rng)
+    half_width = 1.96 * 400 / np.log(10) / np.sqrt(400 / 4)
+    assert anchor.tolist() == [0, 0]
+    assert other == pytest.approx([-half_width, half_width], rel=0.15)
+
+
+@pytest.mark.parametrize(("plies", "expected"), [(0, 1), (1, 9), (2, 72), (3, 252)])
+def test_openings_are_all_the_distinct_positions_when_there_are_few(plies, expected):
+    openings = distinct_openings(GAME, 300, plies, np.random.default_rng(0)).tolist()
+    assert len({Board(GAME).play_all(line) for line in openings}) == len(openings) == expected
+
+
+def test_openings_never_end_a_game():
+    game = Game(1, 3, [[0], [1], [2]])
+    assert distinct_openings(game, 5, 2, np.random.default_rng(0)).shape == (1, 0)
+
+
+def test_paired_openings_cancel_their_luck():
+    rng = np.random.default_rng(0)
+    openings = distinct_openings(GAME, 72, 2, rng)
+    played = round_robin(GAME, [Flawless(GAME), Flawless(GAME), Arbitrary()], openings, rng)
+    assert (played.results[0, 1] == 1).sum() == 48  # the openings that x wins by force
+    assert (played.points[0, 1] == 1).all()
+    assert (played.points[0, 2] >= 1).all()
+    assert (played.points[0, 2] + played.points[2, 0] == 2).all()
+    assert played.points[0, 2].mean() > 1.5
+
+
+def history(*accuracies, pace=1):
+    return [
+        {"step": 10 * number, "seconds": pace * number, "accuracy/overall": accuracy}
+        for number, accuracy in enumerate(accuracies, 1)
+    ]
+
+
+def test_a_curve_is_the_interquartile_mean_and_holds_a_finished_run():
+    histories = [history(0, 0.1), history(0.4, 0.6), history(0.6), history(1, 1)]
+    by_step, _ = learning_curves("a", histories, np.random.default_rng(0))
+    assert (by_step.metric, by_step.clock, by_step.seeds) == ("accuracy", "step", 4)
+    assert (by_step.at, by_step.mean) == ([10, 20], pytest.approx([0.5, 0.6]))
+    assert 0 <= by_step.low[0] < 0.4 < 0.6 < by_step.high[0] <= 1
+
+
+def test_a_curve_against_seconds_uses_each_seeds_latest_evaluation():
+    histories = [history(0.2, 0.4, 0.8, pace=2), history(0.4, 1, pace=3)]
+    _, by_seconds = learning_curves("a", histories, np.random.default_rng(0))
+    assert (by_seconds.at, by_seconds.mean) == ([3, 4, 6], pytest.approx([0.3, 0.4, 0.9]))
+
+
+def test_one_seed_gets_no_interval():
+    assert learning_curves("a", [history(0.5)], np.random.default_rng(0))[0].low is None
+
+
+def test_a_proof_lasts_only_from_after_the_last_refutation():
+    rows = [{"step": step, "audit/proven": proven} for step, proven in enumerate([0, 1, 0, 1, 1])]
+    assert proof_rows(rows) == (rows[1], rows[3])
+    assert proof_rows(rows[:3]) == (rows[1], None)
