@@ -2,15 +2,17 @@
 
 import inspect
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from inarow import agents, plugins
 from inarow.agents.human import HumanPlayer
-from inarow.agents.learners.base import GreedyPlayer
+from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.minimax import minimax_player
 from inarow.agents.random import RandomPlayer
 from inarow.envs.arrays import Actions, Masks, Observations
@@ -25,6 +27,7 @@ __all__ = ["checkpoint_of", "game_for", "load_game", "load_player", "pretrained_
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
 _NAMES = ("random", "human", "perfect", "minimax:easy", "minimax:medium", "minimax:hard")
+_SEARCH = re.compile(r"search:([0-9]{1,9}):(.+)", re.IGNORECASE)
 _BUILT_IN = ("random", "human", "perfect", "minimax", "py")
 
 
@@ -40,7 +43,8 @@ def load_player(
     Args:
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
             `minimax:depth=N`, `minimax:seconds=S`, `pretrained:5x5`, a checkpoint file, a run
-            folder (its best checkpoint), or `py:module:name`.
+            folder (its best checkpoint), `search:N:CHECKPOINT` (AlphaZero with N simulations a
+            move), or `py:module:name`.
         game: By default a checkpoint's own game, and otherwise 3x3.
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
@@ -52,7 +56,9 @@ def load_player(
     if seed is not None and seed < 0:
         raise InputError(f"A seed cannot be negative, as {seed} is.")
     if checkpoint := checkpoint_of(player):
-        return _trained_player(checkpoint, load_game(game or checkpoint.game), learner)
+        trained = _restore(checkpoint, load_game(game or checkpoint.game), learner)
+        search = _SEARCH.fullmatch(str(player))
+        return _search_player(trained, int(search[1])) if search else GreedyPlayer(trained)
     text, chosen = str(player).strip(), game_for([], game)
     if text.startswith(plugins.PREFIX):
         return _own_player(text)
@@ -69,6 +75,12 @@ def checkpoint_of(player: str | Path) -> Checkpoint | None:
     """The checkpoint that `player` names, or None if it is another kind of player."""
     if isinstance(player, str) and _family(player) in _BUILT_IN:
         return None
+    if isinstance(player, str) and _family(player) == "search":
+        if not (search := _SEARCH.fullmatch(player)):
+            raise InputError(
+                f"{player!r} should read search:N:CHECKPOINT, as in search:64:runs/az."
+            )
+        return checkpoint_of(Path(search[2]))
     if isinstance(player, str) and _family(player) == "pretrained":
         name = player.strip().lower().replace("×", "x")
         if name not in pretrained_names():
@@ -106,13 +118,22 @@ def _unknown_player(text: str) -> InputError:
     return InputError(f"{text!r} is not a player, a checkpoint file or a run folder. {hint}")
 
 
-def _trained_player(checkpoint: Checkpoint, game: Game, learner: str | None) -> GreedyPlayer:
+def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[Any]:
     trained_on = f"{checkpoint.path} was trained on {checkpoint.game}"
     if game.shape != checkpoint.game.shape:
         raise InputError(f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board.")
     if game != checkpoint.game:
         warnings.warn(f"{trained_on}, but is playing {game}.", Notice, stacklevel=3)
-    return GreedyPlayer(checkpoint.restore(game, learner))
+    return checkpoint.restore(game, learner)
+
+
+def _search_player(trained: Learner[Any], simulations: int) -> Player:
+    from inarow.agents.alphazero.learner import AlphaZero  # these load torch
+    from inarow.agents.alphazero.player import SearchPlayer
+
+    if not isinstance(trained, AlphaZero):
+        raise InputError(f"Only alphazero plays with search, not {trained.settings.name}.")
+    return SearchPlayer(trained, simulations)
 
 
 def _own_player(text: str) -> Player:

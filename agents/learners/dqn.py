@@ -25,7 +25,6 @@ class DqnSettings(NeuralSettings):
     discount: float = Field(0.95, gt=0, le=1)
     #: The lambda of Q(lambda): 0 trusts the network's value of a reply, 1 trusts how it turned out.
     trace: float = Field(0.8, ge=0, le=1)
-    peng: float = 0.0
     #: The share of random moves at the start of the run, and at its end.
     epsilon: float = Field(0.2, ge=0, le=1)
     final_epsilon: float = Field(0.1, ge=0, le=1)
@@ -81,7 +80,6 @@ class Dqn(NeuralLearner[DqnSettings]):
             batch.results,
             self.settings.discount,
             self.settings.trace,
-            self.settings.peng,
         )
         played = values.gather(1, self.tensor(batch.actions[:, None]))[:, 0]
         loss = (played - self.tensor(targets)).square().mean()
@@ -110,7 +108,6 @@ def move_targets(
     results: Results,
     discount: float,
     trace: float,
-    peng: float,
 ) -> NDArray[np.float32]:
     """What each move should be worth, working back from the end of its game.
 
@@ -127,7 +124,6 @@ def move_targets(
             for cell in range(masks.shape[1]):
                 if masks[move, cell] and cell != actions[move]:
                     best = max(best, values[move, cell])
-            best = (1 - peng) * best + peng * target
             target = -discount * min(max(best, -1.0), 1.0)
         start = end
     return targets

@@ -1,22 +1,26 @@
 """What the neural learners share: the network, its optimiser, and an average of its weights."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
-from torch import Tensor, nn
+from torch import Tensor
 
 from inarow.agents.learners.base import Arrays, Learner, LearnerSettings, nested, unnested
 from inarow.agents.learners.exploration import between
+from inarow.agents.learners.muon import Muon
 from inarow.agents.learners.networks import PLANES, ConvNet, Mlp
 from inarow.envs.arrays import Masks, Observations, Scores
 from inarow.errors import InputError
+
+#: From planes to a score for each cell, and one for the grid.
+Network: TypeAlias = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 _MAX_PARAMETERS = 50_000_000
 _INFERENCE_BATCH = {"mlp": 1024, "conv": 128}  # small enough for the activations to stay in cache
@@ -31,7 +35,9 @@ class NeuralSettings(LearnerSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     #: Moves in each gradient step.
     batch_size: int = Field(256, ge=1, le=65_536)
-    #: Adam's step size at the start of the run, and at its end.
+    #: With `muon`, the layers' matrices train by Muon and all else by Adam.
+    optimiser: Literal["adam", "muon"] = "adam"
+    #: The step size at the start of the run, and at its end.
     learning_rate: float = Field(2e-3, gt=0)
     final_learning_rate: float = Field(0.0, ge=0)
     weight_decay: float = Field(0.0, ge=0, le=10)
@@ -57,7 +63,7 @@ class NeuralLearner(Learner[OwnSettings]):
         self.device = _choose_device(settings.device)
         with torch.random.fork_rng(devices=[]):  # leave the global generator as it was
             torch.default_generator.manual_seed(seed)
-            self.network: nn.Module = (
+            self.network = (
                 Mlp(shape[0] * shape[1], settings.hidden)
                 if settings.network == "mlp"
                 else ConvNet(settings.hidden)
@@ -68,7 +74,7 @@ class NeuralLearner(Learner[OwnSettings]):
         return self.predict(self.average, observations, masks)[0]
 
     def predict(
-        self, network: nn.Module, observations: Observations, masks: Masks
+        self, network: Network, observations: Observations, masks: Masks
     ) -> tuple[Scores, NDArray[np.float32]]:
         """A network's cell scores and grid scores, without gradients."""
         cell_scores = np.empty(np.shape(masks), np.float32)
@@ -102,12 +108,12 @@ class NeuralLearner(Learner[OwnSettings]):
     def descend(self, loss: Tensor, progress: float) -> None:
         """Take one gradient step."""
         settings = self.settings
-        self._optimiser.param_groups[0]["lr"] = between(
-            settings.learning_rate, settings.final_learning_rate, progress
-        )
-        self._optimiser.zero_grad()
+        learning_rate = between(settings.learning_rate, settings.final_learning_rate, progress)
         loss.backward()
-        self._optimiser.step()
+        for optimiser in self._optimisers.values():
+            optimiser.param_groups[0]["lr"] = learning_rate
+            optimiser.step()
+            optimiser.zero_grad()
         for averaged, current in self._averaged_pairs:
             averaged.lerp_(current, 1 / settings.average_over)
 
@@ -119,23 +125,30 @@ class NeuralLearner(Learner[OwnSettings]):
 
     def training_state(self) -> Arrays:
         state = nested("network", _arrays(self.network.state_dict()))
-        for number, moments in self._optimiser.state_dict()["state"].items():
-            state |= nested(f"optimiser/{number}", _arrays(moments))
+        for name, optimiser in self._optimisers.items():
+            for number, moments in optimiser.state_dict()["state"].items():
+                state |= nested(f"{name}/{number}", _arrays(moments))
         return state
 
     def load_training_state(self, state: Arrays) -> None:
         self.network.load_state_dict(_tensors(unnested("network", state)))
-        fresh = self._optimiser.state_dict()
-        for number in fresh["param_groups"][0]["params"]:
-            if moments := unnested(f"optimiser/{number}", state):
-                fresh["state"][number] = _tensors(moments)
-        self._optimiser.load_state_dict(fresh)
+        for name, optimiser in self._optimisers.items():
+            fresh = optimiser.state_dict()
+            for number in fresh["param_groups"][0]["params"]:
+                if moments := unnested(f"{name}/{number}", state):
+                    fresh["state"][number] = _tensors(moments)
+            optimiser.load_state_dict(fresh)
 
     @cached_property
-    def _optimiser(self) -> torch.optim.Optimizer:
-        # Made on first use: it takes a second to import, and a player never needs it.
-        decay = self.settings.weight_decay
-        return torch.optim.AdamW(self.network.parameters(), weight_decay=decay, fused=True)
+    def _optimisers(self) -> dict[str, torch.optim.Optimizer]:
+        # Made on first use: they take a second to import, and a player never needs them.
+        decay, by_muon = self.settings.weight_decay, self.settings.optimiser == "muon"
+        matrices = [
+            weight for weight in self.network.body.parameters() if weight.ndim > 1 and by_muon
+        ]
+        others = [weight for weight in self.network.parameters() if weight not in set(matrices)]
+        adam = torch.optim.AdamW(others, weight_decay=decay, fused=True)
+        return {"adam": adam, "muon": Muon(matrices, decay)} if by_muon else {"adam": adam}
 
     @cached_property
     def _averaged_pairs(self) -> list[tuple[Tensor, Tensor]]:

@@ -1,0 +1,1 @@
+"""AlphaZero: the reference learner that does know the rules, and searches with them."""
