@@ -75,14 +75,12 @@ def _curve(
     series: list[NDArray[np.float64]],
     rng: np.random.Generator,
 ) -> Curve:
-    """Each seed counts with its latest evaluation, also after its run has ended."""
+    """A seed is interpolated between its evaluations, and keeps its last one after its end."""
     at = np.unique(np.concatenate([points[:, 0] for points in series]))
     at = at[at >= max(points[0, 0] for points in series)]
     if len(at) > _MAX_POINTS:
-        at = at[np.unique(np.geomspace(1, len(at), _MAX_POINTS).round().astype(int)) - 1]
-    values = np.stack(
-        [points[np.searchsorted(points[:, 0], at, "right") - 1, 1] for points in series], axis=1
-    )
+        at = np.geomspace(at[0], at[-1], _MAX_POINTS)
+    values = np.stack([np.interp(at, *points.T) for points in series], axis=1)
     resampled = values[:, rng.integers(len(series), size=(_RESAMPLES, len(series)))]
     interval = np.percentile(interquartile_mean(resampled), [2.5, 97.5], axis=1).tolist()
     low, high = interval if len(series) > 1 else (None, None)
@@ -91,8 +89,8 @@ def _curve(
 
 
 def _series(history: History, metric: str, clock: str) -> NDArray[np.float64]:
-    """(n, 2): the clock and the metric, wherever it was measured."""
-    points = [(row[clock], _measure(row, metric)) for row in history]
+    """(n, 2): the clock and the metric, wherever it was measured after some training."""
+    points = [(row[clock], _measure(row, metric)) for row in history if row[clock] > 0]
     return np.array([point for point in points if point[1] is not None], np.float64)
 
 

@@ -33,11 +33,13 @@ def fit_elo(points: Floats, anchor: int = 0) -> Floats:
 def elo_intervals(points: Floats, anchor: int, rng: np.random.Generator) -> Floats:
     """(players, 2): 95% intervals from `points[i, j, opening]`, by resampling whole openings.
 
-    Games that share an opening are not independent, so they are drawn together.
+    Games that share an opening are not independent, so they are drawn together. An interval is
+    for a player's place against the mean of all, so the anchor's luck does not widen the others.
     """
     openings = points.shape[2]
     draws = rng.multinomial(openings, np.full(openings, 1 / openings), _RESAMPLES)
-    ratings = [fit_elo(points @ counts, anchor) for counts in draws]
+    ratings = np.array([fit_elo(points @ counts) for counts in draws])
+    ratings += fit_elo(points.sum(axis=2), anchor).mean() - ratings.mean(axis=1, keepdims=True)
     return np.percentile(ratings, [2.5, 97.5], axis=0).T
 
 

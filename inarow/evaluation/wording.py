@@ -78,6 +78,15 @@ def openings(training: Training) -> str:
     return f"up to {plies} random moves in {share:.0%} of games" if share else "none"
 
 
-def solver_role(training: Training) -> str:
-    roles = ["picked the checkpoint"] * training.picked_by_solver
-    return ", ".join(roles + ["stopped the run"] * training.stopped_by_solver) or "none"
+def steps(trainings: list[Training]) -> str:
+    reached = [training.step for training in trainings]
+    return " to ".join(f"{step:,}" for step in sorted({min(reached), max(reached)}))
+
+
+def solver_role(trainings: list[Training]) -> str:
+    counts = {
+        "picked": sum(training.picked_by_solver for training in trainings),
+        "stopped": sum(training.stopped_by_solver for training in trainings),
+    }
+    roles = [f"{role} {count} of {len(trainings)}" for role, count in counts.items() if count]
+    return ", ".join(roles) or "had no part"

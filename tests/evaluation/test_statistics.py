@@ -31,10 +31,9 @@ def test_elo_intervals_have_the_width_that_the_binomial_gives():
     rng = np.random.default_rng(0)
     won = np.arange(400) < 200
     points = np.array([[np.zeros(400), won], [~won, np.zeros(400)]])
-    anchor, other = elo_intervals(points, 0, rng)
-    half_width = 1.96 * 400 / np.log(10) / np.sqrt(400 / 4)
-    assert anchor.tolist() == [0, 0]
-    assert other == pytest.approx([-half_width, half_width], rel=0.15)
+    gap = 1.96 * 400 / np.log(10) / np.sqrt(400 / 4)  # each is half of it away from their mean
+    for interval in elo_intervals(points, 0, rng):
+        assert interval == pytest.approx([-gap / 2, gap / 2], rel=0.15)
 
 
 @pytest.mark.parametrize(("plies", "expected"), [(0, 1), (1, 9), (2, 72), (3, 252)])
@@ -74,10 +73,10 @@ def test_a_curve_is_the_interquartile_mean_and_holds_a_finished_run():
     assert 0 <= by_step.low[0] < 0.4 < 0.6 < by_step.high[0] <= 1
 
 
-def test_a_curve_against_seconds_uses_each_seeds_latest_evaluation():
+def test_a_curve_against_seconds_interpolates_each_seed():
     histories = [history(0.2, 0.4, 0.8, pace=2), history(0.4, 1, pace=3)]
     _, by_seconds = learning_curves("a", histories, np.random.default_rng(0))
-    assert (by_seconds.at, by_seconds.mean) == ([3, 4, 6], pytest.approx([0.3, 0.4, 0.9]))
+    assert (by_seconds.at, by_seconds.mean) == ([3, 4, 6], pytest.approx([0.35, 0.5, 0.9]))
 
 
 def test_one_seed_gets_no_interval():

@@ -10,7 +10,7 @@ from inarow.envs.board import Board
 from inarow.evaluation import wording
 from inarow.evaluation.report.figures import FORMATS, draw_figures
 from inarow.evaluation.report.sheets import write_sheets
-from inarow.evaluation.standings import Comparison
+from inarow.evaluation.standings import Comparison, Standing
 from inarow.storage.files import write_atomically
 
 _TEMPLATES = jinja2.Environment(
@@ -38,8 +38,17 @@ def write_report(comparison: Comparison, folder: Path) -> None:
         comparison=comparison,
         game=comparison.game,
         figures=embedded,
+        trained=_trained_by_config(comparison),
         board_after=Board(comparison.game).play_all,
         say=wording,
         version=inarow.__version__,
     )
     write_atomically(folder / "report.html", page.encode(errors="replace"))
+
+
+def _trained_by_config(comparison: Comparison) -> dict[str, list[Standing]]:
+    trained: dict[str, list[Standing]] = {}
+    for player in comparison.players:
+        if player.training:
+            trained.setdefault(player.config or player.name, []).append(player)
+    return trained

@@ -89,18 +89,18 @@ def _round_robin_figure(comparison: Comparison) -> Figure:
     scores = (as_x + 1 - as_x.T) / 2
 
     figure = Figure(figsize=(_WIDTH, min(6, 1 + 0.3 * len(names))))
-    axes, size = figure.subplots(), min(8.5, 300 / len(names))
+    axes, size = figure.subplots(), min(8.5, 300 / len(names), 5 + 50 / len(names))
     axes.pcolormesh(scores, cmap="RdBu", vmin=-0.1, vmax=1.1, edgecolor="white", linewidth=0.3)
     if len(names) <= 32:
         for row, column in np.argwhere(~np.isnan(scores)):
             score = scores[row, column]
             colour = "white" if abs(score - 0.5) > 0.33 else "black"
-            style: Any = {"size": min(8.5, 180 / len(names)), "color": colour, "in_layout": False}
+            style: Any = {"size": min(8.5, 140 / len(names)), "color": colour, "in_layout": False}
             axes.text(
                 column + 0.5, row + 0.5, f"{100 * score:.0f}", ha="center", va="center", **style
             )
     centres, ranks = np.arange(len(names)) + 0.5, [str(rank + 1) for rank in range(len(names))]
-    axes.set_yticks(centres, [f"{_short(n)}  {r}" for n, r in zip(names, ranks, strict=True)])
+    axes.set_yticks(centres, [f"{_short(n)} ({r})" for n, r in zip(names, ranks, strict=True)])
     axes.set_xticks(centres, ranks, rotation=90 * (len(names) > 32))
     axes.tick_params(length=0, labelsize=size, labeltop=True, labelbottom=False)
     axes.invert_yaxis()
@@ -128,12 +128,10 @@ def _curves_figure(comparison: Comparison) -> Figure:
 
 
 def _draw_curve(axes: Axes, curve: Curve, style: dict[str, Any]) -> None:
-    shown = np.array(curve.at) > 0  # the clocks are logarithmic
-    at, marker = np.array(curve.at)[shown], "o" if shown.sum() == 1 else ""
-    axes.plot(at, np.array(curve.mean)[shown], linewidth=1.3, marker=marker, **style)
+    marker = "o" if len(curve.at) == 1 else ""
+    axes.plot(curve.at, curve.mean, linewidth=1.3, marker=marker, **style)
     if curve.low and curve.high:
-        low, high = np.array([curve.low, curve.high])[:, shown]
-        axes.fill_between(at, low, high, color=style["color"], alpha=0.18, linewidth=0)
+        axes.fill_between(curve.at, curve.low, curve.high, color=style["color"], alpha=0.18, lw=0)
     axes.grid(True)
 
 
@@ -169,7 +167,7 @@ def _by_rating(comparison: Comparison) -> list[Standing]:
     return sorted(comparison.players, key=lambda player: -round(player.elo, 3))
 
 
-def _short(name: str, width: int = 44) -> str:
+def _short(name: str, width: int = 40) -> str:
     """`name` on one line, without its middle if it is long: paths differ at both ends."""
     name = "".join(letter if letter.isprintable() else " " for letter in name)
     return name if len(name) <= width else f"{name[: width // 2]}…{name[-width // 2 + 1 :]}"
