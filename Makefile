@@ -3,7 +3,7 @@ VENV ?= .venv
 CONFIG ?= configs/3x3.yaml
 BIN := $(VENV)/bin
 
-.PHONY: train test lint
+.PHONY: train test lint books
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
@@ -16,6 +16,9 @@ lint: $(VENV)/.installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+books: $(VENV)/.installed
+	$(BIN)/python -m inarow.agents.minimax.make_books
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

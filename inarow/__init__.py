@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from inarow.agents.learners.base import Learner as Learner
     from inarow.agents.learners.base import LearnerSettings as LearnerSettings
     from inarow.agents.learners.episodes import Episodes as Episodes
+    from inarow.agents.minimax import Solver as Solver
+    from inarow.agents.minimax import count_positions as count_positions
+    from inarow.agents.minimax import solve as solve
     from inarow.envs.game import Game as Game
     from inarow.envs.player import Player as Player
     from inarow.errors import InputError as InputError
@@ -50,13 +53,16 @@ _HOMES = {
     "LearnerSettings": "agents.learners.base",
     "Notice": "errors",
     "Player": "envs.player",
+    "Solver": "agents.minimax",
     "audit": "evaluation.assessment",
     "compare": "evaluation.comparison",
+    "count_positions": "agents.minimax",
     "evaluate": "evaluation.assessment",
     "load_game": "storage.games",
     "load_player": "loading",
     "pettingzoo_env": "registration",
     "resume": "training.loop",
+    "solve": "agents.minimax",
     "train": "training.loop",
 }
 __all__ = sorted(_HOMES)

@@ -1,6 +1,6 @@
 """Opening books: the results of early positions, which are the slowest to search."""
 
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from inarow.agents.minimax.state import State
 from inarow.agents.minimax.symmetry import least_image
+from inarow.envs.bits import count_cells
 from inarow.envs.game import Game
 from inarow.envs.notation import parse_game
 from inarow.jit import lean_kernel
@@ -16,26 +17,32 @@ from inarow.jit import lean_kernel
 #: (n, 3), sorted: the two words of a position's least image, and its result for the mover.
 Book: TypeAlias = NDArray[np.int64]
 
-BOOK_FOLDER = Path(__file__).parent / "books"
+BOOK_GAMES = ("4x4", "5x5", "6x6")
+#: A book holds every position with at most this many marks.
+BOOK_MARKS = 4
 NO_BOOK: Book = np.empty((0, 3), np.int64)
 NOT_IN_BOOK = 2
 
 
-@cache
+def book_path(name: str) -> Path:
+    return Path(__file__).parent / "books" / f"{name}.npz"
+
+
+@lru_cache
 def load_book(game: Game) -> Book:
     """The book that ships for `game`, or an empty one."""
-    path = BOOK_FOLDER / f"{game.rows}x{game.columns}.npz"
-    if not path.exists() or game != parse_game(path.stem):
+    name = f"{game.rows}x{game.columns}"
+    if name not in BOOK_GAMES or game != parse_game(name):
         return NO_BOOK
-    with np.load(path) as file:
+    with np.load(book_path(name)) as file:
         return np.ascontiguousarray(file["columns"].T)
 
 
 @lean_kernel
 def book_result(book: Book, state: State, mover: int, waiter: int) -> int:
-    if len(book) == 0:
+    if len(book) == 0 or count_cells(mover | waiter) > BOOK_MARKS:
         return NOT_IN_BOOK
-    first, second, _ = least_image(state, mover, waiter)
+    first, second, _ = least_image(state.symmetries[: state.symmetry_count], mover, waiter)
     low, high = 0, len(book) - 1
     while low < high:
         middle = (low + high) // 2

@@ -5,10 +5,14 @@ from inarow.agents.minimax.state import State
 from inarow.envs.bits import count_cells, lowest_cell, without_lowest
 from inarow.jit import lean_kernel
 
+_TOO_HEAVY_TO_PAIR = 2 * FULL_WEIGHT  # above this, trying costs more than it finds
+
 
 @lean_kernel
 def cannot_complete(state: State, attacker: Side, plies: int, on_turn: bool) -> bool:
     """Whether the attacker can be kept from completing a pattern within `plies`."""
+    if not state.potential:
+        return False
     moves_left = (plies + on_turn) // 2
     count, potential = 0, 0
     for index in range(len(attacker.needs)):
@@ -19,9 +23,9 @@ def cannot_complete(state: State, attacker: Side, plies: int, on_turn: bool) -> 
         potential += weight_of(need) if in_reach else 0
     # Erdős and Selfridge: a defender who always takes the heaviest cell never lets the potential
     # grow, and a complete pattern alone would weigh more.
-    if state.potential and potential < FULL_WEIGHT >> on_turn:
+    if potential < FULL_WEIGHT >> on_turn:
         return True
-    return state.pairing and on_turn and _can_pair(state, count)
+    return state.pairing and on_turn and potential < _TOO_HEAVY_TO_PAIR and _can_pair(state, count)
 
 
 @lean_kernel

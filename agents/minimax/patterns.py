@@ -1,4 +1,4 @@
-"""Live patterns, and the heuristic and move order that come from them.
+"""Live patterns, and the heuristic that comes from them.
 
 A pattern is live for a side while it holds none of the other side's marks. Its *need* is the set
 of its free cells, and its *weight* halves with each of them.
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.minimax.state import State
-from inarow.envs.bits import count_cells, lowest_cell, without_lowest
+from inarow.envs.bits import count_cells, without_lowest
 from inarow.envs.rules import Rules
 from inarow.jit import lean_kernel
 
@@ -58,47 +58,14 @@ def heuristic(rules: Rules, mine: Side, theirs: Side) -> int:
 
 
 @lean_kernel
-def weigh_cells(
-    rules: Rules, state: State, mine: Side, theirs: Side, weights: NDArray[np.int64]
-) -> None:
-    """Fill `weights` with what a move on each cell adds to the heuristic.
+def spent_cells(
+    rules: Rules, state: State, mover: int, waiter: int, mine: Side, theirs: Side
+) -> int:
+    """The cells that no longer matter: marks in no live pattern, and free cells in none.
 
-    A move doubles the weight of the mover's patterns through it and kills the other side's. The
-    same pass notes each cell's companions, for `undominated`.
+    The table's keys give them to both sides, which merges positions that differ only there.
     """
-    for cell in range(rules.cells):
-        weights[cell], state.companions[cell] = 0, -1
-    for needs in (mine.needs, theirs.needs):
-        for index in range(len(needs)):
-            need = rest = needs[index]
-            weight = -weight_of(need) if rules.misere else weight_of(need)
-            while rest != 0:
-                cell, rest = lowest_cell(rest), without_lowest(rest)
-                weights[cell] += weight
-                state.companions[cell] &= need
-
-
-@lean_kernel
-def undominated(state: State, moves: int) -> int:
-    """Drop each move that has a companion: another move in every live pattern through it.
-
-    The companion does all that the dropped move does, for attack and for defence.
-    """
-    rest = moves
-    while rest != 0:
-        cell, rest = lowest_cell(rest), without_lowest(rest)
-        others = moves & ~(1 << cell)
-        moves = others if state.companions[cell] & others != 0 else moves
-    return moves
-
-
-@lean_kernel
-def heaviest(weights: NDArray[np.int64], moves: int) -> int:
-    """The move with the greatest weight; of equals, the lowest cell."""
-    best = lowest_cell(moves)
-    most = weights[best]
-    while moves != 0:
-        cell, moves = lowest_cell(moves), without_lowest(moves)
-        if weights[cell] > most:
-            best, most = cell, weights[cell]
-    return best
+    spent = mover & ~mine.cells | waiter & ~theirs.cells
+    if state.dead_cells:
+        spent |= rules.board & ~(mine.cells | theirs.cells)
+    return spent

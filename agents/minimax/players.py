@@ -2,34 +2,30 @@
 
 import contextlib
 import threading
+import warnings
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.minimax.engine import (
+    BRISK_TIMING,
     DEFAULT_MAX_NODES,
     DEFAULT_TABLE_MB,
-    FULL_TIMING,
+    MAX_DEPTH,
     UNLIMITED_NODES,
     Engine,
     check_range,
 )
+from inarow.agents.minimax.root import INSTANT_DEPTH
 from inarow.agents.minimax.scores import GUESS_LIMIT, UNFINISHED
 from inarow.agents.minimax.search import DEEPENING_STEP
 from inarow.envs.arrays import Actions, Masks, Observations, Positions
-from inarow.envs.bits import MAX_CELLS
 from inarow.envs.encoding import positions_of
 from inarow.envs.game import Game
-from inarow.errors import InputError, suggestion
+from inarow.errors import InputError, Notice
 
-LEVELS = {"easy": 0, "medium": 3, "hard": 9}
 MAX_SECONDS = 86_400
-_INSTANT_DEPTH = 3
-
-#: Timing a distant end costs far more than proving it, so `perfect` times less on an open board.
-BRISK_TIMING = np.where(FULL_TIMING <= 16, FULL_TIMING, 7)
 
 
 class _SearchingPlayer:
@@ -43,6 +39,7 @@ class _SearchingPlayer:
         #: The deepest search that the current or latest move has finished, in plies.
         self.depth_reached = 0
         self._engine = engine
+        self._stop_asked = False
         self._rng = np.random.default_rng(seed)
 
     def act(
@@ -51,13 +48,17 @@ class _SearchingPlayer:
         if np.shape(observations)[1:] != (*self.game.shape, 2):
             raise InputError(f"This player is for {self.game}, which the observations do not fit.")
         seeds = (rng or self._rng).integers(1 << 62, size=len(masks))
-        self.depth_reached, self._engine.stopped = 0, False
+        self.depth_reached, self._stop_asked, self._engine.stopped = 0, False, False
         if len(seeds) == 0:
             return seeds
         return self._choose(positions_of(observations), seeds)
 
     def stop(self) -> None:
         """From another thread: make the `act` in progress return the best that it has found."""
+        self._stop_asked = True
+        self._interrupt()
+
+    def _interrupt(self) -> None:
         self._engine.stopped = True
 
     def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
@@ -70,7 +71,7 @@ class _SearchingPlayer:
     def _deepen(self, positions: Positions, seeds: NDArray[np.int64], limit: int) -> Actions:
         """Search ever deeper up to `limit`, so that a stop leaves the last finished answer."""
         limit = min(limit, self._free_cells(positions))
-        first = limit if limit <= _INSTANT_DEPTH else _INSTANT_DEPTH - (limit + 1) % DEEPENING_STEP
+        first = limit if limit <= INSTANT_DEPTH else INSTANT_DEPTH - (limit + 1) % DEEPENING_STEP
         scores, actions = self._engine.search(positions, first, seeds=seeds)
         self.depth_reached = first
         for depth in range(first + DEEPENING_STEP, limit + 1, DEEPENING_STEP):
@@ -88,14 +89,17 @@ class _SearchingPlayer:
         if self.seconds is None:
             yield
             return
-        self._engine.search(np.empty((0, 2), np.int64))  # compiling is not thinking
-        timer = threading.Timer(self.seconds * moves, self.stop)
+        self._engine.compile()
+        timer = threading.Timer(self.seconds * moves, self._interrupt)
         timer.start()
         try:
             yield
         finally:
             timer.cancel()
             timer.join()
+            self._engine.stopped = False
+            if self._stop_asked:
+                self._interrupt()
 
 
 class MinimaxPlayer(_SearchingPlayer):
@@ -106,14 +110,14 @@ class MinimaxPlayer(_SearchingPlayer):
     def __init__(
         self,
         game: Game,
-        depth: int = MAX_CELLS,
+        depth: int = MAX_DEPTH,
         seed: int | None = None,
         *,
         seconds: float | None = None,
         table_mb: float = DEFAULT_TABLE_MB,
         threads: int = 1,
     ) -> None:
-        check_range("The depth", depth, 0, MAX_CELLS)
+        check_range("The depth", depth, 0, MAX_DEPTH)
         engine = Engine(game, book=False, table_mb=table_mb, threads=threads)
         super().__init__(engine, seconds, seed)
         self.depth = int(depth)
@@ -127,7 +131,7 @@ class PerfectPlayer(_SearchingPlayer):
     """Never gives up value, varies among equal moves, wins briskly and loses slowly.
 
     A position that takes more than `max_nodes` nodes raises an `InputError`. Given `seconds` a
-    move, or stopped, it guesses instead, and sets `guessed`.
+    move, or stopped, it guesses instead: it sets `guessed` and, with `warn`, issues a `Notice`.
     """
 
     def __init__(
@@ -137,6 +141,7 @@ class PerfectPlayer(_SearchingPlayer):
         *,
         seconds: float | None = None,
         max_nodes: int = DEFAULT_MAX_NODES,
+        warn: bool = False,
         book: bool = True,
         table_mb: float = DEFAULT_TABLE_MB,
         threads: int = 1,
@@ -146,59 +151,30 @@ class PerfectPlayer(_SearchingPlayer):
         self.max_nodes = int(max_nodes)
         #: Whether the latest `act` made a move that is not proven to keep the value.
         self.guessed = False
+        self._warn = warn
 
     def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
-        guesses = None
-        if self.seconds is not None:
-            with self._time_limit(len(positions) / 4):
-                guesses = self._deepen(positions, seeds, LEVELS["medium"] + 2)
-        with self._time_limit(len(positions) * 3 / 4):
+        with self._time_limit(len(positions) / 2):
             scores, actions = self._engine.search(
                 positions, timing=BRISK_TIMING, max_nodes=self.max_nodes, seeds=seeds
             )
         unsolved = scores == UNFINISHED
         self.guessed = bool(unsolved.any())
-        if not self.guessed:
+        if self.guessed:
+            actions[unsolved] = self._guess(positions[unsolved], seeds[unsolved])
+        else:
             self.depth_reached = self._free_cells(positions)
-        elif guesses is not None:
-            actions[unsolved] = guesses[unsolved]
-        elif not self._engine.stopped:
+        return actions
+
+    def _guess(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
+        if self.seconds is None and not self._stop_asked:
             raise InputError(
                 f"{self.game} is too large for 'perfect' to solve in {self.max_nodes:,} nodes a "
                 "move. Allow more, as in perfect:nodes=1e9, let it guess, as in perfect:seconds=1, "
                 "or use minimax:hard."
             )
-        return actions
-
-
-def minimax_player(text: str, game: Game, seed: int | None = None) -> MinimaxPlayer | PerfectPlayer:
-    """The player for `perfect`, `minimax:LEVEL`, or either with `:key=number,...`."""
-    name, _, rest = "".join(text.lower().split()).partition(":")
-    if name == "perfect":
-        return PerfectPlayer(game, seed, **_settings(text, rest, "nodes"))
-    if rest in LEVELS:
-        return MinimaxPlayer(game, LEVELS[rest], seed)
-    settings = _settings(text, rest, "depth") if "=" in rest else {}
-    if name != "minimax" or not settings.keys() & {"depth", "seconds"}:
-        forms = [f"minimax:{form}" for form in (*LEVELS, "depth=4", "seconds=0.5")]
-        raise InputError(f"{text!r} is not a player. {suggestion(text, [*forms, 'perfect'])}")
-    return MinimaxPlayer(game, seed=seed, **settings)
-
-
-def _settings(text: str, listed: str, own_key: str) -> dict[str, Any]:
-    keys = (own_key, "seconds", "threads", "table_mb")
-    settings: dict[str, Any] = {}
-    for setting in listed.split(",") if listed else ():
-        key, _, value = setting.partition("=")
-        if key not in keys:
-            raise InputError(f"The player {text!r} has no setting {key!r}. {suggestion(key, keys)}")
-        try:
-            number = float(value)
-        except ValueError:
-            raise InputError(f"In the player {text!r}, {key} must be a number.") from None
-        if key in ("depth", "nodes", "threads") and not number.is_integer():
-            raise InputError(f"In the player {text!r}, {key} must be a whole number.")
-        settings["max_nodes" if key == "nodes" else key] = (
-            int(number) if number.is_integer() else number
-        )
-    return settings
+        if self._warn:
+            message = f"'perfect' could not solve {self.game} in time, so some moves are guesses."
+            warnings.warn(message, Notice, stacklevel=2)
+        with self._time_limit(len(positions) / 2):
+            return self._deepen(positions, seeds, MAX_DEPTH)

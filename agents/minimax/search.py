@@ -11,25 +11,20 @@ No technique changes the true score, so no answer depends on what the table held
 """
 
 from inarow.agents.minimax.defences import cannot_complete
-from inarow.agents.minimax.patterns import (
-    Side,
-    heaviest,
-    heuristic,
-    survey,
-    undominated,
-    weigh_cells,
-)
+from inarow.agents.minimax.ordering import Priorities, first_move, noise, undominated, weigh_moves
+from inarow.agents.minimax.patterns import Side, heuristic, spent_cells, survey
 from inarow.agents.minimax.scores import GUESS_LIMIT, WON, for_child, for_parent
 from inarow.agents.minimax.state import State, count_node, gave_up
 from inarow.agents.minimax.symmetry import least_image
 from inarow.agents.minimax.table import NO_MOVE, Entry, Table, look_up, store
-from inarow.agents.minimax.threats import read_threats
-from inarow.envs.bits import count_cells, lowest_cell
+from inarow.agents.minimax.threats import plies_read, read_threats
+from inarow.envs.bits import count_cells, lowest_cell, without_lowest
 from inarow.envs.rules import Rules, legal_moves
 from inarow.jit import lean_kernel
 
 DEEPENING_STEP = 2  # scores swing with the side that moves last, so deepening keeps that side
 _MIRRORED_UP_TO_MARKS = 8  # later positions seldom meet their own images
+_PLIES_SHARED_OUT = 2  # from the root, among threads
 
 
 @lean_kernel
@@ -50,46 +45,43 @@ def negamax(
     if depth == 0:
         return heuristic(rules, mine, theirs)
 
-    spent = _spent_cells(rules, state, mover, waiter, mine, theirs)
+    spent = spent_cells(rules, state, mover, waiter, mine, theirs)
     free = rules.board & ~(mover | waiter | spent)
-    depth = min(depth, count_cells(free))
+    exact, depth = depth >= count_cells(free), min(depth, count_cells(free))
     legal = legal_moves(rules, mover | waiter) & free
     moves, score = read_threats(rules, state, mine, theirs, legal, depth)
     if moves == 0:
         return score
+    priorities = state.priorities[depth]
+    if state.ordering and depth == 1 and not exact:  # each move's gain is known without making it
+        weigh_moves(rules, state, mine, theirs, moves, False, priorities)
+        return heuristic(rules, mine, theirs) + priorities[first_move(priorities, moves)]
 
+    marks, has_choice = count_cells(mover | waiter), without_lowest(moves) != 0
     first, second, symmetry = mover | spent, waiter | spent, 0
-    if count_cells(mover | waiter) <= _MIRRORED_UP_TO_MARKS:
-        first, second, symmetry = least_image(state, first, second)
-    exact = depth == count_cells(free)
     lower, upper, hint = -WON, WON, NO_MOVE
-    if state.table and depth > 1:
+    if state.table and has_choice:
+        if state.symmetry and marks <= _MIRRORED_UP_TO_MARKS:
+            symmetries = state.symmetries[: state.symmetry_count]
+            first, second, symmetry = least_image(symmetries, first, second)
         lower, upper, hint = look_up(table, first, second, depth)
+        if lower >= beta or upper <= alpha or lower == upper:
+            return lower if lower >= beta else upper
         if hint == NO_MOVE and not exact and depth > DEEPENING_STEP + 1:
             hint = look_up(table, first, second, depth - DEEPENING_STEP).move
-    if lower < beta and upper > alpha:
-        upper = min(upper, _ceiling(state, mine, depth, exact, alpha, True))
-        lower = max(lower, -_ceiling(state, theirs, depth, exact, -beta, False))
-    if lower >= beta or lower == upper:
-        return lower
-    if upper <= alpha:
-        return upper
+    if _cannot_beat(state, mine, True, depth, exact, alpha):
+        return alpha
+    if _cannot_beat(state, theirs, False, depth, exact, -beta):
+        return beta
     alpha, beta = max(alpha, lower), min(beta, upper)
 
-    weights = state.weights[depth]
-    if state.ordering:
-        weigh_cells(rules, state, mine, theirs, weights)
-        if depth == 1 and not exact:
-            return heuristic(rules, mine, theirs) + weights[heaviest(weights, moves)]
-        if state.dead_cells:
-            moves = undominated(state, moves)
-        for cell in range(rules.cells if hint != NO_MOVE else 0):
-            if state.symmetries[symmetry, cell] == hint:
-                weights[cell] = WON
-
+    if state.ordering and has_choice:
+        weigh_moves(rules, state, mine, theirs, moves, True, priorities)
+        moves = undominated(state, moves) if state.dead_cells else moves
+        _promote(state, priorities, moves, symmetry, hint)
     best, best_move, nodes_before = -WON, 0, state.nodes
     while moves != 0 and best < beta:
-        cell = heaviest(weights, moves) if state.ordering else lowest_cell(moves)
+        cell = first_move(priorities, moves) if state.ordering else lowest_cell(moves)
         moves ^= 1 << cell
         low, high = for_child(beta), for_child(max(alpha, best))
         reply = negamax(rules, state, table, waiter, mover | 1 << cell, depth - 1, low, high)
@@ -97,8 +89,10 @@ def negamax(
             return 0
         if for_parent(reply) > best:
             best, best_move = for_parent(reply), cell
+        if state.helper != 0 and marks < state.root_marks + _PLIES_SHARED_OUT:
+            _stray(rules, state, priorities)
 
-    if state.table and depth > 1:
+    if state.table and has_choice:
         lower, upper = best if best > alpha else lower, best if best < beta else upper
         entry = Entry(lower, upper, state.symmetries[symmetry, best_move])
         store(table, first, second, depth, entry, state.nodes - nodes_before)
@@ -106,24 +100,31 @@ def negamax(
 
 
 @lean_kernel
-def _spent_cells(
-    rules: Rules, state: State, mover: int, waiter: int, mine: Side, theirs: Side
-) -> int:
-    """The cells that no longer matter. Keys give them to both sides, which merges positions."""
-    spent = mover & ~mine.cells | waiter & ~theirs.cells
-    if state.dead_cells:
-        spent |= rules.board & ~(mine.cells | theirs.cells)
-    return spent
+def _cannot_beat(
+    state: State, side: Side, on_turn: bool, depth: int, exact: bool, score: int
+) -> bool:
+    """Whether a side needs a win to do better than `score`, and provably has none in time."""
+    if score > GUESS_LIMIT:
+        plies = min(depth, WON - score - 1)
+        ruled_out = plies_read(state, depth) if on_turn else 0
+        return plies <= ruled_out or cannot_complete(state, side, plies, on_turn)
+    return exact and score >= 0 and cannot_complete(state, side, depth, on_turn)
 
 
 @lean_kernel
-def _ceiling(state: State, side: Side, depth: int, exact: bool, alpha: int, on_turn: bool) -> int:
-    """An upper bound on a side's score, sought only if it would show that `alpha` stands."""
-    if alpha > GUESS_LIMIT:  # only a faster win would do
-        plies = min(depth, WON - alpha - 1)
-        seen = 0 if not state.blocks else 4 if state.forks and depth >= 3 else 2
-        if plies <= (seen if on_turn else 0) or cannot_complete(state, side, plies, on_turn):
-            return alpha
-    elif exact and alpha >= 0 and cannot_complete(state, side, depth, on_turn):
-        return 0
-    return WON
+def _promote(state: State, priorities: Priorities, moves: int, symmetry: int, hint: int) -> None:
+    """Put the table's move first. The table knows it as it lies in the position's least image."""
+    while hint != NO_MOVE and moves != 0:
+        cell, moves = lowest_cell(moves), without_lowest(moves)
+        if state.symmetries[symmetry, cell] == hint:
+            priorities[cell] = WON
+
+
+@lean_kernel
+def _stray(rules: Rules, state: State, priorities: Priorities) -> None:
+    """Send a helper thread through the remaining moves in an order of its own.
+
+    The main thread then finds in the table what the helpers have finished.
+    """
+    for cell in range(rules.cells):
+        priorities[cell] = noise(state.helper, cell)

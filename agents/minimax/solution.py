@@ -4,24 +4,27 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.agents.minimax.engine import (
+    BRISK_TIMING,
     DEFAULT_MAX_NODES,
     DEFAULT_TABLE_MB,
     FULL_TIMING,
+    MAX_DEPTH,
     NO_TIMING,
     UNLIMITED_NODES,
     Engine,
     check_range,
 )
-from inarow.agents.minimax.players import BRISK_TIMING
 from inarow.agents.minimax.root import TO_THE_END
 from inarow.agents.minimax.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
+from inarow.agents.minimax.search import DEEPENING_STEP
 from inarow.envs.arrays import RESULT_NAMES, ResultName
-from inarow.envs.bits import MAX_CELLS
 from inarow.envs.board import Board
 from inarow.envs.game import Game
 from inarow.envs.notation import parse_game, parse_position
+from inarow.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,8 @@ class Solution:
     plies: int | None  #: to the end, with fastest win and longest defence; None for a tie
     nodes: int
     seconds: float
-    results: dict[int, ResultName | None]  #: by legal move, so far as established
-    line: tuple[int, ...]  #: best play from here; a guess unless `exact`
+    results: dict[int, ResultName | None]  #: by legal move, for when only some are established
+    line: tuple[int, ...]  #: best play from here, as far as it was found; a guess unless `exact`
 
 
 def solve(
@@ -52,59 +55,108 @@ def solve(
 ) -> Solution:
     """Solve a position, by default the empty board.
 
+    Args:
+        value_only: Leave out the moves and the line.
+        distance: Also find `plies`, and make the line that long.
+        book: Use the opening book, if the game has one.
+        depth: Look only this many plies ahead. A win or loss found within them is still exact.
+        max_nodes: The budget for the whole answer.
+
     >>> solution = solve("3x3", "oox/x../x..", distance=True)
     >>> solution.value, solution.moves, solution.plies
     ('win', '---/-WL/-LL', 3)
     """
     game = parse_game(game) if isinstance(game, str) else game
-    board = parse_position(game, position) if isinstance(position, str) else position or Board(game)
+    board = _board(game, position)
     check_range("The node budget", max_nodes, 1, UNLIMITED_NODES)
     if depth is not None:
-        check_range("The depth", depth, 1, MAX_CELLS)
+        check_range("The depth", depth, 1, MAX_DEPTH)
     engine = Engine(game, book=book, table_mb=table_mb, threads=threads)
-    engine.search(board.positions[:0])
+    engine.compile()
+    inquiry = _Inquiry(engine, int(max_nodes), board.ply + (depth or game.cells))
+
     started = time.perf_counter()
-    reach = TO_THE_END if depth is None or depth >= game.cells - board.ply else depth
-
-    def score_of(board: Board, reach: int, timing: np.ndarray) -> int | None:
-        if board.finished:
-            return board.result(board.seat) * WON
-        budget = max(max_nodes - engine.nodes, 0)
-        score = int(engine.search(board.positions, reach, timing=timing, max_nodes=budget)[0][0])
-        known = reach == TO_THE_END or abs(score) > GUESS_LIMIT
-        return score if known and score != UNFINISHED else None
-
-    score = score_of(board, reach, FULL_TIMING if distance else NO_TIMING)
-    results: dict[int, ResultName | None] = {}
-    line: list[int] = []
-    moves = None
-    if not value_only:
-        for cell in board.legal_moves:
-            reply = score_of(board.play(cell), reach - (reach != TO_THE_END), NO_TIMING)
-            results[cell] = None if reply is None else RESULT_NAMES[-int(np.sign(reply))]
-        if None not in results.values():
-            letters = [(results.get(cell) or "-")[0].upper() for cell in range(game.cells)]
-            moves = "/".join(map("".join, np.reshape(letters, game.shape)))
-        ahead, timing = board, FULL_TIMING if distance else BRISK_TIMING
-        while not ahead.finished and len(line) < reach:
-            found, actions = engine.search(
-                ahead.positions,
-                reach if reach == TO_THE_END else reach - len(line),
-                timing=timing,
-                max_nodes=max(max_nodes - engine.nodes, 0),
-                seeds=np.zeros(1, np.int64),
-            )
-            if found[0] == UNFINISHED:
-                break
-            line.append(int(actions[0]))
-            ahead = ahead.play(line[-1])
+    score = inquiry.score(board)
+    timed = inquiry.score(board, timing=FULL_TIMING) if distance and score else None
+    results = {} if value_only else inquiry.results(board)
+    line = () if value_only else inquiry.line(board, FULL_TIMING if distance else BRISK_TIMING)
     return Solution(
         exact=score is not None,
-        value=None if score is None else RESULT_NAMES[int(np.sign(score))],
-        moves=moves,
-        plies=WON - abs(score) if distance and score and abs(score) > WON_SOMETIME else None,
+        value=_name(score),
+        moves=None if value_only or None in results.values() else _draw(game, results),
+        plies=WON - abs(timed) if timed and abs(timed) > WON_SOMETIME else None,
         nodes=engine.nodes,
         seconds=time.perf_counter() - started,
         results=results,
-        line=tuple(line),
+        line=line,
     )
+
+
+@dataclass
+class _Inquiry:
+    """Searches that share one budget, and that all look as far as the same ply."""
+
+    engine: Engine
+    max_nodes: int
+    last_ply: int
+
+    def score(
+        self, board: Board, timing: NDArray[np.int64] = NO_TIMING, share: int = 1
+    ) -> int | None:
+        """The score if it can be proven with one `share` of the nodes that are left."""
+        if board.finished:
+            return board.result(board.seat) * WON
+        score, _ = self._search(board, timing, share, choose=False)
+        proven = self._depth(board) == TO_THE_END or abs(score) > GUESS_LIMIT
+        return score if proven and score != UNFINISHED else None
+
+    def results(self, board: Board) -> dict[int, ResultName | None]:
+        results: dict[int, ResultName | None] = dict.fromkeys(board.legal_moves)
+        for share in len(results), 1:  # at first, no hard move may starve the easy ones
+            for move in [move for move, result in results.items() if result is None]:
+                reply = self.score(board.play(move), share=share)
+                results[move] = _name(reply and -reply)
+        return results
+
+    def line(self, board: Board, timing: NDArray[np.int64]) -> tuple[int, ...]:
+        line = []
+        while not board.finished and board.ply < self.last_ply:
+            score, actions = self._search(board, timing, share=1, choose=True)
+            if score == UNFINISHED:
+                break
+            line.append(int(actions[0]))
+            board = board.play(line[-1])
+        return tuple(line)
+
+    def _depth(self, board: Board) -> int:
+        return TO_THE_END if self.last_ply >= board.game.cells else self.last_ply - board.ply
+
+    def _search(
+        self, board: Board, timing: NDArray[np.int64], share: int, choose: bool
+    ) -> tuple[int, NDArray[np.int64]]:
+        depth, seeds = self._depth(board), np.zeros(int(choose), np.int64)
+        for step in [depth] if depth == TO_THE_END else range(depth, -1, -DEEPENING_STEP)[::-1]:
+            nodes = (self.max_nodes - self.engine.nodes) // share
+            scores, actions = self.engine.search(
+                board.positions, step, timing=timing, max_nodes=nodes, seeds=seeds
+            )
+            if abs(scores[0]) > GUESS_LIMIT:
+                break
+        return int(scores[0]), actions
+
+
+def _board(game: Game, position: str | Board | None) -> Board:
+    if not isinstance(position, Board):
+        return Board(game) if position is None else parse_position(game, position)
+    if position.game != game:
+        raise InputError(f"The board is one of {position.game}, not of {game}.")
+    return position
+
+
+def _name(score: int | None) -> ResultName | None:
+    return None if score is None else RESULT_NAMES[int(np.sign(score))]
+
+
+def _draw(game: Game, results: dict[int, ResultName | None]) -> str:
+    letters = [(results.get(cell) or "-")[0].upper() for cell in range(game.cells)]
+    return "/".join(map("".join, np.reshape(letters, game.shape)))

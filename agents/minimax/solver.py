@@ -11,8 +11,7 @@ from inarow.agents.minimax.engine import (
     check_range,
 )
 from inarow.agents.minimax.scores import UNFINISHED
-from inarow.agents.minimax.symmetry import least_images
-from inarow.envs import batch
+from inarow.agents.minimax.tree import all_moves
 from inarow.envs.arrays import ONGOING, Positions
 from inarow.envs.game import Game
 from inarow.envs.index import PositionIndex
@@ -26,6 +25,7 @@ class Solver:
 
     A position that takes more than `max_nodes` nodes is UNKNOWN. No result depends on the clock.
 
+    >>> from inarow.envs import batch
     >>> from inarow.envs.notation import parse_game
     >>> Solver(parse_game("3x3+misere")).move_values(batch.empty_positions(1)).tolist()
     [[-1, -1, -1, -1, 0, -1, -1, -1, -1]]
@@ -57,16 +57,11 @@ class Solver:
 
     def move_values(self, positions: Positions) -> NDArray[np.int8]:
         """(n, cells): the mover's WIN, TIE, LOSS or UNKNOWN after playing there, or ILLEGAL."""
-        positions = np.ascontiguousarray(positions, np.int64)
-        _, masks = batch.observe(self.game, positions)
-        parents, cells = np.nonzero(masks)
-        children = positions[parents]
-        results = batch.play(self.game, children, cells)
-        going_on = results == ONGOING
-        distinct = PositionIndex()
-        numbers = distinct.add(least_images(self._engine.states[0], children[going_on]))
+        moves = all_moves(self.game, np.ascontiguousarray(positions, np.int64))
+        results, going_on, distinct = moves.results, moves.results == ONGOING, PositionIndex()
+        numbers = distinct.add(moves.children[going_on])
         replies = self.values(distinct.positions)[numbers]
         results[going_on] = np.where(replies == UNKNOWN, UNKNOWN, -replies)
-        values = np.full(masks.shape, ILLEGAL, np.int8)
-        values[parents, cells] = results
+        values = np.full((len(positions), self.game.cells), ILLEGAL, np.int8)
+        values[moves.parents, moves.cells] = results
         return values

@@ -40,6 +40,9 @@ STATE_LAYOUT = np.dtype(
     [
         *((name, np.bool_) for name in Technique.__members__),
         ("stopped", np.bool_),  # set from another thread
+        ("stoppable", np.bool_),
+        ("helper", np.int64),  # from 1 for the threads that help with another's position
+        ("root_marks", np.int64),
         ("nodes", np.int64),
         ("node_limit", np.int64),
         ("symmetry_count", np.int64),
@@ -48,7 +51,7 @@ STATE_LAYOUT = np.dtype(
         ("uncovered", np.int64, (MAX_PATTERNS + 1,)),  # the needs that a defence must yet meet
         ("partners", np.int64, (MAX_CELLS,)),
         ("companions", np.int64, (MAX_CELLS,)),
-        ("weights", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by depth, then cell
+        ("priorities", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by depth, then cell
     ],
     align=True,
 )
@@ -63,9 +66,8 @@ def make_state(game: Game, techniques: Technique) -> State:
     state = np.zeros(1, STATE_LAYOUT)[0]
     for name, technique in Technique.__members__.items():
         state[name] = technique in techniques
-    count = len(game.symmetries) if Technique.symmetry in techniques else 1
-    state["symmetry_count"] = count
-    state["symmetries"][:count, : game.cells] = game.symmetries[:count]
+    state["symmetry_count"] = count = len(game.symmetries)
+    state["symmetries"][:count, : game.cells] = game.symmetries
     return state
 
 
@@ -79,7 +81,7 @@ def count_node(state: State) -> None:
 @lean_kernel
 def gave_up(state: State) -> bool:
     """Whether the search must unwind. Scores returned from now on mean nothing."""
-    return state.stopped | (state.nodes > state.node_limit)
+    return state.stopped & state.stoppable | (state.nodes > state.node_limit)
 
 
 @intrinsic

@@ -25,15 +25,21 @@ def read_threats(
             return 0, 2 - WON
         moves = blocks
     if state.blocks and state.forks and depth >= 3:
-        if find_forks(state, mine)[0] & moves != 0:
+        if _find_forks(state, mine)[0] & moves != 0:
             return 0, WON - 3
         if depth >= 4 and blocks == 0:
-            moves &= find_forks(state, theirs)[1] | threatening_moves(mine)
+            moves &= _find_forks(state, theirs)[1] | _threatening_moves(mine)
     return moves, 4 - WON
 
 
 @lean_kernel
-def threatening_moves(side: Side) -> int:
+def plies_read(state: State, depth: int) -> int:
+    """If `read_threats` finds no win for the mover, there is none within this many plies."""
+    return 0 if not state.blocks else 4 if state.forks and depth >= 3 else 2
+
+
+@lean_kernel
+def _threatening_moves(side: Side) -> int:
     """The moves that leave a pattern one cell short."""
     cells = 0
     for index in range(len(side.needs)):
@@ -42,7 +48,7 @@ def threatening_moves(side: Side) -> int:
 
 
 @lean_kernel
-def find_forks(state: State, side: Side) -> tuple[int, int]:
+def _find_forks(state: State, side: Side) -> tuple[int, int]:
     """The moves that make two threats at once, and the cells that would spoil all those moves."""
     seen, repeated = 0, 0
     for index in range(len(side.needs)):

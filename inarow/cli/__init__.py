@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from inarow import __version__
-from inarow.cli import evaluation, train
+from inarow.cli import evaluation, solve, train
 from inarow.errors import InputError, Notice
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -17,6 +17,7 @@ app.command()(train.train)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.audit)
 app.command()(evaluation.compare)
+app.command()(solve.solve)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,71 @@
+"""Which moves to try first, and which never to try."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.minimax.patterns import Side, weight_of
+from inarow.agents.minimax.state import State
+from inarow.envs.bits import count_cells, lowest_cell, without_lowest
+from inarow.envs.index import position_hash
+from inarow.envs.rules import Rules
+from inarow.jit import lean_kernel
+
+#: A number for each cell; the move with the highest goes first.
+Priorities: TypeAlias = NDArray[np.int64]
+
+
+@lean_kernel
+def weigh_moves(
+    rules: Rules, state: State, mine: Side, theirs: Side, moves: int, eager: bool, out: Priorities
+) -> None:
+    """Give each move the weights of the live patterns through it, of both sides.
+
+    That is what it adds to the heuristic, as it doubles the mover's and kills the others. An
+    `eager` order favours the mover's nearly complete patterns, because forcing moves leave few
+    replies to search. The same pass notes each move's companions, for `undominated`.
+    """
+    for cell in range(rules.cells):
+        out[cell], state.companions[cell] = 0, -1
+    for needs, urgent in ((mine.needs, eager), (theirs.needs, False)):
+        for index in range(len(needs)):
+            need = needs[index]
+            weight = weight_of(need) << (max(4 - count_cells(need), 0) if urgent else 0)
+            rest = need & moves
+            while rest != 0:
+                cell, rest = lowest_cell(rest), without_lowest(rest)
+                out[cell] += -weight if rules.misere else weight
+                state.companions[cell] &= need
+
+
+@lean_kernel
+def undominated(state: State, moves: int) -> int:
+    """Drop each move that has a companion: another move in every live pattern through it.
+
+    The companion does all that the dropped move does, for attack and for defence.
+    """
+    rest = moves
+    while rest != 0:
+        cell, rest = lowest_cell(rest), without_lowest(rest)
+        others = moves & ~(1 << cell)
+        moves = others if state.companions[cell] & others != 0 else moves
+    return moves
+
+
+@lean_kernel
+def noise(seed: int, cell: int) -> int:
+    """A random number of 20 bits."""
+    return position_hash(seed, cell) & 0xFFFFF
+
+
+@lean_kernel
+def first_move(priorities: Priorities, moves: int) -> int:
+    """The move with the highest priority; of equals, the lowest cell."""
+    best = lowest_cell(moves)
+    highest = priorities[best]
+    while moves != 0:
+        cell, moves = lowest_cell(moves), without_lowest(moves)
+        best = cell if priorities[cell] > highest else best
+        highest = max(highest, priorities[cell])
+    return best

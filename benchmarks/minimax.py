@@ -1,0 +1,124 @@
+"""The search: whole games, each technique's share, threads, and OpenSpiel. About a minute.
+
+`python -m benchmarks.minimax [games] [techniques] [threads] [openspiel]`; by default, all.
+Every search starts with a cold table and no book.
+"""
+
+import multiprocessing
+import sys
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks.common import print_hardware, print_table
+from inarow.agents.minimax import Solver, solve
+from inarow.agents.minimax.engine import Engine
+from inarow.agents.minimax.search import DEEPENING_STEP
+from inarow.agents.minimax.state import Technique
+from inarow.envs import batch
+from inarow.envs.board import Board
+from inarow.envs.notation import parse_game
+
+GAMES = ("3x3", "4x4", "5x5", "6x5", "6x6", "5x5+squares", "4x6+gravity", "4x8", "4x9")
+DEPTH = 9
+OPENSPIEL_SECONDS = 10
+
+#: In the order in which they are switched on. The last two are not the search's own switches.
+STEPS = {
+    "plain alpha-beta": Technique(0),
+    "move ordering": Technique.ordering,
+    "transposition table": Technique.table,
+    "mirror images": Technique.symmetry,
+    "forced blocks": Technique.blocks,
+    "double threats": Technique.forks,
+    "dead and dominated cells": Technique.dead_cells,
+    "potential and pairing": Technique.potential | Technique.pairing,
+    "iterative deepening": Technique(0),
+    "a second thread": Technique(0),
+}
+
+
+def games() -> None:
+    solutions = ((name, solve(name, value_only=True, book=False)) for name in GAMES)
+    print_table(
+        ["game", "value for x", "nodes", "seconds"],
+        (
+            (name, s.value or "unfinished", f"{s.nodes:,}", f"{s.seconds:.3f}")
+            for name, s in solutions
+        ),
+    )
+
+
+def techniques() -> None:
+    print(f"5x5 at depth {DEPTH}, after x takes the centre:\n")
+    print_table(["with", "score", "nodes", "seconds", "speed-up"], _technique_rows())
+
+
+def _technique_rows() -> Iterator[tuple[object, ...]]:
+    board = Board(parse_game("5x5")).play(12)
+    switched_on, depths, threads, plain_seconds = Technique(0), range(DEPTH, DEPTH + 1), 1, 0.0
+    for name, technique in STEPS.items():
+        switched_on |= technique
+        if name == "iterative deepening":
+            depths = range(3, DEPTH + 1, DEEPENING_STEP)
+        threads += name == "a second thread"
+        engine = Engine(board.game, book=False, table_mb=8, threads=threads, techniques=switched_on)
+        engine.compile()
+        started = time.perf_counter()
+        scores = [engine.search(board.positions, depth)[0][0] for depth in depths]
+        seconds = time.perf_counter() - started
+        plain_seconds = plain_seconds or seconds
+        speed_up = f"{plain_seconds / seconds:,.0f}x"
+        yield name, scores[-1], f"{engine.nodes:,}", f"{seconds:.4f}", speed_up
+
+
+def threads() -> None:
+    game = parse_game("6x6")
+    positions, _ = batch.random_openings(game, np.full(2000, 6), np.random.default_rng(0))
+    rows = []
+    for name, solved, asked in [
+        ("2,000 positions of 6x6", game, positions),
+        ("the empty 4x8", parse_game("4x8"), batch.empty_positions(1)),
+    ]:
+        seconds = []
+        for count in 1, 2:
+            solver = Solver(solved, book=False, threads=count)
+            solver.values(asked[:0])
+            started = time.perf_counter()
+            solver.values(asked)
+            seconds.append(time.perf_counter() - started)
+        rows.append(
+            (name, *(f"{taken:.2f}" for taken in seconds), f"{seconds[0] / seconds[1]:.2f}x")
+        )
+    print_table(["solving", "one thread, seconds", "two threads", "speed-up"], rows)
+
+
+def openspiel() -> None:
+    rows = []
+    for name, size in ("3x4k3", "m=3,n=4,k=3"), ("4x4", "m=4,n=4,k=4"):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            pool.apply(_openspiel_solves, ["m=2,n=2,k=2"])  # imports are not part of the time
+            try:
+                theirs = pool.apply_async(_openspiel_solves, [size]).get(OPENSPIEL_SECONDS)
+            except multiprocessing.TimeoutError:
+                theirs = f"unfinished after {OPENSPIEL_SECONDS} s"
+        ours = solve(name, value_only=True, book=False, table_mb=1)
+        rows.append((name, theirs, f"{ours.value} in {ours.seconds:.5f} s"))
+    print_table(["game", "OpenSpiel's alpha_beta_search (Python)", "inarow"], rows)
+
+
+def _openspiel_solves(size: str) -> str:
+    import pyspiel
+    from open_spiel.python.algorithms.minimax import alpha_beta_search
+
+    started = time.perf_counter()
+    value, _ = alpha_beta_search(pyspiel.load_game(f"mnk({size})"))
+    return f"{('loss', 'tie', 'win')[int(value) + 1]} in {time.perf_counter() - started:.2f} s"
+
+
+if __name__ == "__main__":
+    print_hardware("open_spiel")
+    for part in games, techniques, threads, openspiel:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

@@ -1,0 +1,99 @@
+"""What `inarow solve` reads and prints."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from inarow.agents.minimax import Counts, Solution, count_positions, solve
+from inarow.cli.drawing import draw_board
+from inarow.cli.output import print_json, stderr, stdout
+from inarow.envs.board import Board
+from inarow.envs.game import Game
+from inarow.envs.notation import cell_name, parse_game, parse_position
+from inarow.errors import InputError
+
+_VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}
+
+
+def show(
+    game: Game, position: str | None, options: dict[str, Any], *, count: bool, as_json: bool
+) -> None:
+    board = Board(game) if position is None else parse_position(game, position)
+    with stderr.status("Searching. The first time, this also compiles the search."):
+        counts = count_positions(game) if count else None
+        solution = solve(game, board, **options)
+    if as_json:
+        print_json(dataclasses.asdict(solution) | ({"counts": counts} if counts else {}))
+        return
+    labels = {move: (result or "?")[0].upper() for move, result in solution.results.items()}
+    stdout.print(draw_board(board, labels), end="\n\n")
+    for sentence in _describe(board, solution, options) + _describe_counts(game, counts):
+        stdout.print(sentence, soft_wrap=True)
+
+
+def answer_file(game: Game, file: Path, options: dict[str, Any]) -> None:
+    """Print a line of JSON for each line of `file`, having checked them all first."""
+    try:
+        lines = file.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text.") from None
+    games, boards = {game.name: game}, []
+    for number, line in enumerate(lines, start=1):
+        try:
+            boards += [_read_line(line, game.name, games)] if line.strip() else []
+        except InputError as error:
+            raise InputError(f"{file}, line {number}: {error}") from None
+    for board in boards:
+        solution = dataclasses.asdict(solve(board.game, board, **options))
+        print_json({"game": board.game.name, "position": str(board), **solution})
+
+
+def _read_line(line: str, usual_game: str, games: dict[str, Game]) -> Board:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or "position" not in fields:
+        raise InputError('Expected JSON such as {"position": "x../.o./..."}.')
+    name = str(fields.get("game", usual_game))
+    if name not in games:
+        games[name] = parse_game(name)
+    return parse_position(games[name], fields["position"])
+
+
+def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list[str]:
+    if board.finished:
+        return [f"The game is over: {f'{board.winner} has won' if board.winner else 'a tie'}."]
+    if solution.value is None:
+        sentences = [f"{board.seat} is to move. The value is not established."]
+    else:
+        ending = f" in {_counted(solution.plies, 'ply', 'plies')}" if solution.plies else ""
+        sentences = [f"{board.seat} is to move, and {_VERBS[solution.value]}{ending}."]
+    open_moves = None in solution.results.values()
+    if solution.results:
+        key = ", ? is not established" if open_moves else ""
+        sentences.append(f"For {board.seat}, W wins, T ties, L loses{key}.")
+    if solution.line:
+        moves = " ".join(cell_name(board.game, move) for move in solution.line)
+        sentences.append(f"{'Best line' if solution.exact else 'Guessed line'}: {moves}")
+    untimed = options["distance"] and solution.value != "tie" and solution.plies is None
+    if not solution.exact or open_moves or untimed:
+        limits = "--depth or --max-nodes" if "depth" in options else "--max-nodes"
+        sentences.append(f"The search ended before the whole answer was found; raise {limits}.")
+    return [*sentences, f"{_counted(solution.nodes, 'node', 'nodes')} in {solution.seconds:.3f} s."]
+
+
+def _describe_counts(game: Game, counts: Counts | None) -> list[str]:
+    if counts is None:
+        return []
+    return [
+        f"\n{game} has {counts.positions:,} positions: {counts.positions_up_to_symmetry:,} up to "
+        f"symmetry, {counts.unfinished_positions:,} unfinished.",
+        f"It has {counts.games:,} complete games: x wins {counts.x_wins:,}, "
+        f"o wins {counts.o_wins:,}, {counts.ties:,} are ties.",
+    ]
+
+
+def _counted(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
