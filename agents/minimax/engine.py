@@ -26,8 +26,8 @@ UNLIMITED_NODES = 10**18
 #: By the number of free cells: up to how many plies an exact search times a win or a loss.
 NO_TIMING = np.zeros(MAX_CELLS + 1, np.int64)
 FULL_TIMING = np.arange(MAX_CELLS + 1, dtype=np.int64)
-#: Timing a distant end costs far more than proving it, so this times less on an open board.
-BRISK_TIMING = np.where(FULL_TIMING <= 16, FULL_TIMING, 7)
+#: On a large open board, timing a distant end can cost far more than proving it.
+BRISK_TIMING = np.where(FULL_TIMING <= 36, FULL_TIMING, 11)
 
 _NO_SEEDS = np.empty(0, np.int64)
 _PARTS_PER_THREAD = 64

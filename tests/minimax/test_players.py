@@ -60,12 +60,13 @@ def test_players_vary_among_equal_moves():
     assert moves_seen(PerfectPlayer(game, 0), Board(game)) == set(range(9))
     assert moves_seen(PerfectPlayer(game, 0), Board(game).play(4)) == {0, 2, 6, 8}
     assert moves_seen(MinimaxPlayer(game, 1, 0), Board(game).play(4)) == {0, 2, 6, 8}
-    six = parse_game("6x6")
-    assert moves_seen(PerfectPlayer(six, 0), Board(six)) >= {14, 15, 20, 21}
+    for name, centre in ("6x6", {14, 15, 20, 21}), ("8x8", {27, 28, 35, 36}):
+        larger = parse_game(name)
+        assert moves_seen(PerfectPlayer(larger, 0), Board(larger)) >= centre
 
 
 @pytest.mark.parametrize(
-    ("name", "opening"), [("3x4k3", []), ("3x3+misere", [0]), ("5x5", [12, 0, 7, 1])]
+    ("name", "opening"), [("3x4k3", []), ("3x3+misere", [0]), ("6x6", []), ("6x6", [1])]
 )
 def test_perfect_wins_briskly_and_resists(name, opening):
     game = parse_game(name)
