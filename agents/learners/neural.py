@@ -40,6 +40,8 @@ class NeuralSettings(LearnerSettings):
     #: The step size at the start of the run, and at its end.
     learning_rate: float = Field(2e-3, gt=0)
     final_learning_rate: float = Field(0.0, ge=0)
+    #: 1 goes from one to the other in a line; more leaves longer for small steps at the end.
+    decay_power: float = Field(1.0, gt=0, le=100)
     weight_decay: float = Field(0.0, ge=0, le=10)
     #: Checkpoints hold a moving average of the weights, over about this many gradient steps.
     average_over: int = Field(1, ge=1, le=10**9)
@@ -108,7 +110,8 @@ class NeuralLearner(Learner[OwnSettings]):
     def descend(self, loss: Tensor, progress: float) -> None:
         """Take one gradient step."""
         settings = self.settings
-        learning_rate = between(settings.learning_rate, settings.final_learning_rate, progress)
+        decayed = 1 - (1 - progress) ** settings.decay_power
+        learning_rate = between(settings.learning_rate, settings.final_learning_rate, decayed)
         loss.backward()
         for optimiser in self._optimisers.values():
             optimiser.param_groups[0]["lr"] = learning_rate

@@ -62,6 +62,8 @@ class Exploiter(Settings):
     lines: int = Field(500, ge=1, le=100_000)
     #: How many of the latest lines stay in play.
     memory: int = Field(5000, ge=1, le=1_000_000)
+    #: Its games start from 1 to this many plies before the end of a line.
+    rewind: int = Field(MAX_CELLS, ge=1, le=MAX_CELLS)
     #: The share of its games in which one move of the line is changed.
     variation: float = Field(0.3, ge=0, le=1)
     #: Who moves for it once a game has left its lines.

@@ -28,8 +28,9 @@ def load_config(config: ConfigLike = "3x3", overrides: Iterable[str] = ()) -> Co
     1000000
     """
     values = _plain(config)
-    for override in overrides:
-        _apply(values, override)
+    changes = [split_override(override) for override in overrides]
+    for key, text in sorted(changes, key=lambda change: change[0] != "learner.name"):
+        _apply(values, key, parse_yaml(text, f"the value of {key!r}"))
     if "learner" in values:
         values["learner"] = learner_settings(values["learner"])
     return Config.parse(values)
@@ -71,9 +72,7 @@ def _find_file(config: str | Path) -> Path:
     return _PRESETS / f"{name}.yaml"
 
 
-def _apply(values: dict[str, Any], override: str) -> None:
-    key, text = split_override(override)
-    value = parse_yaml(text, f"the value of {key!r}")
+def _apply(values: dict[str, Any], key: str, value: Any) -> None:
     section_name, dot, inner_key = key.partition(".")
     if not dot:
         values[key] = value

@@ -1,5 +1,6 @@
 """The mix of opponents, which decides who plays each game of a round and from where."""
 
+import difflib
 from typing import Any
 
 import numpy as np
@@ -109,4 +110,9 @@ def load_opponent(name: str, config: Config, key: str) -> Player:
     try:
         return load_player(name, config.game, learner=config.learner.name)
     except InputError as error:
+        meant = difflib.get_close_matches(
+            name.lower(), (SELF, SNAPSHOTS, EXPLOITER), n=1, cutoff=0.7
+        )
+        if meant and key == "opponents":
+            raise InputError(f"Unknown opponent {name!r}. Did you mean {meant[0]!r}?") from None
         raise InputError(f"In {key!r}: {error}") from None
