@@ -10,6 +10,7 @@ from inarow.envs.board import Board
 from inarow.envs.encoding import positions_of
 from inarow.envs.game import Game
 from inarow.envs.notation import cell_name, column_name
+from inarow.envs.rendering import board_text
 from inarow.errors import InputError
 
 _LETTER_AND_ROW = re.compile(r"(?P<column>[a-z]{1,2})[ ,]*(?P<row>[0-9]{1,3})")
@@ -32,9 +33,9 @@ class HumanPlayer:
         return np.array([self._ask(board) for board in boards], np.int64)
 
     def _ask(self, board: Board) -> int:
-        print(str(board).replace("/", "\n"), file=sys.stderr)
+        print(board_text(board), file=sys.stderr)
         while True:
-            print(f"Move for {board.seat}: ", end="", file=sys.stderr, flush=True)
+            print("Your move: ", end="", file=sys.stderr, flush=True)
             typed = sys.stdin.readline()
             if not typed:
                 raise InputError("The input ended while a human player was to move.")

@@ -38,16 +38,22 @@ def board_text(board: Board) -> str:
     x wins
     """
     rows, columns = board.game.shape
-    symbols = [f" {mark or '.'} " for mark in board.marks]
-    for cell in board.completed_cells:
-        symbols[cell] = f"[{symbols[cell][1].upper()}]"
-    if board.last_move is not None:
-        symbols[board.last_move] = f"({symbols[board.last_move][1]})"
+    symbols = cell_symbols(board)
     table = [("", [f"{column_name(column):^3}" for column in range(columns)])]
     table += [(str(row + 1), symbols[row * columns : (row + 1) * columns]) for row in range(rows)]
     lines = [f"{number:>{len(str(rows))}} {''.join(cells)}".rstrip() for number, cells in table]
     ending = f"{board.winner} wins" if board.winner else "tie"
     return "\n".join([*lines, ending if board.finished else f"{board.seat} to move"])
+
+
+def cell_symbols(board: Board) -> list[str]:
+    """The three characters that `board_text` shows for each cell."""
+    symbols = [f" {mark or '.'} " for mark in board.marks]
+    for cell in board.completed_cells:
+        symbols[cell] = f"[{symbols[cell][1].upper()}]"
+    if board.last_move is not None:
+        symbols[board.last_move] = f"({symbols[board.last_move][1]})"
+    return symbols
 
 
 def board_picture(board: Board, height: int | None = None) -> NDArray[np.uint8]:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from inarow.agents.minimax import Solver as Solver
     from inarow.agents.minimax import count_positions as count_positions
     from inarow.agents.minimax import solve as solve
+    from inarow.cli.terminal import play as play
     from inarow.envs.game import Game as Game
     from inarow.envs.player import Player as Player
     from inarow.errors import InputError as InputError
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from inarow.storage.games import load_game as load_game
     from inarow.training.loop import resume as resume
     from inarow.training.loop import train as train
+    from inarow.web.server import serve as serve
 
 _HOMES = {
     "Episodes": "agents.learners.episodes",
@@ -61,7 +63,9 @@ _HOMES = {
     "load_game": "storage.games",
     "load_player": "loading",
     "pettingzoo_env": "registration",
+    "play": "cli.terminal",
     "resume": "training.loop",
+    "serve": "web.server",
     "solve": "agents.minimax",
     "train": "training.loop",
 }

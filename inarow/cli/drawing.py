@@ -6,6 +6,7 @@ from rich.text import Text
 
 from inarow.envs.board import Board
 from inarow.envs.notation import column_name
+from inarow.envs.rendering import cell_symbols
 
 STYLES = {"x": "bold cyan", "o": "bold magenta", "W": "green", "T": "yellow", "L": "red"}
 
@@ -31,28 +32,24 @@ def draw_board(
     3  .  .  o
     """
     rows, columns = board.game.shape
+    cells = [
+        _draw_cell(symbol, (labels or {}).get(cell, "."), cell in highlighted)
+        for cell, symbol in enumerate(cell_symbols(board))
+    ]
     margin = len(str(rows))
     letters = "".join(f"{column_name(column):^3}" for column in range(columns))
     lines = [Text(f"{'':{margin}} {letters}", "dim")]
     for row in range(rows):
-        cells = (
-            _draw_cell(board, cell, (labels or {}).get(cell, "."), cell in highlighted)
-            for cell in range(row * columns, (row + 1) * columns)
-        )
-        lines.append(Text.assemble((f"{row + 1:{margin}} ", "dim"), *cells))
+        number = Text(f"{row + 1:{margin}} ", "dim")
+        lines.append(Text.assemble(number, *cells[row * columns : (row + 1) * columns]))
     for line in lines:
         line.rstrip()
     return Text("\n", no_wrap=True).join(lines)
 
 
-def _draw_cell(board: Board, cell: int, label: str, highlighted: bool) -> Text:
-    symbol = board.marks[cell] or label
-    style = STYLES.get(symbol, "dim")
-    left, right = " ", " "
-    if cell in board.completed_cells:
-        left, right, symbol, style = "[", "]", symbol.upper(), f"{style} reverse"
-    if cell == board.last_move:
-        left, right = "(", ")"
-    if highlighted:
-        left, right, style = "<", ">", f"{style} not dim reverse"
-    return Text(left + symbol + right, style)
+def _draw_cell(symbol: str, label: str, highlighted: bool) -> Text:
+    in_pattern, symbol = symbol.isupper(), symbol.replace(".", label)
+    style = STYLES.get(symbol[1].lower() if in_pattern else symbol[1], "dim")
+    if in_pattern or highlighted:
+        style += " not dim reverse"
+    return Text(f"<{symbol[1]}>" if highlighted else symbol, style)

@@ -1,0 +1,55 @@
+"""`inarow play` and `inarow serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from inarow.cli.options import GameOption, OwnLearner
+from inarow.cli.output import stderr
+
+Seconds = Annotated[float, Option(help="The longest that a program may think about a move.")]
+
+
+def play(
+    game: GameOption = None,
+    x: Annotated[
+        str,
+        Option(
+            metavar="PLAYER",
+            help="Moves first: human, minimax:easy, minimax:medium, minimax:hard, perfect, random, "
+            "pretrained:3x3, a run folder or a checkpoint file.",
+        ),
+    ] = "human",
+    o: Annotated[
+        str | None,
+        Option(
+            metavar="PLAYER",
+            help="Moves second.",
+            show_default="minimax:medium if x is human, else human",
+        ),
+    ] = None,
+    seconds: Seconds = 5.0,
+    seed: Annotated[int | None, Option(min=0, help="Repeat the programs' choices.")] = None,
+    learner: OwnLearner = None,
+) -> None:
+    """Play in the terminal against a program or a friend, or watch two programs."""
+    from inarow.cli import terminal
+
+    terminal.play(game, x, o, seconds=seconds, seed=seed, learner=learner)
+
+
+def serve(
+    runs: Annotated[
+        Path | None, Option(help="Offer the runs under this folder.", show_default="runs")
+    ] = None,
+    port: Annotated[int, Option(help="0 picks a free one.")] = 8000,
+    host: Annotated[str, Option(help="0.0.0.0 lets in anyone on your network.")] = "127.0.0.1",
+    seconds: Seconds = 5.0,
+    learner: OwnLearner = None,
+) -> None:
+    """Play and analyse games in the browser."""
+    from inarow.web import server
+
+    stderr.print("Starting. The first time, this compiles the search.", style="dim")
+    server.serve(runs, port=port, host=host, seconds=seconds, learner=learner)

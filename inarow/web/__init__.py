@@ -1,0 +1,1 @@
+"""The page behind `inarow serve`, and its server."""

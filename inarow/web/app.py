@@ -1,0 +1,97 @@
+"""The page and its API. The server remembers no game: each request carries all of its moves."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response, StreamingResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, StrictInt
+
+from inarow.envs.board import Board
+from inarow.errors import InputError
+from inarow.interactive import choose, within
+from inarow.web import analysis
+from inarow.web.catalog import Catalog
+from inarow.web.descriptions import describe_game
+from inarow.web.guards import Guards, refusal
+from inarow.web.searches import Search, Workers
+
+
+class Position(BaseModel):
+    game: str
+    moves: list[StrictInt] = []
+
+
+class Named(BaseModel):
+    player: str
+
+
+class Turn(Position, Named):
+    pass
+
+
+def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # its documentation pages would load scripts from the network
+    app.add_middleware(Guards, host=host)
+    app.exception_handler(InputError)(_refuse_input)
+    app.exception_handler(RequestValidationError)(_refuse_form)
+
+    def unfinished(position: Position) -> Board:
+        board = Board(catalog.game(position.game)).play_all(position.moves)
+        if board.finished:
+            raise InputError("The game is over.")
+        return board
+
+    def stream(search: Search, work: Callable[[], Any]) -> Response:
+        return StreamingResponse(workers.report(search, work), media_type="application/x-ndjson")
+
+    @app.get("/api/players")
+    def players() -> dict[str, Any]:
+        return catalog.listing()
+
+    @app.post("/api/game")
+    def game(position: Position) -> dict[str, Any]:
+        game = catalog.game(position.game)
+        return {"name": catalog.name_of(game), **describe_game(game, position.moves)}
+
+    @app.post("/api/move")
+    def move(turn: Turn) -> Response:
+        board = unfinished(turn)
+        player = within(seconds, catalog.player(turn.player, board.game))
+        return stream(Search(seconds, player), lambda: choose(player, board))
+
+    @app.post("/api/hint")
+    def hint(position: Position) -> Response:
+        return move(Turn(game=position.game, moves=position.moves, player="perfect"))
+
+    @app.post("/api/solution")
+    def solution(position: Position) -> Response:
+        board, search = unfinished(position), Search(seconds)
+        return stream(search, lambda: analysis.solve_moves(board, search))
+
+    @app.post("/api/preferences")
+    def preferences(turn: Turn) -> Response:
+        board = unfinished(turn)
+        player = catalog.trained_player(turn.player, board.game)
+        return stream(Search(seconds), lambda: analysis.preferences(player, board))
+
+    @app.post("/api/audit")
+    def audit(named: Named) -> Response:
+        game = catalog.game_of(named.player)
+        player, search = catalog.trained_player(named.player, game), Search(analysis.AUDIT_SECONDS)
+        return stream(search, lambda: analysis.find_weakness(player, game, search))
+
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    return app
+
+
+def _refuse_input(_: Request, error: InputError) -> Response:
+    return refusal(400, str(error))
+
+
+def _refuse_form(_: Request, error: RequestValidationError) -> Response:
+    first = error.errors()[0]
+    return refusal(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}.")

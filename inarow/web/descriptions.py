@@ -1,0 +1,47 @@
+"""Games as the page draws them, so that it needs to know no rules."""
+
+from itertools import accumulate
+from typing import Any
+
+from inarow.envs.board import Board
+from inarow.envs.game import Game
+from inarow.envs.notation import cell_name, column_name
+from inarow.interactive import outcome, rules_in_words
+
+
+def size_of(game: Game) -> str:
+    return f"{game.rows}x{game.columns}"
+
+
+def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:
+    """The grid, and the position before any move and after each."""
+    boards = accumulate(moves, Board.play, initial=Board(game))
+    return {
+        "size": size_of(game),
+        "rules": rules_in_words(game),
+        "rows": [str(row + 1) for row in range(game.rows)],
+        "columns": [column_name(column) for column in range(game.columns)],
+        "cells": [cell_name(game, cell) for cell in range(game.cells)],
+        "moves": moves,
+        "positions": [_describe_position(board) for board in boards],
+    }
+
+
+def _describe_position(board: Board) -> dict[str, Any]:
+    return {
+        "marks": board.marks,
+        "seat": board.seat,
+        "result": outcome(board),
+        "last_move": board.last_move,
+        "line": board.completed_cells,
+        "plays": _plays(board),
+    }
+
+
+def _plays(board: Board) -> list[int | None]:
+    """The move that a click on each cell makes: under gravity, the mark falls down its column."""
+    game, legal = board.game, board.legal_moves
+    if not game.gravity:
+        return [cell if cell in legal else None for cell in range(game.cells)]
+    landings = {move % game.columns: move for move in legal}
+    return [landings.get(cell % game.columns) for cell in range(game.cells)]

@@ -1,0 +1,77 @@
+"""Slow work runs on threads, reports to the page as it goes, and stops when the page hangs up."""
+
+import asyncio
+import dataclasses
+import json
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from inarow.envs.player import Player
+from inarow.errors import InputError
+from inarow.interactive import Searcher, depth_reached
+
+MAX_AT_ONCE = 8
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Search:
+    """What a piece of work shares with the response that waits for it."""
+
+    def __init__(self, seconds: float, player: Player | None = None) -> None:
+        self.plies = 0  #: how deep the work has gone, for work other than `player`'s to set
+        self._player = player
+        self._deadline = time.monotonic() + seconds
+
+    @property
+    def depth(self) -> int:
+        return self.plies or depth_reached(self._player)
+
+    @property
+    def over(self) -> bool:
+        """Whether the work should end, because its time is up or nobody is waiting."""
+        return time.monotonic() >= self._deadline
+
+    def stop(self) -> None:
+        self._deadline = 0
+        if isinstance(self._player, Searcher):
+            self._player.stop()
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(MAX_AT_ONCE, "search")
+        self._closed = False
+
+    async def report(self, search: Search, work: Callable[[], Any]) -> AsyncIterator[str]:
+        """Lines of JSON: `{"depth": n}` now and then, and at last `answer` or `error`."""
+        future = self._threads.submit(work)
+        try:
+            waiting = asyncio.wrap_future(future)
+            while not self._closed:
+                await asyncio.wait([waiting], timeout=_SECONDS_BETWEEN_REPORTS)
+                yield _line(depth=search.depth)
+                if waiting.done():
+                    yield _line(answer=waiting.result())
+                    break
+        except InputError as error:
+            yield _line(error=str(error))
+        finally:
+            waiting.cancel()
+            _stop(search, future)
+
+    def close(self) -> None:
+        """End every report, and with it its search."""
+        self._closed = True
+
+
+def _stop(search: Search, future: Future[Any]) -> None:
+    """Ask until the work has ended: a player that had not begun to search forgets the request."""
+    if not future.done():
+        search.stop()
+        asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_REPORTS, _stop, search, future)
+
+
+def _line(**message: Any) -> str:
+    return json.dumps(message, default=dataclasses.asdict) + "\n"

@@ -1,0 +1,50 @@
+// Joins the parts. Match and Analysis hold the state; each view returns a function that draws it.
+
+import { Analysis } from "./analysis.js";
+import { get } from "./api.js";
+import { readLink, writeLink } from "./link.js";
+import { Match } from "./match.js";
+import { Roster } from "./roster.js";
+import { setUpAppearance } from "./views/appearance.js";
+import { boardView } from "./views/board.js";
+import { learnersView } from "./views/learners.js";
+import { movesView } from "./views/moves.js";
+import { seatsView } from "./views/seats.js";
+import { setupView } from "./views/setup.js";
+import { statusView } from "./views/status.js";
+
+setUpAppearance();
+
+const match = new Match(new Roster(await get("players")));
+const analysis = new Analysis(match);
+const views = [learnersView, setupView, seatsView, boardView, statusView, movesView];
+const drawings = views.map((view) => view(match, analysis));
+
+function draw() {
+  for (const drawing of drawings) drawing();
+  writeLink(match, analysis);
+  document.querySelector("main").inert = false; // until now there was no game to act on
+}
+
+async function followLink() {
+  const link = readLink();
+  analysis.enabled = link.analysis;
+  await match.start(link);
+  if (match.game) return;
+  const reason = match.error;
+  match.start({ game: "3x3" }, () => (match.note = `That link does not work. ${reason}`));
+}
+
+/** A letter presses the control that names it in `aria-keyshortcuts`. */
+function pressShortcut(event) {
+  const typing = event.target.matches("select, .name");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = CSS.escape(event.key.toLowerCase());
+  document.querySelector(`[aria-keyshortcuts="${key}"]:not([hidden])`)?.click();
+}
+
+match.addEventListener("change", draw);
+analysis.addEventListener("change", draw);
+addEventListener("hashchange", followLink);
+addEventListener("keydown", pressShortcut);
+followLink();

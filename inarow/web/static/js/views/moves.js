@@ -1,0 +1,89 @@
+// The move list, and the analysis in words.
+
+import { byId, copyOf, enable, onClick, setText } from "../dom.js";
+import { otherSeat } from "../match.js";
+
+const MEANINGS = {
+  value: "own value for each move, from −1 to +1",
+  probability: "own weight for each move",
+};
+
+export function movesView(match, analysis) {
+  const list = byId("moves");
+  let scrolledTo = null;
+
+  byId("analyse").addEventListener("change", ({ target }) =>
+    analysis.set({ enabled: target.checked }),
+  );
+  onClick("to-start", () => match.show(0));
+  onClick("back", () => match.show(match.shown - 1));
+  onClick("forward", () => match.show(match.shown + 1));
+  onClick("to-end", () => match.show(Infinity));
+
+  return () => {
+    const { game, shown } = match;
+    while (list.children.length > game.moves.length) list.lastChild.remove();
+    while (list.children.length < game.moves.length)
+      list.append(newEntry(list.children.length, match));
+    [...list.children].forEach((entry, ply) => showMove(entry.firstChild, ply, match, analysis));
+    if (scrolledTo !== shown) {
+      list.scrollTop = (list.children[shown - 1]?.offsetTop ?? 0) - list.clientHeight / 3;
+      scrolledTo = shown;
+    }
+    for (const id of ["to-start", "back"]) enable(id, shown > 0);
+    for (const id of ["forward", "to-end"]) enable(id, !match.atLatest);
+    byId("analyse").checked = analysis.enabled;
+    byId("findings").hidden = !analysis.enabled;
+    setText(byId("verdict"), verdict(match, analysis));
+    setText(byId("legend"), legend(analysis));
+  };
+}
+
+function newEntry(ply, match) {
+  const entry = copyOf("move");
+  entry.addEventListener("click", () => match.show(ply + 1));
+  return entry;
+}
+
+function showMove(button, ply, { game, shown }, analysis) {
+  const [number, name, flag] = button.children;
+  const { seat } = game.positions[ply];
+  const mistake = mistakeAt(ply, game, analysis);
+  number.textContent = ply + 1;
+  name.textContent = game.cells[game.moves[ply]];
+  flag.textContent = mistake ? "?" : "";
+  button.dataset.seat = seat;
+  button.ariaCurrent = ply + 1 === shown;
+  button.title = mistake;
+  button.ariaLabel =
+    `Move ${ply + 1}, ${seat.toUpperCase()} on ${name.textContent}. ${mistake}`.trim();
+}
+
+/** A sentence on what the move at `ply` threw away; empty if nothing is known against it. */
+function mistakeAt(ply, game, analysis) {
+  const move = game.moves[ply];
+  const { value, results, mistakes } = analysis.solution(ply) ?? {};
+  if (!mistakes?.includes(move)) return "";
+  return `${game.cells[move]} was a mistake: it turned a ${value} into a ${results[move]}.`;
+}
+
+function verdict({ game, position, shown }, analysis) {
+  const mistake = shown > 0 ? mistakeAt(shown - 1, game, analysis) : "";
+  return `${mistake} ${outlook(position, analysis.solution())}`.trim();
+}
+
+function outlook({ result, seat }, solution) {
+  if (result) return "The game is over. Step back to see how it went.";
+  if (!solution) return "Solving…";
+  if (solution.error) return solution.error;
+  if (solution.value === "unknown") return "Not solved in the time allowed.";
+  if (solution.value === "tie") return "Perfect play ends in a tie.";
+  const winner = solution.value === "win" ? seat : otherSeat(seat);
+  return `${winner.toUpperCase()} wins with perfect play.`;
+}
+
+function legend({ learner, preferences }) {
+  if (!preferences) return "";
+  if (preferences.error) return preferences.error;
+  return `Bars show ${learner.label}’s ${MEANINGS[preferences.kind]}; ★ is its choice.`;
+}

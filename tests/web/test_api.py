@@ -1,0 +1,226 @@
+import asyncio
+import json
+import shutil
+import signal
+import socket
+from contextlib import ExitStack
+from itertools import permutations
+
+import httpx
+import pytest
+from starlette.responses import PlainTextResponse
+
+import inarow
+from inarow.envs.board import Board
+from inarow.envs.notation import parse_game
+from inarow.web.catalog import Catalog
+from inarow.web.guards import Guards
+from inarow.web.searches import MAX_AT_ONCE
+
+NOVICE = "run:<b>novice/best"
+EMPTY = {"game": "3x3"}
+UNSOLVABLE = {"game": "8x8k5", "player": "perfect"}
+
+
+def client(server):
+    return httpx.Client(base_url=f"{server.address}/api/", trust_env=False, timeout=120)
+
+
+@pytest.fixture
+def api(server):
+    with client(server) as opened:
+        yield opened
+
+
+def answer(api, path, **request):
+    lines = api.post(path, json=request).raise_for_status().text.splitlines()
+    return json.loads(lines[-1])["answer"]
+
+
+def test_a_game_is_described_position_by_position(api):
+    game = api.post("game", json={"game": "3X3 + Misère", "moves": [0, 3, 1, 4, 2]}).json()
+    assert (game["name"], game["rules"]) == ("3x3+misere", "Get 3 in a row and you lose.")
+    assert [position["result"] for position in game["positions"]] == [None] * 5 + ["o"]
+    assert game["positions"][-1] == {
+        "marks": ["x", "x", "x", "o", "o", None, None, None, None],
+        "seat": "o",
+        "result": "o",
+        "last_move": 2,
+        "line": [0, 1, 2],
+        "plays": [None] * 9,
+    }
+
+
+def test_under_gravity_a_click_plays_its_columns_lowest_cell(api):
+    game = api.post("game", json={"game": "3x4+gravity", "moves": [8, 4, 0, 9]}).json()
+    assert game["positions"][-1]["plays"] == [None, 5, 10, 11] * 3
+
+
+def test_the_solution_gives_every_free_cell_and_the_mistakes(api):
+    # oox/x../x.. with o to move: b2 threatens b3 and c3 at once.
+    assert answer(api, "solution", game="3x3", moves=[2, 0, 3, 1, 6]) == {
+        "value": "win",
+        "results": [None, None, None, None, "win", "loss", None, "loss", "loss"],
+        "mistakes": [5, 7, 8],
+    }
+
+
+def test_thinking_time_is_bounded_and_a_guess_is_never_called_exact(serving):
+    with serving(0.05) as server, client(server) as api:
+        assert answer(api, "move", **UNSOLVABLE)["guess"]
+        assert answer(api, "move", game="8x8k5", player="minimax:hard")["move"] in range(64)
+        solution = answer(api, "solution", game="8x8k5")
+        assert solution == {"value": "unknown", "results": ["unknown"] * 64, "mistakes": []}
+
+
+def test_searches_block_nothing_and_end_when_the_page_or_the_server_goes(serving):
+    def begin_search():
+        lines = searches.enter_context(api.stream("POST", "move", json=UNSOLVABLE)).iter_lines()
+        assert "depth" in next(lines)
+        return lines
+
+    with serving(3600) as server, client(server) as api:
+        with ExitStack() as searches:
+            _running = [begin_search() for _ in range(MAX_AT_ONCE)]
+            assert api.post("game", json=EMPTY).json()["name"] == "3x3"
+        # Every thread had an hour's work, so this is answered only if hanging up stopped it.
+        assert answer(api, "hint", game="3x3+misere") == {"move": 4, "guess": False}
+
+        with ExitStack() as searches:
+            lines = begin_search()
+            server.process.send_signal(signal.SIGINT)
+            assert all("depth" in line for line in lines)
+            server.process.wait(60)
+
+
+def test_runs_are_listed_with_their_checkpoints(api):
+    runs = {run["name"]: run for run in api.get("players").json()["runs"]}
+    assert "damaged" not in runs
+    labels = [checkpoint["label"] for checkpoint in runs["<b>novice"]["checkpoints"]]
+    assert labels[:2] == ["best", "last"]
+    assert labels[-1] == "step 0"
+    own = api.post("game", json={"game": runs["own/patterns"]["game"], "moves": [0, 1, 2, 3, 4]})
+    assert own.json()["positions"][-1]["line"] == [0, 2, 4]
+
+
+def test_a_run_that_appears_or_vanishes_is_noticed(api, runs):
+    request = {**EMPTY, "player": "run:copy/best"}
+    shutil.copytree(runs / "<b>novice", runs / "copy")
+    assert api.post("move", json=request).status_code == 400
+    api.get("players")
+    assert answer(api, "move", **request)["move"] in range(9)
+    shutil.rmtree(runs / "copy")
+    assert "is gone" in api.post("move", json=request).json()["error"]
+
+
+def test_pretrained_networks_are_offered_even_without_runs(runs, tmp_path, monkeypatch):
+    shutil.copy(runs / "<b>novice/checkpoints/best.safetensors", tmp_path / "3x3.safetensors")
+    monkeypatch.setattr("inarow.loading._PRETRAINED", tmp_path)
+    catalog = Catalog(tmp_path / "missing")
+    assert [run["name"] for run in catalog.listing()["runs"]] == ["Pretrained 3x3"]
+    assert catalog.player("pretrained:3x3", parse_game("3x3")).deterministic
+
+
+def test_preferences_are_the_learners_own_scores(api, runs):
+    player = inarow.load_player(runs / "<b>novice" / "checkpoints" / "last.safetensors")
+    openings = {
+        moves: Board(parse_game("3x3")).play_all(moves) for moves in permutations(range(9), 4)
+    }
+    moves = next(
+        moves for moves, board in openings.items() if player.scores(*board.observe()).any()
+    )
+    seen = openings[moves].observe()
+    scores = player.scores(*seen)[0].tolist()
+    expected = [None if cell in moves else score for cell, score in enumerate(scores)]
+    found = answer(api, "preferences", **EMPTY, moves=moves, player="run:<b>novice/last")
+    assert found == {"kind": "value", "scores": expected, "choice": player.act(*seen)[0]}
+
+
+def test_the_line_that_beats_a_player_replays(api):
+    weakness = answer(api, "audit", player=NOVICE)
+    seat, line = weakness["seat"], weakness["line"]
+    assert Board(parse_game("3x3")).play_all(line).result(seat) == -1
+    for ply in range("xo".index(seat), len(line), 2):
+        assert answer(api, "move", **EMPTY, moves=line[:ply], player=NOVICE)["move"] == line[ply]
+
+
+@pytest.mark.parametrize("path", ["move", "preferences", "audit"])
+def test_only_listed_players_are_loaded(api, runs, path):
+    unlisted = ["run:../unlisted/best", str(runs.parent / "unlisted"), str(runs / "<b>novice")]
+    for player in [*unlisted, "py:inarow.agents.random:RandomPlayer", "human", "minimax:depth=60"]:
+        response = api.post(path, json={**EMPTY, "player": player})
+        assert response.status_code == 400
+        assert "that this server lists" in response.json()["error"]
+
+
+def test_a_game_is_never_read_from_a_file(api, tmp_path):
+    file = tmp_path / "game.yaml"
+    file.write_text("{rows: 1, columns: 2, patterns: [[0]]}")
+    assert inarow.load_game(str(file)).cells == 2
+    assert "is not a game" in api.post("game", json={"game": str(file)}).json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "reason"),
+    [
+        ("game", {"game": "99x99"}, "at most 64 cells"),
+        ("game", {**EMPTY, "moves": [4, 4]}, "taken"),
+        ("game", {**EMPTY, "moves": [10**30]}, "not from 0 to 8"),
+        ("game", {**EMPTY, "moves": [True]}, "valid integer"),
+        ("game", {}, "game: Field required"),
+        ("hint", {**EMPTY, "moves": [0, 3, 1, 4, 2]}, "The game is over"),
+        ("move", {"game": "4x4", "player": NOVICE}, "trained on 3x3"),
+    ],
+)
+def test_a_wrong_request_is_explained(api, path, body, reason):
+    response = api.post(path, json=body)
+    assert response.is_client_error
+    assert reason in response.json()["error"]
+
+
+def test_a_request_is_bounded_in_size(api):
+    assert api.post("game", json={"game": "3x3" + " " * 4000}).status_code == 200
+    assert api.post("game", json={"game": "3x3" + " " * 4100}).status_code == 413
+    assert api.post("game", content=iter([b"{}"])).status_code == 411
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:8000"}, 200),
+        ({"Host": "[::1]:8000"}, 200),
+        ({"Host": "localhost", "Origin": "http://localhost"}, 200),
+        ({"Host": "other.example"}, 400),
+        ({"Host": "localhost.other.example:8000"}, 400),
+        ({"Host": "192.0.2.1"}, 400),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_host_and_origin_are_checked(api, headers, status):
+    assert api.post("game", json=EMPTY, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(("host", "status"), [("192.0.2.1:8000", 200), ("other.example", 400)])
+def test_a_server_open_to_the_network_answers_to_addresses_but_not_to_names(host, status):
+    in_process = httpx.ASGITransport(Guards(PlainTextResponse("ok"), host="0.0.0.0"))
+    request = httpx.Request("GET", "http://localhost/", headers={"Host": host})
+    assert asyncio.run(in_process.handle_async_request(request)).status_code == status
+
+
+def test_the_page_is_on_loopback_and_may_load_nothing_from_elsewhere(api, server):
+    assert server.address.startswith("http://127.0.0.1:")
+    assert "default-src 'self'" in api.get(server.address).headers["Content-Security-Policy"]
+    assert api.get(f"{server.address}/docs").status_code == 404
+
+
+def test_a_port_in_use_and_wrong_options_are_explained(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for options, reason in [
+            (("--port", taken.getsockname()[1]), "Try another --port"),
+            (("--port", 70_000), "from 0 to 65535"),
+            (("--runs", tmp_path / "missing"), "no folder"),
+            (("--seconds", 0), "Thinking time"),
+        ]:
+            status, _, err = cli("serve", *options)
+            assert (status, reason in err) == (2, True)

@@ -1,0 +1,251 @@
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
+TWO_PEOPLE = "x=human&o=human"
+
+pytestmark = pytest.mark.skipif(
+    CHROMIUM is None, reason="These tests need Chromium or Chrome on the PATH."
+)
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens a link in a new tab. No tab may raise an error or reach beyond the server."""
+    context = browser.new_context(
+        reduced_motion="reduce", permissions=["clipboard-read", "clipboard-write"]
+    )
+    errors, requests = [], []
+    context.on("weberror", lambda error: errors.append(error.error))
+    context.on("request", lambda request: requests.append(request.url))
+
+    def open_tab(link=""):
+        page = context.new_page()
+        page.goto(f"{server.address}/#{link}")
+        expect(page.locator("#status")).not_to_be_empty()
+        return page
+
+    yield open_tab
+    context.close()
+    assert not errors
+    assert all(url.startswith(server.address) for url in requests)
+
+
+def cell(page, name):
+    return page.get_by_role("button", name=re.compile(f"^{name},"))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def play(page, *names):
+    for name in names:
+        cell(page, name).click()
+        expect(cell(page, name)).to_have_accessible_name(re.compile(", [XO]"))
+
+
+def expect_moves(page, *names):
+    expect(page.locator("#moves b")).to_have_text(list(names))
+    expect(page.locator(".cell.taken")).to_have_count(len(names))
+
+
+def expect_score(page, x, ties, o):
+    expect(page.locator(".wins, #ties")).to_have_text([str(x), str(ties), str(o)])
+
+
+def test_a_person_who_follows_the_hints_ties_with_perfect(visit):
+    page = visit()
+    page.get_by_label("Who plays O").select_option("perfect")
+    for _ in range(5):
+        expect(page.locator("#status")).to_have_text("Your move")
+        press(page, "Hint")
+        expect(page.locator("#note")).to_contain_text("is a best move")
+        play(page, page.locator(".hinted").get_attribute("aria-label")[:2])
+    expect(page.locator("#status")).to_have_text("It’s a tie")
+    expect_score(page, 0, 1, 0)
+
+    press(page, "Undo")
+    expect_score(page, 0, 0, 0)
+    press(page, "Undo")
+    expect(page.locator(".cell.taken")).to_have_count(6)
+
+
+def test_two_programs_play_and_the_score_follows_them(visit):
+    page = visit("game=4x4k3&x=perfect&o=minimax:hard")
+    expect(page.locator("#status")).to_have_text("Perfect wins")
+    expect(page.locator(".in-line[data-seat=x].last")).to_have_count(1)
+    press(page, "New game")
+    expect_score(page, 2, 0, 0)
+    press(page, "Swap seats")
+    expect(page.locator("#status")).to_have_text("Hard wins")
+    expect_score(page, 1, 0, 2)
+
+    press(page, "Undo")
+    expect(page.locator("#pause")).to_have_text("Resume")
+    expect_score(page, 0, 0, 2)
+    press(page, "Resume")
+    expect_score(page, 1, 0, 2)
+
+
+def test_thinking_shows_its_depth_and_new_game_abandons_it(visit):
+    page = visit("game=8x8k5&o=perfect")
+    play(page, "d4")
+    expect(page.locator("#status")).to_have_text("Perfect is thinking")
+    with page.expect_event("requestfailed", lambda request: request.url.endswith("/move")):
+        press(page, "New game")
+    expect_moves(page)
+    expect(page.locator("#thinking")).to_be_hidden()
+    play(page, "a1")
+    expect(page.locator("#depth")).to_have_text(re.compile(r"depth \d+"))
+
+
+def test_a_reply_that_arrives_after_new_game_is_dropped(visit):
+    page = visit()
+    with page.expect_event("requestfinished", lambda request: request.url.endswith("/move")):
+        page.clock.install()
+        page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))  # holds the program's move
+        play(page, "b2")
+    press(page, "New game")
+    expect_moves(page)
+    page.clock.run_for(10_000)
+    page.get_by_label("Who plays O").select_option("human")
+    play(page, "a1")
+    expect_moves(page, "a1")
+
+
+def test_a_double_click_plays_once_and_tabs_are_apart(visit):
+    first, second = (visit(f"game=4x4+gravity&{TWO_PEOPLE}") for _ in range(2))
+    box = cell(first, "b1").bounding_box()
+    first.mouse.move(box["x"] + 20, box["y"] + 20)
+    for count in 1, 2:
+        first.mouse.down(click_count=count)
+        first.mouse.up(click_count=count)
+        expect_moves(first, "b4")
+    play(second, "d4")
+    play(first, "c4")
+    expect_moves(first, "b4", "c4")
+    expect_moves(second, "d4")
+
+
+def test_a_game_by_keyboard_with_labels_for_a_screen_reader(visit):
+    page = visit(TWO_PEOPLE)
+    page.get_by_label("Who plays O").focus()
+    turns = ["Tab", "ArrowDown", "ArrowUp ArrowUp ArrowRight", "ArrowDown", "ArrowUp ArrowRight"]
+    for number, keys in enumerate(turns, start=1):
+        for key in [*keys.split(), "Enter"]:
+            page.keyboard.press(key)
+        expect(page.locator(".cell.taken")).to_have_count(number)
+    expect(page.locator(":focus")).to_have_accessible_name(
+        "c1, X, last move, in the completed line"
+    )
+    expect(page.locator("#spoken-move")).to_have_text("X played c1.")
+    expect(page.locator("#status")).to_have_text("Player X wins")
+    page.keyboard.press("n")
+    expect_moves(page)
+    expect_score(page, 1, 0, 0)
+
+
+def test_boards_and_variants_on_a_phone(visit):
+    page = visit(f"{TWO_PEOPLE}&x-name={'W' * 40}")
+    page.set_viewport_size({"width": 320, "height": 640})
+    for choice in "6×6", "Squares", "Misère":
+        page.get_by_label(choice).check()
+    expect(page.locator("#rules")).to_have_text("Get 4 in a row or a 2x2 square and you lose.")
+    play(page, "a1", "f6", "a2", "f5", "b1", "d4", "b2")
+    expect(page.locator("#status")).to_have_text("Player O wins")
+    expect(page.locator(".in-line")).to_have_count(4)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_analysis_labels_cells_marks_mistakes_and_steps_back(visit):
+    page = visit(f"{TWO_PEOPLE}&moves=4-1")
+    page.get_by_label("Analysis").check()
+    expect(page.locator("#moves em")).to_have_text(["", "?"])
+    expect(page.locator("#verdict")).to_have_text(
+        "b1 was a mistake: it turned a tie into a loss. X wins with perfect play."
+    )
+    press(page, "One move back")
+    results = ["tie", "loss", "tie", "loss", "", "loss", "tie", "loss", "tie"]
+    expect(page.locator(".result")).to_have_text(results)
+    expect(page.locator(".preference:not(:empty)")).to_have_count(8)
+    expect(page.locator(".chosen")).to_have_count(1)
+    play(page, "c3")
+    expect_moves(page, "b2", "c3")
+
+
+def test_the_link_restores_the_game_and_names_stay_text(visit):
+    name = "<img src=x onerror=alert(1)>&o=1"
+    page = visit(f"game=5x5+misere&{TWO_PEOPLE}")
+    page.get_by_label("Name of X").fill(name)
+    play(page, "c3", "e1")
+    press(page, "Copy link")
+    expect(page.locator("#note")).to_contain_text("Copied")
+
+    restored = visit(page.evaluate("navigator.clipboard.readText()").partition("#")[2])
+    expect_moves(restored, "c3", "e1")
+    expect(restored.get_by_label("Misère")).to_be_checked()
+    expect(restored.locator("#status")).to_have_text(f"{name} to move")
+
+
+@pytest.mark.parametrize(
+    ("link", "note"),
+    [
+        ("moves=4-4", "That link does not work. That cell is taken."),
+        ("game=chess&x=nobody", "'chess' is not a game"),
+        ("o=py:module:name", "That player is not here, so Medium takes its seat."),
+        ("game=4x4&o=run:<b>novice/best", "<b>novice plays only 3x3"),
+        ("game=3x3+misere&o=run:<b>novice/best", "trained on other rules: 3x3."),
+    ],
+)
+def test_what_is_amiss_in_a_link_is_explained(visit, link, note):
+    expect(visit(link).locator("#note")).to_contain_text(note)
+
+
+def test_show_me_how_to_beat_it_replays_a_win_over_the_picked_checkpoint(visit):
+    page = visit("game=4x4")
+    page.get_by_label("Run").select_option(label="<b>novice (3x3)")
+    page.get_by_label("Checkpoint").select_option(label="step 0")
+    press(page, "Show me how to beat it")
+    expect(page.locator(".cell.taken")).to_have_count(1)
+    expect(page.locator("#status")).to_have_text("You win")
+    assert "step-000000000000" in page.url
+    expect(page.locator("#moves em", has_text="?").first).to_be_visible()
+    expect_score(page, 0, 0, 0)
+
+
+def test_a_run_brings_its_own_game(visit):
+    page = visit()
+    page.get_by_label("Run").select_option(label="own/patterns (triangles)")
+    press(page, "Play it")
+    expect(page.locator("#rules")).to_contain_text("own 2 patterns")
+    play(page, "b2")
+    expect(page.locator(".cell.taken")).to_have_count(2)
+
+
+def test_dark_mode_follows_the_system_and_choices_are_remembered(visit):
+    def colours(page):
+        return page.evaluate(
+            "['body', '#status'].map((at) => getComputedStyle(document.querySelector(at)).color)"
+        )
+
+    page = visit()
+    light = colours(page)
+    page.emulate_media(color_scheme="dark")
+    expect(page.get_by_label("Dark")).to_be_checked()
+    dark = colours(page)
+    page.get_by_label("Dark").uncheck()
+    assert colours(page) == light != dark
+    page.get_by_label("Dusk").check()
+    assert colours(visit()) == colours(page) != light
