@@ -17,7 +17,7 @@ from inarow.envs.game import Game
 from inarow.errors import InputError
 
 DEFAULT_TABLE_MB = 64
-DEFAULT_MAX_NODES = 50_000_000
+DEFAULT_MAX_NODES = 20_000_000
 MAX_TABLE_MB = 16_384
 MAX_THREADS = 256
 MAX_DEPTH = 100
@@ -89,8 +89,8 @@ class Engine:
 
         def run(state: State, parts: Iterable[slice] = (slice(None),)) -> None:
             tools = self.game.rules, state, self._table, self._book
+            out = (scores.copy(), actions.copy()) if state["helper"] else (scores, actions)
             for at in parts:
-                out = (scores.copy(), actions.copy()) if state["helper"] else (scores, actions)
                 answers = out[0][at], out[1][at]
                 answer(*tools, positions[at], depth, timing, max_nodes, seeds[at], *answers)
 

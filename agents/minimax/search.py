@@ -16,7 +16,7 @@ from inarow.agents.minimax.patterns import Side, heuristic, spent_cells, survey
 from inarow.agents.minimax.scores import GUESS_LIMIT, WON, for_child, for_parent
 from inarow.agents.minimax.state import State, count_node, gave_up
 from inarow.agents.minimax.symmetry import least_image
-from inarow.agents.minimax.table import NO_MOVE, Entry, Table, look_up, store
+from inarow.agents.minimax.table import NO_MOVE, Entry, Key, Table, look_up, store
 from inarow.agents.minimax.threats import plies_read, read_threats
 from inarow.envs.bits import count_cells, lowest_cell, without_lowest
 from inarow.envs.rules import Rules, legal_moves
@@ -58,17 +58,13 @@ def negamax(
         return heuristic(rules, mine, theirs) + priorities[first_move(priorities, moves)]
 
     marks, has_choice = count_cells(mover | waiter), without_lowest(moves) != 0
-    first, second, symmetry = mover | spent, waiter | spent, 0
+    key, symmetry = Key(mover | spent, waiter | spent, depth), 0
     lower, upper, hint = -WON, WON, NO_MOVE
-    if state.table and has_choice:
-        if state.symmetry and marks <= _MIRRORED_UP_TO_MARKS:
-            symmetries = state.symmetries[: state.symmetry_count]
-            first, second, symmetry = least_image(symmetries, first, second)
-        lower, upper, hint = look_up(table, first, second, depth)
+    if state.table and has_choice:  # a forced move is quicker to follow than to look up
+        key, symmetry = _mirrored(state, key, marks)
+        lower, upper, hint = _recall(table, key, exact)
         if lower >= beta or upper <= alpha or lower == upper:
             return lower if lower >= beta else upper
-        if hint == NO_MOVE and not exact and depth > DEEPENING_STEP + 1:
-            hint = look_up(table, first, second, depth - DEEPENING_STEP).move
     if _cannot_beat(state, mine, True, depth, exact, alpha):
         return alpha
     if _cannot_beat(state, theirs, False, depth, exact, -beta):
@@ -95,8 +91,25 @@ def negamax(
     if state.table and has_choice:
         lower, upper = best if best > alpha else lower, best if best < beta else upper
         entry = Entry(lower, upper, state.symmetries[symmetry, best_move])
-        store(table, first, second, depth, entry, state.nodes - nodes_before)
+        store(table, key, entry, state.nodes - nodes_before)
     return best
+
+
+@lean_kernel
+def _mirrored(state: State, key: Key, marks: int) -> tuple[Key, int]:
+    """The key that an early position shares with its images, and the symmetry that gives it."""
+    count = state.symmetry_count if state.symmetry and marks <= _MIRRORED_UP_TO_MARKS else 1
+    first, second, symmetry = least_image(state.symmetries[:count], key.first, key.second)
+    return Key(first, second, key.depth), symmetry
+
+
+@lean_kernel
+def _recall(table: Table, key: Key, exact: bool) -> Entry:
+    """The table's entry, or else at least the best move of the previous, shallower search."""
+    entry, earlier = look_up(table, key), key.depth - DEEPENING_STEP
+    if entry.move != NO_MOVE or exact or earlier <= 1:
+        return entry
+    return Entry(-WON, WON, look_up(table, Key(key.first, key.second, earlier)).move)
 
 
 @lean_kernel

@@ -72,9 +72,10 @@ def solve(
     if depth is not None:
         check_range("The depth", depth, 1, MAX_DEPTH)
     engine = Engine(game, book=book, table_mb=table_mb, threads=threads)
-    engine.compile()
     inquiry = _Inquiry(engine, int(max_nodes), board.ply + (depth or game.cells))
 
+    engine.compile()
+    _ = Board(game).legal_moves  # the rules' kernels also load before the clock starts
     started = time.perf_counter()
     score = inquiry.score(board)
     timed = inquiry.score(board, timing=FULL_TIMING) if distance and score else None

@@ -49,9 +49,8 @@ STATE_LAYOUT = np.dtype(
         ("symmetries", np.int64, (8, MAX_CELLS)),
         ("needs", np.int64, (2, MAX_PATTERNS + 1)),  # by side: what each live pattern lacks
         ("uncovered", np.int64, (MAX_PATTERNS + 1,)),  # the needs that a defence must yet meet
-        ("partners", np.int64, (MAX_CELLS,)),
         ("companions", np.int64, (MAX_CELLS,)),
-        ("priorities", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by depth, then cell
+        ("priorities", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by depth (0: the root), then cell
     ],
     align=True,
 )

@@ -25,6 +25,12 @@ _UPPER, _MOVE, _DEPTH, _EFFORT = 22, 44, 50, 57
 _SCORE_MASK, _MOVE_MASK, _DEPTH_MASK = (1 << 22) - 1, 63, 127
 
 
+class Key(NamedTuple):
+    first: int
+    second: int
+    depth: int
+
+
 class Entry(NamedTuple):
     lower: int
     upper: int
@@ -38,11 +44,11 @@ def make_table(megabytes: float, cells: int) -> Table:
 
 
 @lean_kernel
-def look_up(table: Table, first: int, second: int, depth: int) -> Entry:
-    slot = _slot(table, first, second, depth)
-    data = _read(table, slot, first, second, depth)
+def look_up(table: Table, key: Key) -> Entry:
+    slot = _slot(table, key)
+    data = _read(table, slot, key)
     if data == 0:
-        data = _read(table, slot + 1, first, second, depth)
+        data = _read(table, slot + 1, key)
     if data == 0:
         return Entry(-WON, WON, NO_MOVE)
     lower, upper = data & _SCORE_MASK, data >> _UPPER & _SCORE_MASK
@@ -50,13 +56,13 @@ def look_up(table: Table, first: int, second: int, depth: int) -> Entry:
 
 
 @lean_kernel
-def store(table: Table, first: int, second: int, depth: int, entry: Entry, nodes: int) -> None:
-    effort = 0
+def store(table: Table, key: Key, entry: Entry, nodes: int) -> None:
+    effort = 0  # the logarithm of the nodes spent
     while nodes >> effort != 0:
         effort += 1
-    slot = _slot(table, first, second, depth)
+    slot = _slot(table, key)
     kept_effort = table[slot, 2] >> _EFFORT
-    if _read(table, slot, first, second, depth) != 0:
+    if _read(table, slot, key) != 0:
         effort = max(effort, kept_effort)
     elif effort < kept_effort:
         slot += 1
@@ -64,19 +70,19 @@ def store(table: Table, first: int, second: int, depth: int, entry: Entry, nodes
         for word in range(3):
             table[slot + 1, word] = table[slot, word]
     data = entry.lower + WON | entry.upper + WON << _UPPER | entry.move << _MOVE
-    data |= depth << _DEPTH | effort << _EFFORT
-    table[slot, 0], table[slot, 1], table[slot, 2] = first ^ data, second ^ data, data
+    data |= key.depth << _DEPTH | effort << _EFFORT
+    table[slot, 0], table[slot, 1], table[slot, 2] = key.first ^ data, key.second ^ data, data
 
 
 @lean_kernel
-def _slot(table: Table, first: int, second: int, depth: int) -> int:
-    fraction = position_hash(first + depth, second) & 0x7FFFFFFF
+def _slot(table: Table, key: Key) -> int:
+    fraction = position_hash(key.first + key.depth, key.second) & 0x7FFFFFFF
     return 2 * (fraction * (len(table) // 2) >> 31)
 
 
 @lean_kernel
-def _read(table: Table, slot: int, first: int, second: int, depth: int) -> int:
-    """The slot's data if it is for this key and depth, else 0."""
+def _read(table: Table, slot: int, key: Key) -> int:
+    """The slot's data if it is for this key, else 0."""
     data = table[slot, 2]
-    same_key = table[slot, 0] ^ data == first and table[slot, 1] ^ data == second
-    return data if same_key and data >> _DEPTH & _DEPTH_MASK == depth else 0
+    same_key = table[slot, 0] ^ data == key.first and table[slot, 1] ^ data == key.second
+    return data if same_key and data >> _DEPTH & _DEPTH_MASK == key.depth else 0

@@ -12,7 +12,11 @@ from inarow.jit import lean_kernel
 def read_threats(
     rules: Rules, state: State, mine: Side, theirs: Side, moves: int, depth: int
 ) -> tuple[int, int]:
-    """The moves worth searching; or none, and then the position's score."""
+    """The moves worth searching; or none, and then the position's score.
+
+    A win in one ends the search. So do two threats that cannot both be blocked, and a fork, which
+    makes two. One threat forces its block; a fork to come must be spoiled or delayed by a threat.
+    """
     if moves == 0:
         return 0, 0
     if rules.misere:

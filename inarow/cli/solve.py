@@ -33,7 +33,7 @@ def solve(
         Option(help="JSON lines, each with a position and perhaps its own game; answers each."),
     ] = None,
     max_nodes: Annotated[
-        float | None, Option(help="Give up after this many nodes.", show_default="5e7")
+        float | None, Option(help="Give up after this many nodes.", show_default="2e7")
     ] = None,
     table_mb: Annotated[
         float | None, Option(help="The transposition table's size.", show_default="64")
