@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from inarow.storage.games import load_game as load_game
     from inarow.training.loop import resume as resume
     from inarow.training.loop import train as train
+    from inarow.training.sweep import sweep as sweep
     from inarow.web.server import serve as serve
 
 _HOMES = {
@@ -67,6 +68,7 @@ _HOMES = {
     "resume": "training.loop",
     "serve": "web.server",
     "solve": "agents.minimax",
+    "sweep": "training.sweep",
     "train": "training.loop",
 }
 __all__ = sorted(_HOMES)

@@ -105,6 +105,6 @@ def _compiled_source_hash() -> bytes:
         for name in names
         if name.endswith(".py")
     }
-    sources = (file.read_bytes() for file in sorted(files))
+    sources = sorted(file.read_bytes() for file in files)
     compiled = b"".join(filter(_MARK_OF_COMPILED_SOURCE.search, sources))
     return hashlib.sha256(numba.__version__.encode() + compiled).digest()

@@ -1,21 +1,16 @@
 """`inarow eval`, `inarow audit` and `inarow compare`."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from typer import Argument, Option
 
 from inarow.cli.options import GameOption, OwnLearner, whole_number
-from inarow.cli.output import JsonFlag, print_json, stderr
+from inarow.cli.output import JsonFlag, print_json, status_display
 from inarow.errors import InputError
 from inarow.evaluation import defaults
 
 _PLAYERS = "A run folder, a checkpoint, pretrained:3x3, minimax:hard, py:module:name and so on."
-_SECONDS_BETWEEN_LOG_LINES = 10
 
 
 def _count(help: str, **more: Any) -> Any:
@@ -64,7 +59,7 @@ def evaluate(
         return
     if out:
         raise InputError("--out is for the report that --all writes.")
-    with _status() as status:
+    with status_display() as status:
         matches = assessment.evaluate(
             player,
             game,
@@ -100,7 +95,7 @@ def audit(
     from inarow.loading import game_for
 
     chosen = game_for([player], game)
-    with _status() as status:
+    with status_display() as status:
         found = assessment.audit(
             player,
             chosen,
@@ -144,27 +139,9 @@ def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **m
     from inarow.cli import evaluation_output as output
     from inarow.evaluation import comparison
 
-    with _status() as status:
+    with status_display() as status:
         compared = comparison.compare(players, game, out=out, status=status, **more)
     if as_json:
         print_json(compared)
     else:
         output.print_comparison(compared, out)
-
-
-@contextmanager
-def _status() -> Iterator[Callable[[str], None]]:
-    """A spinner in a terminal; in a log, a line now and then."""
-    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    spinner = Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal)
-    task, logged = spinner.add_task("loading"), time.monotonic()
-
-    def show(doing: str) -> None:
-        nonlocal logged
-        spinner.update(task, description=doing)
-        if spinner.disable and time.monotonic() > logged + _SECONDS_BETWEEN_LOG_LINES:
-            logged = time.monotonic()
-            stderr.print(doing, soft_wrap=True)
-
-    with spinner:
-        yield show

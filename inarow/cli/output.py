@@ -2,10 +2,16 @@
 
 import dataclasses
 import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+_SECONDS_BETWEEN_LOG_LINES = 10
 
 # Names come from users, so neither console reads markup.
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -17,3 +23,21 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON alone on stan
 def print_json(report: Any) -> None:
     """Print plain data, which may hold dataclasses, as one line."""
     print(json.dumps(report, default=dataclasses.asdict, allow_nan=False), flush=True)
+
+
+@contextmanager
+def status_display() -> Iterator[Callable[[str], None]]:
+    """A spinner in a terminal; in a log, a line now and then."""
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    spinner = Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal)
+    task, logged = spinner.add_task("loading"), time.monotonic()
+
+    def show(doing: str) -> None:
+        nonlocal logged
+        spinner.update(task, description=doing)
+        if spinner.disable and time.monotonic() > logged + _SECONDS_BETWEEN_LOG_LINES:
+            logged = time.monotonic()
+            stderr.print(doing, soft_wrap=True)
+
+    with spinner:
+        yield show

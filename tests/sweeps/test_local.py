@@ -1,0 +1,64 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import inarow
+from inarow.storage.checkpoint import Checkpoint
+from inarow.storage.run import Run
+
+
+def modified(path):
+    return {file: file.stat().st_mtime_ns for file in path.rglob("*")}
+
+
+def test_failures_leave_the_others_and_a_rerun_finishes_them(
+    folder, cli, assert_as_if_trained_here, monkeypatch
+):
+    monkeypatch.setenv("OMP_NUM_THREADS", "7")
+    command = ["sweep", "unlucky.yaml", "learner.fault=die,raise,none", "--workers", 1]
+    first = cli(*command, "--no-report", "--json")
+    died, raised, spared = json.loads(first.out)["trials"]
+    assert first.status == 1
+    assert "status -9" in died["error"]
+    assert raised["error"].endswith("RuntimeError: out of luck")
+    assert spared["error"] is None
+    notes = [(folder / name).read_text().split()[:2] for name in ("raise", "none")]
+    assert notes[0] == notes[1]  # one process served both
+    assert (notes[0][1], os.environ["OMP_NUM_THREADS"]) == ("1", "7")
+
+    before = modified(folder / spared["path"])
+    second = cli(*command)
+    assert second.status == 0
+    assert "3 of 3 trials finished" in second.out
+    assert modified(folder / spared["path"]) == before
+    assert_as_if_trained_here(died["path"])
+    report = Path(json.loads(first.out)["path"], "report", "report.html").read_text()
+    assert all(f"fault={fault}" in report for fault in ("die", "raise", "none"))
+
+
+def test_ctrl_c_saves_the_trials_and_ends_the_workers(folder):
+    command = ["sweep", "unlucky.yaml", "learner.fault=linger", "steps=4000", "eval.every=1e6"]
+    sweep = subprocess.Popen(
+        [sys.executable, "-m", "inarow", *command, "--out", "out", "--json"],
+        env=os.environ | {"PYTHONPATH": str(Path(inarow.__file__).parents[1])},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    while not (folder / "linger").exists() and sweep.poll() is None:
+        time.sleep(0.05)
+    os.killpg(sweep.pid, signal.SIGINT)  # as a terminal does
+    out, err = sweep.communicate(timeout=60)
+    assert (sweep.returncode, out) == (130, "")
+    assert "Run the same command to continue" in err
+    assert "Traceback" not in err
+    assert 1600 < Checkpoint.read(Run(folder / "out" / "seed0").last).step < 4000
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((folder / "linger").read_text().split()[0]), 0)

@@ -1,0 +1,66 @@
+"""Sweeps on a real Ray cluster that keeps to loopback."""
+
+import json
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import inarow
+
+# Ray reads these as it is imported. The second stops it from finding its address by way of a
+# public DNS server's.
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+
+@pytest.fixture
+def address(monkeypatch):
+    from ray._private.node import Node
+    from ray.cluster_utils import Cluster
+
+    # With the dashboard and usage statistics off, Ray still starts the dashboard's process, which
+    # asks cloud metadata services where it is.
+    monkeypatch.setattr(Node, "start_api_server", lambda *_, **__: None)
+    monkeypatch.setenv("PYTHONPATH", str(Path(inarow.__file__).parents[1]))
+    with tempfile.TemporaryDirectory() as short_path:  # a socket's path must be short
+        monkeypatch.setenv("RAY_TMPDIR", short_path)
+        monkeypatch.setenv("HOME", short_path)  # Ray keeps a cluster's token there
+        cluster = Cluster(shutdown_at_exit=False)
+        try:
+            cluster.add_node(num_cpus=0, include_dashboard=False, no_monitor=True)
+            cluster.add_node(num_cpus=1, num_gpus=1)
+            assert cluster.address.startswith("127.0.0.1:")
+            yield cluster.address
+        finally:
+            cluster.shutdown()
+
+
+def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
+    address, folder, cli, assert_as_if_trained_here, monkeypatch
+):
+    monkeypatch.setattr("inarow.training.sweep_ray.STRETCH_SECONDS", 0)  # a round to a stretch
+    command = ["sweep", "unlucky.yaml", "learner.fault=die,raise", "--no-report", "--json"]
+    command += ["--address", address, "--gpus", 0.5]
+    first = cli(*command)
+    assert first.status == 1, first.err
+    killed, raised = json.loads(first.out)["trials"]
+    assert killed["error"] is None
+    assert raised["error"].endswith("RuntimeError: out of luck")
+    source = Path((folder / "die").read_text().split(maxsplit=2)[2])
+    assert not source.is_relative_to(folder)  # the learner's code was sent along
+    assert cli(*command).status == 0
+    for trial in killed, raised:
+        assert_as_if_trained_here(trial["path"])
+        assert list(Path(trial["path"]).glob("events.out.tfevents.*"))
+        assert all(file.stat().st_size for file in Path(trial["path"]).rglob("[!.]*"))
+
+
+def test_a_bad_address_is_refused_at_once(folder, cli):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        refused = cli("sweep", "unlucky.yaml", "--address", f"127.0.0.1:{silent.getsockname()[1]}")
+    assert refused.status == 2
+    assert "No Ray cluster answers" in refused.err
+    assert "Write HOST:PORT" in cli("sweep", "unlucky.yaml", "--address", "cluster").err
