@@ -1,7 +1,8 @@
 game: 3x3
-steps: 500_000
+steps: 1e6
+parallel_games: 1024
 learner:
   name: py:own_learner:SmallTable
-  epsilon: 0.6
-opponents: {self: 3, "minimax:depth=2": 1}
+  epsilon: 0.9
+opponents: {self: 9, "minimax:depth=2": 1}
 eval: {every: 250_000}

@@ -18,7 +18,7 @@ def sweep(
     config: Annotated[str, Argument(metavar="CONFIG", help="A YAML file or a preset.")],
     grid: Annotated[
         list[str] | None,
-        Argument(metavar="[KEY=A,B,C]...", help="Every combination of these values is trained."),
+        Argument(metavar="KEY=A,B,C", help="Every combination of these values is trained."),
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="Seeds for each combination.")] = 1,
     out: Annotated[

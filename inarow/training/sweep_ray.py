@@ -41,7 +41,8 @@ def run_on_ray(
     """Yield each trial as it ends. By default, a trial reserves a CPU for each of its threads."""
     waiting, running, code = trials[::-1], dict[Any, Trial](), _own_modules()
     with _connected(address):
-        task = ray.remote(max_retries=RETRIES)(_train_stretch)
+        # A process keeps the first GPU that it used, so with GPUs each stretch gets a new one.
+        task = ray.remote(max_retries=RETRIES, max_calls=1 if gpus else 0)(_train_stretch)
         try:
             while waiting or running:
                 while waiting and len(running) < (workers or len(trials)):

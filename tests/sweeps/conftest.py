@@ -8,7 +8,7 @@ from inarow.storage.run import Run
 
 #: Q-learning that meets with its `fault` halfway through, once, and notes where it came from.
 LEARNER = """
-import os, signal, time
+import os, signal, sys, time
 from pathlib import Path
 
 from inarow.agents.learners.qlearning import QLearning
@@ -21,6 +21,8 @@ class Unlucky(QLearning):
 
     def learn(self, episodes, progress, rng):
         note = Path({folder!r}, self.settings.fault)
+        if "RAY_RAYLET_PID" in os.environ:
+            note.with_name("gpus").write_text(str([*map(int, sys.modules["ray"].get_gpu_ids())]))
         if progress > 0.4 and not note.exists():
             print("a learner may print")
             note.write_text(f"{{os.getpid()}} {{os.environ['OMP_NUM_THREADS']}} {{__file__}}")

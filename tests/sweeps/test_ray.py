@@ -42,7 +42,7 @@ def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
 ):
     monkeypatch.setattr("inarow.training.sweep_ray.STRETCH_SECONDS", 0)  # a round to a stretch
     command = ["sweep", "unlucky.yaml", "learner.fault=die,raise", "--no-report", "--json"]
-    command += ["--address", address, "--gpus", 0.5]
+    command += ["--address", address]
     first = cli(*command)
     assert first.status == 1, first.err
     killed, raised = json.loads(first.out)["trials"]
@@ -50,7 +50,10 @@ def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
     assert raised["error"].endswith("RuntimeError: out of luck")
     source = Path((folder / "die").read_text().split(maxsplit=2)[2])
     assert not source.is_relative_to(folder)  # the learner's code was sent along
-    assert cli(*command).status == 0
+
+    monkeypatch.setattr("inarow.training.sweep_ray.STRETCH_SECONDS", 100)
+    assert cli(*command, "--gpus", 0.5).status == 0  # the node only claims to have one
+    assert (folder / "gpus").read_text() == "[0]"
     for trial in killed, raised:
         assert_as_if_trained_here(trial["path"])
         assert list(Path(trial["path"]).glob("events.out.tfevents.*"))
