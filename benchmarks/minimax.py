@@ -1,4 +1,4 @@
-"""The search: whole games, each technique's share, threads, and OpenSpiel. About 100 s.
+"""The search: whole games, each technique's share, threads, and OpenSpiel. About a minute.
 
 `python -m benchmarks.minimax [games] [techniques] [threads] [openspiel]`; by default, all.
 Every search starts with a cold table and no book.
