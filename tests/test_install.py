@@ -2,15 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import urllib.request
 import venv
 import zipfile
 from pathlib import Path
 
 import pytest
+
+from inarow.loading import pretrained_names
 
 ROOT = Path(__file__).parents[1]
 LINKED = ("envs", "agents", "configs")
@@ -89,6 +93,19 @@ def test_the_commands_work(start):
     assert [row["win"] for row in inarow("eval run --against perfect --games 10")] == [0, 0]
     assert inarow("audit run")["x"]["value"] == "tie"
     assert inarow("solve 6x6 --value-only")["value"] == "win"
+
+
+def test_the_page_is_served(start):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with start("inarow", "serve", "--port", "0") as server:
+        try:
+            address = re.search(r"http://127.0.0.1:\d+", server.stdout.readline())[0]
+            page = direct.open(address).read()
+            players = direct.open(f"{address}/api/players").read().decode()
+        finally:
+            server.terminate()
+    assert page == (ROOT / "inarow" / "web" / "static" / "index.html").read_bytes()
+    assert all(name in players for name in ["perfect", *pretrained_names()])
 
 
 def test_gymnasium_finds_the_environment_with_no_import(start, scripts):
