@@ -116,6 +116,8 @@ class BoardEnv(gym.Env[Observation, Any]):
         if self._illegal_moves == "raise":
             raise contract.masked_out(cell)
         self._state = forfeited(self._state)
+        if self.render_mode == "human":
+            self.render()
         info = {"seat": self._seat, "opponent_action": NO_ACTION, "illegal_move": True}
         return self._observe(self._state), float(LOSS), True, False, info
 

@@ -1,5 +1,6 @@
 """`inarow sweep`."""
 
+import signal
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -39,7 +40,6 @@ def sweep(
 ) -> None:
     """Train a grid of settings times seeds and compare the runs. A rerun finishes what is left."""
     from inarow.training import sweep as sweeps
-    from inarow.training.interrupts import Interrupted
 
     try:
         with redirect_stdout(sys.stderr), status_display() as status:  # Ray prints its news
@@ -56,9 +56,9 @@ def sweep(
                 progress=_print_ending,
                 status=status,
             )
-    except Interrupted as stop:
+    except KeyboardInterrupt as stop:
         stderr.print("Stopped. Run the same command to continue.")
-        raise Exit(128 + stop.signal_number) from None
+        raise Exit(128 + getattr(stop, "signal_number", signal.SIGINT)) from None
     if as_json:
         trials = [vars(trial) | {"path": str(trial.path)} for trial in result.trials]
         reports = [str(folder / "report.html") for folder in result.reports]

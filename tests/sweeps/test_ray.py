@@ -1,7 +1,6 @@
 """Sweeps on a real Ray cluster that keeps to loopback."""
 
 import json
-import os
 import socket
 import tempfile
 from pathlib import Path
@@ -10,16 +9,16 @@ import pytest
 
 import inarow
 
-# Ray reads these as it is imported. The second stops it from finding its address by way of a
-# public DNS server's.
-os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-
 
 @pytest.fixture
 def address(monkeypatch):
     from ray._private.node import Node
     from ray.cluster_utils import Cluster
 
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    # Otherwise Ray listens on the interface that it finds by routing to a public DNS server.
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
     # With the dashboard and usage statistics off, Ray still starts the dashboard's process, which
     # asks cloud metadata services where it is.
     monkeypatch.setattr(Node, "start_api_server", lambda *_, **__: None)
