@@ -1,4 +1,4 @@
-"""The same sweep with one worker and with two. It needs two idle cores for about two minutes.
+"""The same sweep with one worker and with two. It needs two idle cores for about 2.5 minutes.
 
 The time is that of the whole call, with starting the workers but without the report.
 """

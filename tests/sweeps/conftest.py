@@ -30,7 +30,9 @@ class Unlucky(QLearning):
                 raise RuntimeError("out of luck")
             if note.name == "die":
                 os.kill(os.getpid(), signal.SIGKILL)
-            if note.name == "linger":
+            if note.name.startswith("wait"):
+                while len(list(note.parent.glob("wait*"))) < 2:
+                    time.sleep(0.05)
                 time.sleep(2)
         return super().learn(episodes, progress, rng)
 """

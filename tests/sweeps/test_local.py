@@ -42,23 +42,26 @@ def test_failures_leave_the_others_and_a_rerun_finishes_them(
     assert all(f"fault={fault}" in report for fault in ("die", "raise", "none"))
 
 
-def test_ctrl_c_saves_the_trials_and_ends_the_workers(folder):
-    command = ["sweep", "unlucky.yaml", "learner.fault=linger", "steps=4000", "eval.every=1e6"]
+def test_two_trials_run_at_once_and_ctrl_c_saves_both(folder):
+    command = ["sweep", "unlucky.yaml", "learner.fault=wait1,wait2", "steps=4000", "eval.every=1e6"]
     sweep = subprocess.Popen(
-        [sys.executable, "-m", "inarow", *command, "--out", "out", "--json"],
+        [sys.executable, "-m", "inarow", *command, "--workers", "2", "--out", "out", "--json"],
         env=os.environ | {"PYTHONPATH": str(Path(inarow.__file__).parents[1])},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
     )
-    while not (folder / "linger").exists() and sweep.poll() is None:
+    notes, deadline = [folder / "wait1", folder / "wait2"], time.monotonic() + 200
+    while not all(map(Path.exists, notes)) and sweep.poll() is None and time.monotonic() < deadline:
         time.sleep(0.05)
     os.killpg(sweep.pid, signal.SIGINT)  # as a terminal does
     out, err = sweep.communicate(timeout=60)
     assert (sweep.returncode, out) == (130, "")
     assert "Run the same command to continue" in err
     assert "Traceback" not in err
-    assert 1600 < Checkpoint.read(Run(folder / "out" / "seed0").last).step < 4000
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((folder / "linger").read_text().split()[0]), 0)
+    for note in notes:
+        run = Run(folder / "out" / f"learner.fault={note.name}" / "seed0")
+        assert 1600 < Checkpoint.read(run.last).step < 4000
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(note.read_text().split()[0]), 0)
