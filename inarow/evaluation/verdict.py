@@ -185,7 +185,7 @@ class _Inquiry:
 
     def _out_of_budget(self, proof: Walk) -> SeatAudit:
         return self._unknown(
-            f"The budget ran out after {self.positions:,} positions. "
+            f"The budget ran out: after {self.positions:,} positions, the next ply did not fit. "
             f"No line of up to {proof.plies} moves fails."
         )
 

@@ -33,7 +33,7 @@ class Walk:
     """What a walk found. It is a proof if it is `complete` and has no `failures`."""
 
     complete: bool  #: whether it followed every line to its end
-    plies: int  #: it followed every line at least this far
+    plies: int  #: it found a failure of up to this many moves if there is one
     positions: int  #: how many the player scored
     failures: int  #: distinct end positions short of the goal
     worst: int | None  #: the player's worst result among them
@@ -126,17 +126,24 @@ class _Walker:
         self._tolerance, self._progress = float(tolerance), progress
         self.positions = batch.empty_positions(1)
         self.scored = 0
-        self.worst: int | None = None
+        self._worst = WIN
         self.links: list[Links] = []  # [p]: to the open positions after move p
         self.failed: list[Links] = []  # [p]: to the failures after move p
+
+    @property
+    def worst(self) -> int | None:
+        return None if self._worst == WIN else self._worst
 
     @property
     def players_turn(self) -> bool:
         return SEATS[len(self.links) % 2] == self._seat
 
     def advance(self, too_many: int) -> bool:
-        """Move on one ply. Past `too_many` positions, keep only its failures and return False."""
-        following, failed = _Ply(), _Ply()
+        """Move on one ply. Past `too_many` positions, drop them, and return False.
+
+        The rest of such a ply is still searched for a failure, which would be among the shortest.
+        """
+        following, failed, fits = _Ply(), _Ply(), True
         for start in range(0, len(self.positions), _BATCH):
             parents = self.positions[start : start + _BATCH]
             children, links, open_end, failed_start, worst = expand(
@@ -148,16 +155,19 @@ class _Walker:
                 self._goal,
             )
             failed.add(children[failed_start:], links[failed_start:])
-            if worst < WIN:
-                self.worst = worst if self.worst is None else min(self.worst, worst)
-            if len(following.index) <= too_many:
+            self._worst = min(self._worst, worst)
+            if fits:
                 following.add(children[:open_end], links[:open_end])
+            if len(following.index) > too_many:
+                following, fits = _Ply(), False
             if self._progress:
                 self._progress(len(self.links), self.scored)
+            if not fits and self.worst is not None:
+                break
         self.positions = following.index.positions
         self.links.append(following.links)
         self.failed.append(failed.links)
-        return len(self.positions) <= too_many
+        return fits
 
     def keep(self, numbers: NDArray[np.int64]) -> None:
         self.positions, self.links[-1] = self.positions[numbers], self.links[-1][numbers]

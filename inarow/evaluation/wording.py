@@ -37,8 +37,7 @@ def seconds(duration: float) -> str:
 
 
 def elo_interval(player: Standing) -> str:
-    low, high = map(round, player.elo_interval)
-    return f"{low} to {high}" if low < high else NOTHING
+    return "{} to {}".format(*map(round, player.elo_interval))
 
 
 def accuracy_positions(report: AccuracyReport) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, FuncFormatter, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
 from inarow.evaluation.curves import CLOCKS, METRICS, Curve
 from inarow.evaluation.standings import Comparison, Standing
@@ -121,6 +121,7 @@ def _curves_figure(comparison: Comparison) -> Figure:
         _scale_metric(axes, metric)
     for axes, clock in zip(grid[-1], CLOCKS, strict=True):
         _scale_clock(axes, clock)
+    figure.align_ylabels()
     handles = [Line2D([], [], **_line_style(comparison, config)) for config in configs]
     labels = [f" {_short(config)}" for config in configs]  # a leading "_" would hide one
     figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False)
@@ -142,7 +143,9 @@ def _scale_metric(axes: Axes, metric: str) -> None:
         axes.set_ylim(-0.2, max(10, 1.5 * axes.dataLim.ymax))
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     else:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    if metric == "accuracy":
+        axes.set_ylim(top=1 + 0.04 * (1 - axes.dataLim.ymin) + 1e-3)
 
 
 def _scale_clock(axes: Axes, clock: str) -> None:
@@ -150,6 +153,7 @@ def _scale_clock(axes: Axes, clock: str) -> None:
     low, high = axes.dataLim.intervalx
     if high > 10 * low > 0:
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=[1] if high > 200 * low else [1, 2, 5]))
         axes.xaxis.set_minor_formatter(NullFormatter())
     plain = FuncFormatter(lambda value, _: f"{value:g}")
     axes.xaxis.set_major_formatter(EngFormatter(sep="") if clock == "step" else plain)
