@@ -26,10 +26,6 @@ class Arbitrary(Greedy):
         return np.sin(keys[:, None] + np.arange(masks.shape[1]) * 37.719) * 43758.5453 % 1
 
 
-def lowest_free(observations, masks):
-    return masks.argmax(axis=1)
-
-
 def naive_ends(game, player, seat, tolerance=0):
     """Every finished board that an opponent can reach, one position at a time."""
     ends, seen, pending = set(), set(), [Board(game)]
