@@ -3,7 +3,7 @@ VENV ?= .venv
 CONFIG ?= configs/3x3.yaml
 BIN := $(VENV)/bin
 
-.PHONY: train test lint books
+.PHONY: train test lint proofs books
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
@@ -16,6 +16,9 @@ lint: $(VENV)/.installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+proofs: $(VENV)/.installed-test
+	$(BIN)/pytest -m long --verbose tests/test_pretrained.py
 
 books: $(VENV)/.installed
 	$(BIN)/python -m inarow.agents.minimax.make_books

@@ -1,17 +1,35 @@
+# Deep Q-learning by self-play. docs/training.md explains every key.
 game: 3x3
 seed: 0
-steps: 400_000
-parallel_games: 256
+steps: 800_000          # moves played, by both sides; 3x3 needs far fewer than 3x3+misere
+parallel_games: 512     # games in each round
+
 learner:
   name: dqn
-  hidden: [64, 64]
-  learning_rate: 1e-2
-  temperature: 0.2
-  average_over: 10
-  trace: 0.6
-opponents: {self: 1, exploiter: 1}
-exploiter: {every: 5000, memory: 200}
-openings: {share: 0.5, plies: 4}
+  network: mlp          # or conv
+  hidden: [256]
+  device: auto          # or cpu, or cuda
+  learning_rate: 0.03   # falls to 0 over the run
+  average_over: 10      # checkpoints average the last few gradient steps
+  discount: 0.9         # prefer quick wins
+  trace: 0.9            # let a result reach far back through a game,
+  margin: 0.1           # as long as both sides played nearly their best
+  temperature: 0.07     # vary among moves of about equal value,
+  epsilon: 0.1          # and now and then try any move
+
+opponents:              # each game draws one, by weight
+  self: 4
+  exploiter: 1          # finds the lines that beat the learner, and plays them
+
+openings:               # random first moves, so that it also learns positions off its own lines
+  share: 0.8
+  plies: 2
+
+exploiter:
+  every: 5000
+  width: 300
+  memory: 200
+
 eval:
-  every: 20_000
+  every: 40_000
   against: [random, perfect]

@@ -65,6 +65,12 @@ class Learner(ABC, Generic[OwnSettings]):
     def load_weights(self, weights: Arrays) -> None:
         """The inverse of `weights`."""
 
+    def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
+        """Called first if the config allows `symmetry`, with where each one takes each cell.
+
+        The games that `learn` gets are then mirrored at random, whatever is done here.
+        """
+
     def training_state(self) -> Arrays:
         """What resuming needs beyond the weights, such as an optimiser's moments."""
         return {}

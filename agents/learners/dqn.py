@@ -14,7 +14,7 @@ from pydantic import Field
 
 from inarow.agents.learners.base import Arrays, nested, unnested
 from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.exploration import between, softmax_moves, sometimes_random
+from inarow.agents.learners.exploration import best_value, between, softmax_moves, sometimes_random
 from inarow.agents.learners.neural import NeuralLearner, NeuralSettings
 from inarow.envs.arrays import Actions, Masks, Observations, Results, Scores
 from inarow.jit import kernel
@@ -25,6 +25,8 @@ class DqnSettings(NeuralSettings):
     discount: float = Field(0.95, gt=0, le=1)
     #: The lambda of Q(lambda): 0 trusts the network's value of a reply, 1 trusts how it turned out.
     trace: float = Field(0.8, ge=0, le=1)
+    #: A move valued within this of the best counts as the best, so its result passes back.
+    margin: float = Field(0.0, ge=0, le=2)
     #: The share of random moves at the start of the run, and at its end.
     epsilon: float = Field(0.2, ge=0, le=1)
     final_epsilon: float = Field(0.1, ge=0, le=1)
@@ -80,6 +82,7 @@ class Dqn(NeuralLearner[DqnSettings]):
             batch.results,
             self.settings.discount,
             self.settings.trace,
+            self.settings.margin,
         )
         played = values.gather(1, self.tensor(batch.actions[:, None]))[:, 0]
         loss = (played - self.tensor(targets)).square().mean()
@@ -108,11 +111,12 @@ def move_targets(
     results: Results,
     discount: float,
     trace: float,
+    margin: float,
 ) -> NDArray[np.float32]:
     """What each move should be worth, working back from the end of its game.
 
-    A position is worth its best move, where the move played counts by how it turned out. So a
-    surprising win passes straight back, and a blunder does not if there was a better move.
+    A position is worth what the move played turned out to be worth. But if that move was thought
+    clearly worse than another, it was only a try, and counts only if it did better than that one.
     """
     targets = np.empty(len(actions), np.float32)
     start = 0
@@ -120,10 +124,10 @@ def move_targets(
         target = float(results[game])
         for move in range(end - 1, start - 1, -1):
             targets[move] = target
-            best = (1 - trace) * values[move, actions[move]] + trace * target
-            for cell in range(masks.shape[1]):
-                if masks[move, cell] and cell != actions[move]:
-                    best = max(best, values[move, cell])
-            target = -discount * min(max(best, -1.0), 1.0)
+            expected, best = values[move, actions[move]], best_value(values[move], masks[move])
+            worth = (1 - trace) * expected + trace * target
+            if expected < best - margin:
+                worth = max(worth, best)
+            target = -discount * min(max(worth, -1.0), 1.0)
         start = end
     return targets

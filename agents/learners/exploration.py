@@ -1,14 +1,25 @@
-"""Ways to stray from the best-scored move, always within the mask."""
+"""The best-scored move and ways to stray from it, always within the mask."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.envs.arrays import Actions, Masks, Scores
 from inarow.envs.player import best_moves, random_legal_moves
+from inarow.jit import lean_kernel
 
 
 def between(first: float, last: float, progress: float) -> float:
     """A linear schedule."""
     return first + (last - first) * progress
+
+
+@lean_kernel
+def best_value(values: NDArray[np.float32], mask: NDArray[np.int8]) -> float:
+    """The highest of one grid's values among its legal moves."""
+    best = -np.inf
+    for cell in range(len(mask)):
+        best = max(best, values[cell] if mask[cell] else -np.inf)
+    return best
 
 
 def softmax_moves(

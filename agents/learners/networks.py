@@ -23,7 +23,7 @@ class Mlp(nn.Module):
                 for inputs, outputs in pairwise([cells * PLANES, *widths])
             )
         )
-        self.head = _quiet(nn.Linear(widths[-1], cells + 1))
+        self.head = _Head(widths[-1], cells + 1)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         outputs = self.head(self.body(planes.flatten(1)))
@@ -41,8 +41,8 @@ class ConvNet(nn.Module):
                 for inputs, outputs in pairwise([PLANES, *widths])
             )
         )
-        self.cell_head = _quiet(nn.Linear(widths[-1], 1))
-        self.grid_head = _quiet(nn.Linear(widths[-1], 1))
+        self.cell_head = _Head(widths[-1], 1)
+        self.grid_head = _Head(widths[-1], 1)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         features = self.body(planes).flatten(1, 2)
@@ -50,7 +50,10 @@ class ConvNet(nn.Module):
 
 
 class _Block(nn.Module):
-    """A layer, LayerNorm and ReLU, with a skip connection where the width stays the same."""
+    """A layer, LayerNorm and a squared ReLU, with a skip connection between equal widths.
+
+    Squaring multiplies inputs together, so that "this and that" takes fewer units to learn.
+    """
 
     def __init__(self, layer: nn.Module, inputs: int, outputs: int) -> None:
         super().__init__()
@@ -59,8 +62,8 @@ class _Block(nn.Module):
         self.skip = inputs == outputs
 
     def forward(self, features: Tensor) -> Tensor:
-        result = self.norm(self.layer(features)).relu_()
-        return features + result if self.skip else result
+        active = self.norm(self.layer(features)).relu_()
+        return features.addcmul(active, active, value=0.5) if self.skip else active * active / 2
 
 
 class _ChannelsLastConv(nn.Conv2d):
@@ -68,8 +71,8 @@ class _ChannelsLastConv(nn.Conv2d):
         return super().forward(input.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 
-def _quiet(head: nn.Linear) -> nn.Linear:
-    """Start with scores near zero, so that early targets are results rather than noise."""
-    head.weight.data *= 0.1
-    head.bias.data.zero_()
-    return head
+class _Head(nn.Linear):
+    """Scaled down by its width. Otherwise the step size that suits the layers shakes the scores."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input) * self.in_features**-0.5

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
@@ -16,6 +17,7 @@ from inarow.agents.learners.base import Arrays, Learner, LearnerSettings, nested
 from inarow.agents.learners.exploration import between
 from inarow.agents.learners.muon import Muon
 from inarow.agents.learners.networks import PLANES, ConvNet, Mlp
+from inarow.agents.learners.tying import tie_weights
 from inarow.envs.arrays import Masks, Observations, Scores
 from inarow.errors import InputError
 
@@ -75,6 +77,12 @@ class NeuralLearner(Learner[OwnSettings]):
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.predict(self.average, observations, masks)[0]
 
+    def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
+        widths_fit = not any(width % len(symmetries) for width in self.settings.hidden)
+        if isinstance(self.network, Mlp) and widths_fit:
+            tie_weights(self.network, symmetries)
+            self.average.load_state_dict(self.network.state_dict())
+
     def predict(
         self, network: Network, observations: Observations, masks: Masks
     ) -> tuple[Scores, NDArray[np.float32]]:
@@ -112,11 +120,12 @@ class NeuralLearner(Learner[OwnSettings]):
         settings = self.settings
         decayed = 1 - (1 - progress) ** settings.decay_power
         learning_rate = between(settings.learning_rate, settings.final_learning_rate, decayed)
-        loss.backward()
-        for optimiser in self._optimisers.values():
-            optimiser.param_groups[0]["lr"] = learning_rate
-            optimiser.step()
-            optimiser.zero_grad()
+        with _without_denormals():
+            loss.backward()
+            for optimiser in self._optimisers.values():
+                optimiser.param_groups[0]["lr"] = learning_rate
+                optimiser.step()
+                optimiser.zero_grad()
         for averaged, current in self._averaged_pairs:
             averaged.lerp_(current, 1 / settings.average_over)
 
@@ -162,6 +171,16 @@ class NeuralLearner(Learner[OwnSettings]):
 def masked_log_softmax(logits: Tensor, masks: Tensor) -> Tensor:
     """Log probabilities over the legal moves. They stay finite, so that `p * log(p)` is 0."""
     return logits.masked_fill(masks == 0, torch.finfo(logits.dtype).min / 2).log_softmax(1)
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """An idle unit's momentum decays into numbers so small that CPUs take a slow path for them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _choose_device(name: str) -> torch.device:

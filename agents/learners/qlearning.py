@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.table import TableLearner, best_value
+from inarow.agents.learners.exploration import best_value
+from inarow.agents.learners.table import TableLearner
 from inarow.envs.arrays import Actions, Masks, Results, Scores
 from inarow.jit import lean_kernel
 

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from inarow.agents.learners.base import Arrays, Learner, LearnerSettings
-from inarow.agents.learners.exploration import between
+from inarow.agents.learners.exploration import best_value, between
 from inarow.envs.arrays import Actions, Masks, Observations, Scores
 from inarow.envs.encoding import positions_of
 from inarow.envs.index import MISSING, PositionIndex
 from inarow.errors import InputError
-from inarow.jit import kernel, lean_kernel
+from inarow.jit import kernel
 
 _INDEX_BYTES_PER_POSITION = 24
 
@@ -90,15 +90,6 @@ class TableLearner(Learner[TableSettings]):
             )
         added = (0, min(2 * len(self._index), most) - len(self.values)), (0, 0)
         self.values, self._tries = np.pad(self.values, added), np.pad(self._tries, added)
-
-
-@lean_kernel
-def best_value(values: NDArray[np.float32], mask: NDArray[np.int8]) -> float:
-    """The highest of one grid's values among its legal moves."""
-    best = -np.inf
-    for cell in range(len(mask)):
-        best = max(best, values[cell] if mask[cell] else -np.inf)
-    return best
 
 
 @kernel

@@ -74,7 +74,9 @@ def opponents(training: Training) -> str:
 
 def openings(training: Training) -> str:
     share, plies = training.openings.get("share"), training.openings.get("plies")
-    return f"up to {plies} random moves in {share:.0%} of games" if share else "none"
+    kinds = [f"up to {plies} random moves in {share:.0%} of games"] if share else []
+    kinds += ["the exploiter's lines"] if training.opponents.get("exploiter") else []
+    return "; ".join(kinds) or "none"
 
 
 def steps(trainings: list[Training]) -> str:

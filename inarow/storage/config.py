@@ -62,10 +62,14 @@ class Exploiter(Settings):
     lines: int = Field(500, ge=1, le=100_000)
     #: How many of the latest lines stay in play.
     memory: int = Field(5000, ge=1, le=1_000_000)
+    #: With this budget for a position, the solver ends each line at the learner's first mistake.
+    solver_nodes: int = Field(0, ge=0, le=10**12)
     #: Its games start from 1 to this many plies before the end of a line.
     rewind: int = Field(MAX_CELLS, ge=1, le=MAX_CELLS)
     #: The share of its games in which one move of the line is changed.
     variation: float = Field(0.3, ge=0, le=1)
+    #: The share of its games in which the sides trade places: it takes the seat that went wrong.
+    swap: float = Field(0.0, ge=0, le=1)
     #: Who moves for it once a game has left its lines.
     fallback: PlayerText = SELF
 
@@ -81,6 +85,8 @@ class Eval(Settings):
     games: int = Field(200, ge=1, le=1_000_000)
     #: The most positions that the audit may score for each seat; 0 turns exact measures off.
     audit_positions: int = Field(200_000, ge=0, le=10**9)
+    #: Go on past the first failure and count them all, which is slow on a large board.
+    count_failures: bool = True
     #: Accuracy covers all positions if there are at most this many, else a sample of this size.
     accuracy_positions: int = Field(6000, ge=1, le=1_000_000)
     #: The solver's budget for one position.
@@ -107,7 +113,7 @@ class Config(Settings):
     steps: int = Field(500_000, ge=1, le=10**12 - 1)
     #: Games in a round. They are played side by side, and then the learner learns from them.
     parallel_games: int = Field(256, ge=1, le=65_536)
-    #: Show the learner each game turned or mirrored at random. Reported as `knowledge`.
+    #: Teach the learner each game's mirror images too. Reported as `knowledge`.
     symmetry: bool = False
     learner: SerializeAsAny[LearnerSettings]
     #: Each game draws its opponent by weight: `self`, `snapshots`, `exploiter` or any player.

@@ -42,8 +42,8 @@ class Monitor:
                 for result in RESULT_NAMES.values():
                     row[f"eval/{name}/{match.seat}/{result}_rate"] = getattr(match, result)
         if self.auditor:
-            audit = self.auditor.audit(player, budget=config.eval.audit_positions, count=True)
-            row |= audit.metrics()
+            budget, count = config.eval.audit_positions, config.eval.count_failures
+            row |= self.auditor.audit(player, budget=budget, count=count).metrics()
         return row
 
 

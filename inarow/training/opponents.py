@@ -33,7 +33,7 @@ class OpponentMix:
         if EXPLOITER in weights and (fallback := config.exploiter.fallback) != SELF:
             self._players[fallback] = load_opponent(fallback, config, "exploiter.fallback")
         self._snapshots = Snapshots(config)
-        self._exploiter = Exploiter(config.game, config.exploiter, self._value_for_x())
+        self._exploiter = Exploiter(config, self._value_for_x())
         #: For each opponent that follows the learner, the step at which it last did.
         self._updated = {name: -1 for name in (SNAPSHOTS, EXPLOITER) if name in weights}
 

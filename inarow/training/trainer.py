@@ -21,6 +21,8 @@ class Trainer:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.learner = build_learner(config.game, config.learner, config.seed)
+        if config.symmetry:
+            self.learner.use_symmetries(config.game.symmetries)
         self.player = GreedyPlayer(self.learner)
         self._opponents = OpponentMix(config, self.learner)
         self.step = 0

@@ -1,0 +1,138 @@
+import codecs
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import inarow
+from inarow.agents.catalog import LEARNERS, learner_class
+from inarow.storage.config import Config
+from inarow.storage.config_loading import load_config, preset_names
+from inarow.storage.yaml_text import parse_yaml, to_yaml
+
+PLAIN = "game: 5x5\nsteps: 1000000\nlearner:\n  name: qlearning\n  learning_rate: 0.001\n"
+
+
+@pytest.fixture
+def load_text(tmp_path):
+    def load(content):
+        path = tmp_path / "config.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_config(path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN.replace("0.001", "1e-3"),
+        PLAIN.replace("1000000", "1e6"),
+        PLAIN.replace("1000000", "1_000_000"),
+        PLAIN.replace("1000000", "'1000000'"),
+        PLAIN.replace("5x5", "5X5"),
+        PLAIN.replace("5x5", "5×5"),
+        PLAIN.replace("5x5", "5×5").encode("cp1252"),
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("  ", "\t"),
+        PLAIN.replace(": ", ":\N{NO-BREAK SPACE}"),
+        codecs.BOM_UTF8 + PLAIN.encode(),
+        PLAIN.encode("utf-16"),
+        f"---\n{PLAIN}...\n",
+    ],
+)
+def test_configs_work_as_people_type_and_save_them(content, load_text):
+    config = load_text(content)
+    assert (str(config.game), config.steps, config.learner.learning_rate) == ("5x5", 10**6, 0.001)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (PLAIN + "stepz: 5", "Unknown key 'stepz'. Did you mean 'steps'?"),
+        (PLAIN + "  discont: 1", "Unknown key 'learner.discont'. Did you mean 'learner.discount'?"),
+        (PLAIN + "epsilon: 1", "Did you mean 'learner.epsilon'?"),
+        (PLAIN + "eval: {evry: 1}", "Did you mean 'eval.every'?"),
+        (PLAIN + "steps: 5", 'line 6: found duplicate key "steps"'),
+        (PLAIN + "  discount: .nan", "'learner.discount'"),
+        (PLAIN + "opponents: {self: .nan}", "'opponents.self'"),
+        (PLAIN + "opponents: {self: 0}", "at least one opponent"),
+        (PLAIN + "seed: true", "'seed': expected a number"),
+        (PLAIN + "seed: 1.5", "'seed'"),
+        (PLAIN + "parallel_games: 1e9", "'parallel_games'"),
+        (PLAIN + "eval: 5", "'eval': expected keys and values"),
+        (PLAIN.replace("5x5", "9x9"), "at most 64 cells"),
+        (PLAIN.replace("qlearning", "q-learning"), "Did you mean 'qlearning'?"),
+        ("game: 3x3", "'learner' is missing"),
+        (f"learner: {{name: dqn, hidden: {[4096] * 20}}}", "more than 50,000,000 weights"),
+        ("", "should hold lines of 'key: value'"),
+        ("a: &a [1, 1]\nb: [*a, *a]", "aliases"),
+        ("a: " + "[" * 5000, "nested more than 10 deep"),
+        ("a: !!python/object/apply:os.getcwd []", "tags"),
+        ("# " + "x" * 200_000, "larger than 200,000 bytes"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_mistake_is_named(content, message, load_text):
+    with pytest.raises(inarow.InputError, match=re.escape(message)):
+        load_text(content)
+
+
+def test_overrides_reach_nested_keys_and_opponents_with_odd_names():
+    config = load_config(
+        {"learner": {"name": "dqn"}},
+        ["learner.hidden=[8, 4]", "opponents.minimax:seconds=0.5=3", "eval.against=perfect"],
+    )
+    assert config.learner.hidden == (8, 4)
+    assert config.opponents == {"self": 1, "minimax:seconds=0.5": 3}
+    assert config.eval.against == ("perfect",)
+
+
+def test_changing_the_learner_drops_the_old_ones_settings_but_not_other_overrides():
+    config = load_config("3x3-dqn", ["learner.discount=0.5", "learner.name=qlearning"])
+    assert (config.learner.name, config.learner.discount) == ("qlearning", 0.5)
+
+
+def test_a_game_file_is_found_beside_its_config_and_stored_in_full(tmp_path, load_text):
+    (tmp_path / "ends.yaml").write_text("rows: 1\ncolumns: 4\npatterns: [[0, 3], [[0, 1], 2]]")
+    config = load_text("game: ends.yaml\nlearner: {name: qlearning}")
+    (tmp_path / "ends.yaml").unlink()
+    again = load_config(config.plain()).game
+    assert (again.name, again.patterns) == ("ends", ((0, 3), (1, 2)))
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_a_resolved_preset_reads_back_the_same(name):
+    config = load_config(name)
+    assert load_config(parse_yaml(to_yaml(config.plain()), "it")) == config
+
+
+def all_keys():
+    plain = load_config("3x3").plain()
+    sections = [name for name in Config.model_fields if name not in ("opponents", "learner")]
+    keys = {
+        f"{name}.{key}" for name in sections if isinstance(plain[name], dict) for key in plain[name]
+    }
+    for learner in LEARNERS:
+        keys |= {f"learner.{key}" for key in learner_class(learner).settings_class.model_fields}
+    return sorted(keys | {*Config.model_fields})
+
+
+def test_the_manual_explains_every_key():
+    manual = (Path(__file__).parents[2] / "docs/training.md").read_text()
+    assert [key for key in all_keys() if f"`{key}`" not in manual] == []
+
+
+VALUES = st.text("0123456789.e-_x[]{}:,&*!?'\" \n#ynk+", max_size=12) | st.text(max_size=8)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(all_keys()) | st.text(max_size=6), st.sampled_from(["=", "", ".a="]), VALUES)
+def test_any_override_gives_a_config_or_a_clear_error(key, equals, value):
+    try:
+        config = load_config({"learner": {"name": "dqn"}}, [key + equals + value])
+    except inarow.InputError:
+        return
+    assert load_config(config.plain()) == config
