@@ -1,8 +1,10 @@
+# Remakes pretrained:5x5. Its only knowledge is symmetry. docs/training.md explains every key.
 game: 5x5
 seed: 0
-steps: 45e6
+steps: 40_000_000
 parallel_games: 1024
 symmetry: true
+
 learner:
   name: dqn
   device: cpu
@@ -10,18 +12,38 @@ learner:
   optimiser: muon
   batch_size: 2048
   learning_rate: 0.01
-  final_learning_rate: 1e-5
-  decay_power: 3
+  final_learning_rate: 5e-6
+  decay_power: 3        # a long tail of small steps, which close holes without opening others
   weight_decay: 0.05
-  average_over: 30
-  trace: 0.6
+  average_over: 10
+  margin: 0.03
   temperature: 0.15
   epsilon: 0.1
   final_epsilon: 0.05
-opponents: {self: 1, exploiter: 1}
-openings: {share: 0.7, plies: 16}
-exploiter: {every: 1.5e6, width: 1e6, tolerance: 2e-4, lines: 4000, memory: 12_000, rewind: 10, variation: 0.5}
+
+opponents:
+  self: 2
+  perfect: 1
+  exploiter: 1
+
+openings:               # random first moves, so that it also learns positions off its own lines
+  share: 0.95
+  plies: 12
+
+exploiter:
+  every: 400_000
+  width: 300_000        # enough for nearly all of a good policy's tree
+  tolerance: 5e-4       # wider than the audit's, so that near-ties are safe too
+  solver_nodes: 100_000
+  lines: 4000
+  memory: 4000
+  rewind: 3
+  variation: 0.5
+  swap: 0.25
+  fallback: perfect
+
 eval:
-  every: 4.5e6
-  against: [random, "minimax:depth=4"]
-  audit_positions: 10e6
+  every: 4_000_000
+  against: [random, minimax:depth=4]
+  audit_positions: 100_000_000
+  count_failures: false

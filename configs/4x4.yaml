@@ -1,0 +1,38 @@
+# A network with no knowledge at all, not even symmetry. docs/training.md explains every key.
+game: 4x4
+seed: 0
+steps: 5_000_000
+parallel_games: 1024
+
+learner:
+  name: dqn
+  device: cpu           # so that the seed remakes pretrained:4x4
+  hidden: [128, 128]
+  optimiser: muon
+  batch_size: 1024
+  learning_rate: 0.01
+  decay_power: 2        # a long tail of small steps, in which the last holes close
+  weight_decay: 0.05
+  average_over: 10
+  temperature: 0.2
+  epsilon: 0.1
+  final_epsilon: 0.05
+
+opponents:
+  self: 2
+  exploiter: 1
+
+openings:               # random first moves, so that it also learns positions off its own lines
+  share: 0.8
+  plies: 10
+
+exploiter:
+  every: 100_000
+  width: 20_000
+  tolerance: 0.001      # wider than the audit's, so that near-ties are safe too
+  memory: 2000
+  rewind: 8
+
+eval:
+  every: 500_000
+  against: [random, perfect]
