@@ -7,7 +7,7 @@ parallel_games: 512     # games in each round
 learner:
   name: dqn
   network: mlp          # or conv
-  hidden: [256]
+  hidden: [128, 128]
   device: auto          # or cpu, or cuda
   learning_rate: 0.03   # falls to 0 over the run
   average_over: 10      # checkpoints average the last few gradient steps
@@ -24,7 +24,7 @@ opponents:              # each game draws one, by weight
 
 openings:               # random first moves, so that it also learns positions off its own lines
   share: 0.8
-  plies: 2
+  plies: 5
 
 exploiter:
   every: 5000
