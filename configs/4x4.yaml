@@ -28,7 +28,8 @@ openings:               # random first moves, so that it also learns positions o
 
 exploiter:
   every: 100_000
-  width: 20_000
+  width: 10_000
+  final_width: 500_000  # by the end it searches the whole tree
   tolerance: 0.001      # wider than the audit's, so that near-ties are safe too
   memory: 2000
   rewind: 8
@@ -36,3 +37,4 @@ exploiter:
 eval:
   every: 500_000
   against: [random, perfect]
+  audit_positions: 10_000_000

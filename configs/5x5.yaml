@@ -32,7 +32,8 @@ openings:               # random first moves, so that it also learns positions o
 
 exploiter:
   every: 400_000
-  width: 300_000        # enough for nearly all of a good policy's tree
+  width: 40_000         # a sample finds plenty of holes at first,
+  final_width: 2_500_000  # but the last few lie deep, in plies of two million positions
   tolerance: 5e-4       # wider than the audit's, so that near-ties are safe too
   solver_nodes: 100_000
   lines: 4000

@@ -56,6 +56,8 @@ class Exploiter(Settings):
     every: int = Field(20_000, ge=1)
     #: The most positions that a search follows at each ply.
     width: int = Field(10_000, ge=1, le=10_000_000)
+    #: If set, the width grows to this over the run, by equal factors.
+    final_width: int | None = Field(None, ge=1, le=10_000_000)
     #: It also follows moves that the learner scores within this of its best, to find holes early.
     tolerance: float = Field(0.0, ge=0)
     #: The most lines taken from one search, for each seat.
@@ -72,6 +74,9 @@ class Exploiter(Settings):
     swap: float = Field(0.0, ge=0, le=1)
     #: Who moves for it once a game has left its lines.
     fallback: PlayerText = SELF
+
+    def width_at(self, progress: float) -> int:
+        return round(self.width * ((self.final_width or self.width) / self.width) ** progress)
 
 
 class Eval(Settings):

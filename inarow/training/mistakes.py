@@ -23,8 +23,11 @@ _TABLE_MB = 16
 class MistakeSearch:
     """Serves one search only: what a solver answers within its budget depends on its past."""
 
-    def __init__(self, config: Config, policy: Player, rng: np.random.Generator) -> None:
+    def __init__(
+        self, config: Config, policy: Player, progress: float, rng: np.random.Generator
+    ) -> None:
         self._game, self._settings = config.game, config.exploiter
+        self._width = self._settings.width_at(progress)
         self._policy, self._rng, self._merge_images = policy, rng, config.symmetry
         nodes = self._settings.solver_nodes
         self._solver = Solver(self._game, max_nodes=nodes, table_mb=_TABLE_MB) if nodes else None
@@ -57,7 +60,7 @@ class MistakeSearch:
                 ended, going_on = np.concatenate([ended, going_on[wrong]]), going_on[~wrong]
             elif ply == 0 and value == LOSS and self._solver:
                 going_on = going_on[_values(self._solver, children[going_on]) == WIN]
-            going_on = going_on[: settings.width]
+            going_on = going_on[: self._width]
             failed.append(_extended(lines, links[ended], ply))
             positions, lines = children[going_on], _extended(lines, links[going_on], ply)
             if not len(positions):

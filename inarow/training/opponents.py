@@ -43,7 +43,8 @@ class OpponentMix:
         figures: dict[str, float] = {}
         if self._is_due(EXPLOITER, step, config.exploiter.every):
             rng = generator(config.seed, Stream.EXPLOITER, step)
-            figures["exploiter_failures"] = self._exploiter.search(GreedyPlayer(self._learner), rng)
+            policy, progress = GreedyPlayer(self._learner), step / config.steps
+            figures["exploiter_failures"] = self._exploiter.search(policy, progress, rng)
             self._updated[EXPLOITER] = step
         if self._is_due(SNAPSHOTS, step, config.snapshots.every):
             self._snapshots.add(self._learner.weights())

@@ -108,7 +108,7 @@ def with_exploiter(game="3x3", **settings):
 def exploiter_round(**settings):
     config, rng, policy = with_exploiter(**settings), np.random.default_rng(0), Extreme(-1)
     exploiter = Exploiter(config, TIE)
-    assert exploiter.search(policy, rng) > 0
+    assert exploiter.search(policy, 0, rng) > 0
     starts, learner_first = exploiter.openings(500, rng)
     sides = np.stack([~learner_first, learner_first], axis=1).astype(int)
     fallback = inarow.load_player(config.exploiter.fallback)
@@ -134,9 +134,16 @@ def test_with_sides_swapped_the_exploiter_holds_the_position_that_the_learner_th
     assert (episodes.returns()[first_moves] >= 0).all()
 
 
-def searched(config, policy, seat, value):
-    lines = MistakeSearch(config, policy, np.random.default_rng(0)).lines(seat, value)
+def searched(config, policy, seat, value, progress=0):
+    lines = MistakeSearch(config, policy, progress, np.random.default_rng(0)).lines(seat, value)
     return [line[line != NO_MOVE].tolist() for line in lines]
+
+
+def test_the_search_widens_over_the_run_until_it_misses_nothing():
+    config = with_exploiter(width=2, final_width=5000)
+    assert [config.exploiter.width_at(progress) for progress in (0, 0.5, 1)] == [2, 100, 5000]
+    first, last = (len(searched(config, Extreme(-1), 1, TIE, progress)) for progress in (0, 1))
+    assert first < last == inarow.audit(Extreme(-1), count=True, sample=10).o.failures
 
 
 @pytest.mark.parametrize("seat", [0, 1])
@@ -173,5 +180,5 @@ def test_the_exploiter_finds_nothing_against_perfect_play():
 
     config = with_exploiter()
     solver, exploiter = Solver(config.game), Exploiter(config, TIE)
-    assert exploiter.search(Perfect(1), np.random.default_rng(0)) == 0
+    assert exploiter.search(Perfect(1), 0, np.random.default_rng(0)) == 0
     assert not exploiter.has_lines
