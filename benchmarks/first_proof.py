@@ -140,6 +140,7 @@ def main():
     arguments = parser.parse_args()
     pin_to_one_core()
     torch.set_num_threads(1)
+    torch.distributions.Distribution.set_default_validate_args(False)  # speeds up the peer
     print_hardware("torch", "sb3-contrib")
     auditor = Auditor(load_game(arguments.game))
     print_table(

@@ -12,7 +12,6 @@ from benchmarks.common import print_hardware, print_table
 from benchmarks.runs import FOLDER, finished_run, style
 from inarow.envs import batch
 from inarow.envs.arrays import ONGOING, WIN
-from inarow.training.monitor import best_row
 
 BOARDS = ["5x5", "6x6"]
 GAMES_PER_OPENING = 50
@@ -35,7 +34,7 @@ def wins_after_edge_openings(player):
 
 
 def row(board, run):
-    last, best = run.metrics()[-1], best_row(run.metrics())
+    last = run.metrics()[-1]
     evaluation = sum(each["time/evaluation_seconds"] for each in run.metrics())
     return (
         board,
@@ -44,9 +43,8 @@ def row(board, run):
         f"{evaluation / 60:.0f}",
         f"{last['proof/first/seconds'] / 60:.1f}" if "proof/first/step" in last else "never",
         "yes" if last["audit/proven"] else "no",
-        f"{best['step']:,}",
         " / ".join(
-            f"{best[f'accuracy/{part}']:.1%}" for part in ("overall", "opening", "middle", "end")
+            f"{last[f'accuracy/{part}']:.1%}" for part in ("overall", "opening", "middle", "end")
         ),
     )
 
@@ -76,10 +74,10 @@ def main():
     runs = {board: finished_run(board, board) for board in BOARDS}
     times = ["training, min", "evaluation, min", "first proof, min"]
     print_table(
-        ["board", "steps", *times, "proven at the end", "best step", "its accuracy, and by stage"],
+        ["board", "steps", *times, "proven at the end", "accuracy, and by stage"],
         (row(board, run) for board, run in runs.items()),
     )
-    wins, games = wins_after_edge_openings(runs["6x6"].best)
+    wins, games = wins_after_edge_openings(runs["6x6"].last)
     print(f"As o on 6x6, after x opens on the edge, it wins {wins:,} of {games:,} games.")
     draw(runs)
 

@@ -1,7 +1,7 @@
 # A network with no knowledge at all, not even symmetry. docs/training.md explains every key.
 game: 4x4
 seed: 0
-steps: 5_000_000
+steps: 8_000_000
 parallel_games: 1024
 
 learner:
@@ -11,7 +11,8 @@ learner:
   optimiser: muon
   batch_size: 1024
   learning_rate: 0.01
-  decay_power: 2        # a long tail of small steps, in which the last holes close
+  final_learning_rate: 1e-5
+  decay_power: 3        # a long tail of small steps, in which the last holes close
   weight_decay: 0.05
   average_over: 10
   temperature: 0.2
@@ -35,6 +36,6 @@ exploiter:
   rewind: 8
 
 eval:
-  every: 500_000
+  every: 1_000_000
   against: [random, perfect]
   audit_positions: 10_000_000
