@@ -91,9 +91,11 @@ def _progress_bar() -> Iterator["loop.Progress"]:
 
 
 def _standing(row: dict[str, Any]) -> str:
+    from inarow.evaluation.wording import percent
+
     parts = []
     if "accuracy/overall" in row:
-        parts.append(f"accuracy {row['accuracy/overall']:.1%}")
+        parts.append(f"accuracy {percent(row['accuracy/overall'])}")
     for seat in "xo":
         if row.get(f"audit/{seat}/proven"):
             parts.append(f"{seat} proven")
@@ -105,6 +107,8 @@ def _standing(row: dict[str, Any]) -> str:
 
 
 def _print_summary(result: "loop.TrainingResult") -> None:
+    from inarow.evaluation.wording import percent
+
     best, last = result.best, result.last
     stdout.print(
         f"Trained for {last['step']:,} steps, {last['games']:,} games, in {last['seconds']:.1f} s."
@@ -123,7 +127,7 @@ def _print_summary(result: "loop.TrainingResult") -> None:
     for key in best:
         if key.startswith("eval/") and key.endswith("/win_rate"):
             match = key.removesuffix("/win_rate")
-            rates = (f"{best[f'{match}/{name}_rate']:.1%}" for name in ("win", "tie", "loss"))
+            rates = (percent(best[f"{match}/{name}_rate"]) for name in ("win", "tie", "loss"))
             table.add_row(*match.removeprefix("eval/").rsplit("/", 1), *rates)
     if table.rows:
         stdout.print(table)
