@@ -225,6 +225,14 @@ def test_show_me_how_to_beat_it_replays_a_win_over_the_picked_checkpoint(visit):
     expect_score(page, 0, 0, 0)
 
 
+def test_a_pretrained_network_makes_way_for_that_of_another_board(visit):
+    page = visit("game=4x4&o=pretrained:4x4")
+    page.get_by_label("6×6").check()
+    expect(page.get_by_label("Who plays O")).to_have_value("pretrained:6x6")
+    play(page, "c3")
+    expect(page.locator(".cell.taken")).to_have_count(2)
+
+
 def test_a_run_brings_its_own_game(visit):
     page = visit()
     page.get_by_label("Run").select_option(label="own/patterns (triangles)")
