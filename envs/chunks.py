@@ -25,8 +25,12 @@ def write_chunk(_typing: Any, flat: Any, _start: Any, words: Any) -> Any:
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         first, last = (_bytes(builder, builder.extract_value(args[2], i)) for i in (0, planes - 1))
-        order = [plane * CHUNK + cell for cell in range(CHUNK) for plane in range(planes)]
-        chunk = builder.shuffle_vector(first, last, _indices(order))
+        places = [(cell, plane) for cell in range(CHUNK) for plane in range(planes)]
+        # Each place gets the byte that holds its cell, and then keeps only that cell's bit.
+        order = _indices([plane * 8 + cell // 8 for cell, plane in places])
+        holders = builder.shuffle_vector(first, last, order)
+        bits = builder.and_(holders, holders.type([1 << cell % 8 for cell, _ in places]))
+        chunk = builder.zext(builder.icmp_unsigned("!=", bits, bits.type(None)), bits.type)
         builder.store(chunk, _address(context, builder, flat, args, planes), align=1)
         return context.get_dummy_value()
 
@@ -49,9 +53,7 @@ def read_chunk(_typing: Any, flat: Any, _start: Any, planes: Any) -> Any:
 
 
 def _bytes(builder: Any, word: Any) -> Any:
-    low = builder.trunc(word, ir.IntType(CHUNK))
-    bits = builder.bitcast(low, ir.VectorType(ir.IntType(1), CHUNK))
-    return builder.zext(bits, ir.VectorType(_BYTE, CHUNK))
+    return builder.bitcast(word, ir.VectorType(_BYTE, 8))
 
 
 def _word(builder: Any, plane: Any) -> Any:
