@@ -14,6 +14,7 @@ makes cell 63 the sign bit: test words with `!= 0`, never `> 0`, and use these h
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -68,16 +69,17 @@ def nth_cell(word: int, n: int) -> int:
     """The cell of `word` that has `n` lower ones."""
     cell = 0
     for width in 32, 16, 8, 4, 2, 1:  # bisects without a branch, as `n` is too random to predict
-        lower = count_cells(shift_down(word, cell) & (1 << width) - 1)
-        beyond = n >= lower
-        cell, n = cell + width * beyond, n - lower * beyond
+        lower = count_cells(word & (1 << width) - 1)
+        upper_half = shift_down(word, width), cell + width, n - lower
+        word, cell, n = upper_half if n >= lower else (word, cell, n)
     return cell
 
 
 @lean_kernel
 def random_cell(word: int, draw: float) -> int:
     """The cell of `word` that a uniform `draw` from [0, 1) picks; 0 if the word is empty."""
-    return nth_cell(word, int(draw * count_cells(word))) * (word != 0)
+    n = np.int32(draw * np.int32(count_cells(word)))  # AVX2 converts no 64-bit integers
+    return nth_cell(word, int(n)) * (word != 0)
 
 
 def word_of(cells: Iterable[int]) -> int:

@@ -77,9 +77,10 @@ def completes_pattern(rules: Rules, marks: int, cell: int) -> bool:
 @lean_kernel
 def move_result(rules: Rules, mover: int, waiter: int, cell: int) -> int:
     """The mover's result if the legal move `cell` ends the game, else ONGOING."""
-    if completes_pattern(rules, mover, cell):
-        return LOSS if rules.misere else WIN
-    return TIE if mover | waiter | 1 << cell == rules.board else ONGOING
+    decided = LOSS if rules.misere else WIN
+    undecided = TIE if mover | waiter | 1 << cell == rules.board else ONGOING
+    complete = completes_pattern(rules, mover, cell)
+    return undecided + (decided - undecided) * complete  # a branch here would be mispredicted
 
 
 @lean_kernel
