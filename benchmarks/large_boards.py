@@ -1,6 +1,6 @@
 """Trains the 5x5 and 6x6 presets, and tests 6x6 as o after x is made to open on the edge.
 
-python -m benchmarks.large_boards      (about 90 minutes; resumable)
+python -m benchmarks.large_boards      (about 2 hours; resumable)
 """
 
 import numpy as np

@@ -1,0 +1,40 @@
+import pytest
+
+import inarow
+from benchmarks.large_boards import wins_after_edge_openings
+from inarow.loading import checkpoint_of, pretrained_names
+from inarow.storage.config_loading import load_config
+
+BOARDS = ["3x3", "4x4", "5x5", "6x6"]
+
+
+def test_there_is_a_network_for_each_board():
+    assert pretrained_names() == [f"pretrained:{board}" for board in BOARDS]
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_a_network_is_small_blind_and_made_by_its_preset(board):
+    checkpoint = checkpoint_of(f"pretrained:{board}")
+    assert checkpoint.path.stat().st_size <= 2_000_000
+    assert checkpoint.knowledge == (("symmetry",) if board in ("5x5", "6x6") else ())
+    assert load_config(checkpoint.config) == load_config(board)
+
+
+@pytest.mark.parametrize("board", ["3x3", "4x4", pytest.param("5x5", marks=pytest.mark.long)])
+def test_no_opponent_beats_it(board):
+    audit = inarow.audit(f"pretrained:{board}", sample=100)
+    assert [(seat.verdict, seat.guaranteed) for seat in (audit.x, audit.o)] == [
+        ("proven", "tie")
+    ] * 2
+
+
+@pytest.mark.long
+def test_on_6x6_it_beats_every_opponent_as_x():
+    audit = inarow.audit("pretrained:6x6", sample=100)
+    assert (audit.x.verdict, audit.x.guaranteed, audit.o.verdict) == ("proven", "win", "vacuous")
+
+
+@pytest.mark.long
+def test_on_6x6_it_wins_as_o_after_x_opens_on_the_edge():
+    wins, games = wins_after_edge_openings("pretrained:6x6")
+    assert wins >= 0.9 * games
