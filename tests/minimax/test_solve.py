@@ -101,10 +101,9 @@ def test_mistakes_get_a_message(cli, arguments, message):
 
 
 _FRESH_PROCESS = """
-import signal, sys, inarow
+import sys, inarow
 from inarow.agents.minimax.root import answer
 from inarow.cli import main
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
 try:
     main(["solve", "3x3", "--json"])
 except SystemExit:
