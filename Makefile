@@ -21,7 +21,7 @@ proofs: $(VENV)/.installed-test
 	$(BIN)/pytest -m long --verbose tests/test_pretrained.py
 
 books: $(VENV)/.installed
-	$(BIN)/python -m inarow.agents.minimax.make_books
+	$(BIN)/python -m inarow.solver.make_books
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -6,22 +6,22 @@ from typing import Any
 
 from inarow import plugins
 from inarow.agents.learners.base import Learner, LearnerSettings
-from inarow.envs.game import Game
 from inarow.errors import InputError, suggestion
+from inarow.game.definition import Game
 
 LEARNERS = {
-    "montecarlo": ("learners.montecarlo", "MonteCarlo"),
-    "qlearning": ("learners.qlearning", "QLearning"),
-    "dqn": ("learners.dqn", "Dqn"),
-    "ppo": ("learners.ppo", "Ppo"),
-    "alphazero": ("alphazero.learner", "AlphaZero"),
+    "montecarlo": ("montecarlo", "MonteCarlo"),
+    "qlearning": ("qlearning", "QLearning"),
+    "dqn": ("dqn", "Dqn"),
+    "ppo": ("ppo", "Ppo"),
+    "alphazero": ("alphazero", "AlphaZero"),
 }
 
 
 def learner_class(name: str) -> type[Learner[Any]]:
     if name in LEARNERS:
         module, attribute = LEARNERS[name]
-        return getattr(import_module(f"inarow.agents.{module}"), attribute)
+        return getattr(import_module(f"inarow.agents.learners.{module}"), attribute)
     if not name.startswith(plugins.PREFIX):
         raise InputError(
             f"Unknown learner {name!r} in 'learner.name'. {suggestion(name, LEARNERS)}"

@@ -1,4 +1,4 @@
-"""The 4x4 preset with other opponents: which of them close the last holes?
+"""The 4x4 preset with other opponents: which of them remove the last failing lines?
 
 python -m benchmarks.ablation      (about 20 minutes; resumable)
 """

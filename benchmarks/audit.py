@@ -14,8 +14,8 @@ from collections.abc import Iterator
 
 from benchmarks.common import pin_to_one_core, print_hardware, print_table
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.envs.arrays import SEATS, Masks, Observations, Scores
-from inarow.evaluation.auditor import Auditor
+from inarow.evaluation.audit.auditor import Auditor
+from inarow.game.arrays import SEATS, Masks, Observations, Scores
 from inarow.loading import game_for, load_player, pretrained_names
 
 

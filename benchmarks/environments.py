@@ -16,10 +16,10 @@ import numpy as np
 
 import inarow
 from benchmarks.common import pin_to_one_core, print_hardware, print_table
-from inarow.agents.random import RandomPlayer
-from inarow.envs import batch
-from inarow.envs.notation import parse_game
-from inarow.envs.player import random_legal_moves
+from inarow.agents.players.random import RandomPlayer
+from inarow.game import batch
+from inarow.game.moves import random_legal_moves
+from inarow.game.notation import parse_game
 
 #: Plays for a moment and returns the number of moves made.
 Burst = Callable[[], int]

@@ -18,12 +18,12 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from benchmarks.common import pin_to_one_core, print_hardware, print_table
-from inarow.envs.arrays import SEATS
-from inarow.envs.player import best_moves
-from inarow.evaluation.auditor import Auditor
+from inarow.evaluation.audit.auditor import Auditor
+from inarow.game.arrays import SEATS
+from inarow.game.loading import load_game
+from inarow.game.moves import best_moves
 from inarow.loading import load_player
 from inarow.storage.config_loading import load_config
-from inarow.storage.games import load_game
 from inarow.training.trainer import Trainer
 
 PRESETS = ["3x3-montecarlo", "3x3-qlearning", "3x3-dqn", "3x3-ppo", "3x3-alphazero", "3x3"]

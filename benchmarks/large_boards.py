@@ -10,8 +10,8 @@ from matplotlib.ticker import PercentFormatter
 import inarow
 from benchmarks.common import print_hardware, print_table
 from benchmarks.runs import FOLDER, finished_run, style
-from inarow.envs import batch
-from inarow.envs.arrays import ONGOING, WIN
+from inarow.game import batch
+from inarow.game.arrays import ONGOING, WIN
 
 BOARDS = ["5x5", "6x6"]
 GAMES_PER_OPENING = 50

@@ -12,13 +12,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.common import print_hardware, print_table
-from inarow.agents.minimax import Solver, solve
-from inarow.agents.minimax.engine import Engine
-from inarow.agents.minimax.search import DEEPENING_STEP
-from inarow.agents.minimax.state import Technique
-from inarow.envs import batch
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
+from inarow.game import batch
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
+from inarow.solver import Solver, solve
+from inarow.solver.engine import Engine
+from inarow.solver.search import DEEPENING_STEP
+from inarow.solver.state import Technique
 
 GAMES = ("3x3", "4x4", "5x5", "6x5", "6x6", "5x5+squares", "4x6+gravity", "4x8", "4x9")
 DEPTH = 9

@@ -12,7 +12,7 @@ learner:
   batch_size: 1024
   learning_rate: 0.01
   final_learning_rate: 1e-5
-  decay_power: 3        # a long tail of small steps, in which the last holes close
+  decay_power: 3        # a long tail of small steps, in which the last failing lines go
   weight_decay: 0.05
   average_over: 10
   temperature: 0.2

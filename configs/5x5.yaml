@@ -13,7 +13,7 @@ learner:
   batch_size: 2048
   learning_rate: 0.01
   final_learning_rate: 5e-6
-  decay_power: 3        # a long tail of small steps, which close holes without opening others
+  decay_power: 3        # a long tail of small steps, which mend failures without causing others
   weight_decay: 0.05
   average_over: 10
   margin: 0.03
@@ -32,7 +32,7 @@ openings:               # random first moves, so that it also learns positions o
 
 exploiter:
   every: 400_000
-  width: 40_000         # a sample finds plenty of holes at first,
+  width: 40_000         # a sample finds plenty of failures at first,
   final_width: 2_500_000  # but the last few lie deep, in plies of two million positions
   tolerance: 5e-4       # wider than the audit's, so that near-ties are safe too
   solver_nodes: 100_000

@@ -1,4 +1,4 @@
-"""The games: rules, boards, notation, the Player protocol and the environments."""
+"""What a trainer meets: the Gymnasium, vector and PettingZoo environments, and their pictures."""
 
 # Under a second name, this code would escape the import rules and spoil Numba's cache.
 if __name__ != "inarow.envs":

@@ -7,13 +7,13 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from inarow.envs import contract
-from inarow.envs.arrays import LOSS, ONGOING, SEATS
-from inarow.envs.board import Board
 from inarow.envs.contract import IllegalMoves, Observation, checked
-from inarow.envs.game import Game
-from inarow.envs.referee import LEGAL, MOVER, RESULT, WAITER, Referee, State, forfeited
+from inarow.envs.dynamics import LEGAL, OTHER, OWN, RESULT, Dynamics, GameState, forfeited
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.errors import InputError
+from inarow.game.arrays import LOSS, ONGOING, SEATS
+from inarow.game.board import Board
+from inarow.game.definition import Game
 
 AGENTS = ("player_1", "player_2")  # x and o, named as in PettingZoo's tictactoe_v3
 MAX_SCREEN_PIXELS = 4096
@@ -31,7 +31,7 @@ class BoardAECEnv(AECEnv):
     agent_selection: str
     terminations: dict[str, bool]
     infos: dict[str, dict[str, Any]]
-    _state: State
+    _state: GameState
     _turn: int  # 0 for x, 1 for o
 
     def __init__(
@@ -52,13 +52,13 @@ class BoardAECEnv(AECEnv):
         self.observation_spaces = {agent: contract.observation_space(game) for agent in AGENTS}
         self.action_spaces: dict[str, Any] = {a: spaces.Discrete(game.cells) for a in AGENTS}
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
-        self._referee, self._empty = Referee(game), Board(game)
+        self._dynamics, self._empty = Dynamics(game), Board(game)
         self._start(self._empty)
 
     @property
     def board(self) -> Board:
         """The present position."""
-        return self._referee.board_of(self._state)
+        return self._dynamics.board_of(self._state)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -75,8 +75,8 @@ class BoardAECEnv(AECEnv):
     def observe(self, agent: str) -> Observation:
         state = self._state
         if AGENTS.index(agent) == self._turn:
-            return self._referee.observe(state[MOVER], state[WAITER], state[LEGAL])
-        return self._referee.observe(state[WAITER], state[MOVER], 0)
+            return self._dynamics.observe(state[OWN], state[OTHER], state[LEGAL])
+        return self._dynamics.observe(state[OTHER], state[OWN], 0)
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -85,9 +85,9 @@ class BoardAECEnv(AECEnv):
         if self.terminations[agent]:
             self._was_dead_step(action)
             return
-        cell = self._referee.cell_of(action)
+        cell = self._dynamics.cell_of(action)
         if state[LEGAL] >> cell & 1:
-            self._state, self._turn = self._referee.play(state, cell), 1 - self._turn
+            self._state, self._turn = self._dynamics.play(state, cell), 1 - self._turn
             self.agent_selection = AGENTS[self._turn]
             if (result := self._state[RESULT]) != ONGOING:
                 self._end({agent: result, self.agent_selection: -result})
@@ -107,7 +107,7 @@ class BoardAECEnv(AECEnv):
         """There is nothing to release."""
 
     def _start(self, board: Board) -> None:
-        self._state, self._turn = self._referee.state_of(board), board.ply % 2
+        self._state, self._turn = self._dynamics.state_of(board), board.ply % 2
         self.agents, self.agent_selection = list(AGENTS), AGENTS[self._turn]
         self._skip_agent_selection = None
         self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0), dict.fromkeys(AGENTS, 0)

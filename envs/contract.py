@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from inarow.envs.arrays import Seat
-from inarow.envs.board import Board
-from inarow.envs.game import Game
-from inarow.envs.notation import cell_name, parse_position
 from inarow.errors import InputError, suggestion
+from inarow.game.arrays import Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.notation import cell_name, parse_position
 
 Choice = TypeVar("Choice")
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.envs.board import Board
-from inarow.envs.notation import column_name
+from inarow.game.board import Board
+from inarow.game.text import board_text
 
 RenderMode: TypeAlias = Literal["ansi", "human", "rgb_array"]
 RENDERING_METADATA = {"render_modes": list(get_args(RenderMode)), "render_fps": 2}
@@ -24,36 +24,6 @@ def render(board: Board, mode: RenderMode | None, height: int | None = None) -> 
     if mode == "human":
         print(board_text(board), end="\n\n")
     return board_text(board) if mode == "ansi" else None
-
-
-def board_text(board: Board) -> str:
-    """The last move is in round brackets, and a completed pattern in capitals.
-
-    >>> from inarow.envs.notation import parse_game
-    >>> print(board_text(Board(parse_game("3x3")).play_all([0, 4, 1, 8, 2])))
-       a  b  c
-    1 [X][X](X)
-    2  .  o  .
-    3  .  .  o
-    x wins
-    """
-    rows, columns = board.game.shape
-    symbols = cell_symbols(board)
-    table = [("", [f"{column_name(column):^3}" for column in range(columns)])]
-    table += [(str(row + 1), symbols[row * columns : (row + 1) * columns]) for row in range(rows)]
-    lines = [f"{number:>{len(str(rows))}} {''.join(cells)}".rstrip() for number, cells in table]
-    ending = f"{board.winner} wins" if board.winner else "tie"
-    return "\n".join([*lines, ending if board.finished else f"{board.seat} to move"])
-
-
-def cell_symbols(board: Board) -> list[str]:
-    """The three characters that `board_text` shows for each cell."""
-    symbols = [f" {mark or '.'} " for mark in board.marks]
-    for cell in board.completed_cells:
-        symbols[cell] = f"[{symbols[cell][1].upper()}]"
-    if board.last_move is not None:
-        symbols[board.last_move] = f"({symbols[board.last_move][1]})"
-    return symbols
 
 
 def board_picture(board: Board, height: int | None = None) -> NDArray[np.uint8]:

@@ -7,14 +7,24 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from inarow.envs import batch, contract
-from inarow.envs.arrays import LOSS, ONGOING, SEATS, Seat
-from inarow.envs.board import Board
+from inarow.agents.players.protocol import Player
+from inarow.envs import contract
 from inarow.envs.contract import NO_ACTION, IllegalMoves, Observation, SeatChoice, checked
-from inarow.envs.game import Game
-from inarow.envs.player import Player
-from inarow.envs.referee import LAST_MOVE, LEGAL, MOVER, RESULT, WAITER, Referee, State, forfeited
+from inarow.envs.dynamics import (
+    LAST_MOVE,
+    LEGAL,
+    OTHER,
+    OWN,
+    RESULT,
+    Dynamics,
+    GameState,
+    forfeited,
+)
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
+from inarow.game import batch
+from inarow.game.arrays import LOSS, ONGOING, SEATS, Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game
 
 
 class BoardEnv(gym.Env[Observation, Any]):
@@ -23,7 +33,7 @@ class BoardEnv(gym.Env[Observation, Any]):
     With no `opponent`, the replies are uniformly random. A move on a masked-out cell loses the
     game, or raises if `illegal_moves` is "raise".
 
-    >>> from inarow.envs.notation import parse_game
+    >>> from inarow.game.notation import parse_game
     >>> env = BoardEnv(parse_game("3x3"))
     >>> observation, info = env.reset(seed=0, options={"position": "xx./oo./..."})
     >>> observation["action_mask"].tolist()
@@ -50,8 +60,8 @@ class BoardEnv(gym.Env[Observation, Any]):
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
         self._seat_choice = checked("seat", seat, SeatChoice)
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
-        self._referee = Referee(game)
-        self._empty = self._referee.state_of(contract.start_board(game, None, seat))
+        self._dynamics = Dynamics(game)
+        self._empty = self._dynamics.state_of(contract.start_board(game, None, seat))
         self._seat: Seat = "x"
         self._game_seed = 0
         self._state = forfeited(self._empty)  # no move is legal until `reset`
@@ -59,7 +69,7 @@ class BoardEnv(gym.Env[Observation, Any]):
     @property
     def board(self) -> Board:
         """The present position."""
-        return self._referee.board_of(self._state)
+        return self._dynamics.board_of(self._state)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -68,7 +78,7 @@ class BoardEnv(gym.Env[Observation, Any]):
         state, first = self._empty, "x"
         if options:
             board = contract.start_board(self.game, options, self._seat_choice)
-            state, first = self._referee.state_of(board), board.seat
+            state, first = self._dynamics.state_of(board), board.seat
         super().reset(seed=seed)
         rng, seat = self.np_random, self._seat_choice
         if seat == "random":
@@ -85,11 +95,11 @@ class BoardEnv(gym.Env[Observation, Any]):
         state = self._state
         if not state[LEGAL]:
             raise ResetNeeded("No game is in progress: call reset() before step().")
-        cell = self._referee.cell_of(action)
+        cell = self._dynamics.cell_of(action)
         if not state[LEGAL] >> cell & 1:
             return self._forfeit(cell)
         if self.opponent is None:
-            state, observation = self._referee.play_against_random(state, cell, self._game_seed)
+            state, observation = self._dynamics.play_against_random(state, cell, self._game_seed)
         else:
             state, observation = self._play_against_opponent(state, cell)
         _, _, legal, last_move, result = self._state = state
@@ -109,8 +119,8 @@ class BoardEnv(gym.Env[Observation, Any]):
     def render(self) -> Any:
         return render(self.board, self.render_mode)
 
-    def _observe(self, state: State) -> Observation:
-        return self._referee.observe(state[MOVER], state[WAITER], state[LEGAL])
+    def _observe(self, state: GameState) -> Observation:
+        return self._dynamics.observe(state[OWN], state[OTHER], state[LEGAL])
 
     def _forfeit(self, cell: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._illegal_moves == "raise":
@@ -121,19 +131,19 @@ class BoardEnv(gym.Env[Observation, Any]):
         info = {"seat": self._seat, "opponent_action": NO_ACTION, "illegal_move": True}
         return self._observe(self._state), float(LOSS), True, False, info
 
-    def _play_against_opponent(self, state: State, cell: int) -> tuple[State, Observation]:
-        state = self._referee.play(state, cell)
+    def _play_against_opponent(self, state: GameState, cell: int) -> tuple[GameState, Observation]:
+        state = self._dynamics.play(state, cell)
         if state[RESULT] != ONGOING:
-            return state, self._referee.observe(state[WAITER], state[MOVER], 0)
+            return state, self._dynamics.observe(state[OTHER], state[OWN], 0)
         state = self._reply(state)
         return state, self._observe(state)
 
-    def _reply(self, state: State) -> State:
+    def _reply(self, state: GameState) -> GameState:
         if self.opponent is None:
-            return self._referee.play_at_random(state, self.np_random)
+            return self._dynamics.play_at_random(state, self.np_random)
         grid, mask = self._observe(state).values()
         actions = self.opponent.act(grid[None], mask[None], self.np_random)
         cell = batch.as_actions(actions, 1).item()
         if not (0 <= cell < len(mask) and state[LEGAL] >> cell & 1):
             raise contract.masked_out(cell, "The opponent")
-        return self._referee.play(state, cell)
+        return self._dynamics.play(state, cell)

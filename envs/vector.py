@@ -10,18 +10,19 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from inarow.envs import batch, contract
-from inarow.envs.arrays import LOSS, ONGOING, SEATS, Actions, Positions, Results, for_other_side
-from inarow.envs.bits import count_cells, has_cell
-from inarow.envs.board import Board
+from inarow.agents.players.protocol import Player
+from inarow.envs import contract
 from inarow.envs.contract import NO_ACTION, IllegalMoves, Observation, SeatChoice, checked
-from inarow.envs.encoding import grids, masks_of
-from inarow.envs.game import Game
-from inarow.envs.player import Player
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
-from inarow.envs.rules import Rules, legal_moves, move_result
 from inarow.errors import InputError
-from inarow.jit import kernel, lean_kernel
+from inarow.game import batch
+from inarow.game.arrays import LOSS, ONGOING, SEATS, Actions, Positions, Results, for_other_side
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.encoding import grids, masks_of
+from inarow.game.rules import Rules, legal_moves, move_result
+from inarow.kernels.bits import count_cells, has_cell
+from inarow.kernels.jit import kernel, no_alloc_kernel
 
 MAX_ENVS = 2**22
 
@@ -48,7 +49,7 @@ class BoardVectorEnv(VectorEnv):
 
     The step after a game's last ignores its action and starts a game on the empty board.
 
-    >>> from inarow.envs.notation import parse_game
+    >>> from inarow.game.notation import parse_game
     >>> envs = BoardVectorEnv(2, parse_game("3x3"))
     >>> observations, infos = envs.reset(seed=0, options={"position": "xx./oo./..."})
     >>> envs.step([2, 5])[1:3]
@@ -86,10 +87,10 @@ class BoardVectorEnv(VectorEnv):
         """The present positions."""
         games, boards = self._started_games(), []
         for marks, seat, last in zip(games.marks, games.seats, games.last_moves, strict=True):
-            mover, waiter = marks.tolist()
-            if Board(self.game, mover, waiter).seat != SEATS[seat]:
-                mover, waiter = waiter, mover
-            boards.append(Board(self.game, mover, waiter, None if last == NO_ACTION else int(last)))
+            own, other = marks.tolist()
+            if Board(self.game, own, other).seat != SEATS[seat]:
+                own, other = other, own
+            boards.append(Board(self.game, own, other, None if last == NO_ACTION else int(last)))
         return boards
 
     def reset(
@@ -155,7 +156,7 @@ class BoardVectorEnv(VectorEnv):
         else:
             games.seats[chosen] = SEATS.index(self._seat_choice)
         games.results[chosen], games.last_moves[chosen] = ONGOING, NO_ACTION
-        _place(games.marks, games.seats, chosen, board.mover, board.waiter, replying)
+        _place(games.marks, games.seats, chosen, board.own, board.other, replying)
 
     def _finish_turn(
         self, games: _Games, replying: Flags, illegal: Flags
@@ -183,7 +184,7 @@ class BoardVectorEnv(VectorEnv):
         return self.opponent.act(*batch.observe(self.game, positions), self.np_random)
 
     def _masks(self, games: _Games) -> NDArray[np.int8]:
-        legal = batch.legal_words(self.game.rules, games.marks) * (games.results == ONGOING)
+        legal = batch.legal_bitboards(self.game.rules, games.marks) * (games.results == ONGOING)
         return masks_of(legal, self.game.cells)
 
 
@@ -205,14 +206,14 @@ def _agents_move(
     return illegal
 
 
-@lean_kernel
+@no_alloc_kernel
 def _place(
-    marks: Positions, seats: Any, chosen: Any, mover: int, waiter: int, replying: Flags
+    marks: Positions, seats: Any, chosen: Any, own: int, other: int, replying: Flags
 ) -> None:
-    seat_to_move = count_cells(mover | waiter) % 2
+    seat_to_move = count_cells(own | other) % 2
     for index in chosen:
         replying[index] = waits = seats[index] != seat_to_move
-        marks[index, 0], marks[index, 1] = (waiter, mover) if waits else (mover, waiter)
+        marks[index, 0], marks[index, 1] = (other, own) if waits else (own, other)
 
 
 @kernel
@@ -224,7 +225,7 @@ def _turned_round(marks: Positions, chosen: NDArray[np.int64]) -> Positions:
     return positions
 
 
-@lean_kernel
+@no_alloc_kernel
 def _put_back(
     marks: Positions, results: Results, chosen: Any, positions: Positions, theirs: Results
 ) -> None:

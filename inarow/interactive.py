@@ -6,18 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from inarow.agents.minimax import MinimaxPlayer, PerfectPlayer
-from inarow.envs.arrays import Seat
-from inarow.envs.board import Board
-from inarow.envs.game import Game, lines, squares
-from inarow.envs.player import Player
+from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
+from inarow.game.arrays import Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game, lines, squares
 
 #: The longest that a program thinks about a move or a hint, unless the user says otherwise.
 SECONDS = 5.0
 MAX_SECONDS = 3600
-
-Searcher = MinimaxPlayer | PerfectPlayer
 
 
 @dataclass(frozen=True)
@@ -35,19 +32,21 @@ def check_seconds(seconds: float) -> None:
 
 def within(seconds: float, player: Player) -> Player:
     """`player`, with a limit on its thinking time if it searches and has none of its own."""
-    if isinstance(player, Searcher) and player.seconds is None:
-        player.seconds = seconds
+    if (search := as_player(player).search) and search.seconds is None:
+        search.seconds = seconds
     return player
 
 
 def choose(player: Player, board: Board, rng: np.random.Generator | None = None) -> Choice:
     move = int(player.act(*board.observe(), rng)[0])
-    return Choice(move, guess=isinstance(player, PerfectPlayer) and player.guessed)
+    search = as_player(player).search
+    return Choice(move, guess=bool(search and search.guessed))
 
 
 def depth_reached(player: Player | None) -> int:
     """How far `player` has looked, so far, for the move that it is choosing; 0 if it does not."""
-    return player.depth_reached if isinstance(player, Searcher) else 0
+    search = player and as_player(player).search
+    return search.depth_reached if search else 0
 
 
 def outcome(board: Board) -> Seat | Literal["tie"] | None:
@@ -58,7 +57,7 @@ def outcome(board: Board) -> Seat | Literal["tie"] | None:
 def rules_in_words(game: Game) -> str:
     """A sentence or two for someone about to play.
 
-    >>> from inarow.envs.notation import parse_game
+    >>> from inarow.game.notation import parse_game
     >>> rules_in_words(parse_game("5x5+squares"))
     'Get 4 in a row or a 2x2 square to win.'
     >>> rules_in_words(parse_game("3x3+misere+gravity"))

@@ -4,26 +4,22 @@ import inspect
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from inarow import agents, plugins
-from inarow.agents.human import HumanPlayer
 from inarow.agents.learners.base import GreedyPlayer, Learner
-from inarow.agents.minimax import minimax_player
-from inarow.agents.random import RandomPlayer
-from inarow.envs.arrays import Actions, Masks, Observations
-from inarow.envs.game import Game
-from inarow.envs.player import Player
+from inarow.agents.players.human import HumanPlayer
+from inarow.agents.players.minimax_text import minimax_player
+from inarow.agents.players.protocol import Player, as_player
+from inarow.agents.players.random import RandomPlayer
+from inarow.agents.players.search import SearchPlayer
 from inarow.errors import InputError, Notice, suggestion
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike, load_game
 from inarow.storage.checkpoint import Checkpoint
-from inarow.storage.games import GameLike, load_game
 from inarow.storage.run import Run, is_run
-
-__all__ = ["checkpoint_of", "game_for", "load_game", "load_player", "pretrained_names"]
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
 _NAMES = ("random", "human", "perfect", "minimax:easy", "minimax:medium", "minimax:hard")
@@ -49,6 +45,7 @@ def load_player(
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
 
+    >>> import numpy as np
     >>> player = load_player("perfect", game="3x3", seed=0)
     >>> player.act(np.zeros((2, 3, 3, 2), np.int8), np.ones((2, 9), np.int8)).shape
     (2,)
@@ -56,9 +53,11 @@ def load_player(
     if seed is not None and seed < 0:
         raise InputError(f"A seed cannot be negative, as {seed} is.")
     if checkpoint := checkpoint_of(player):
-        trained = _restore(checkpoint, load_game(game or checkpoint.game), learner)
-        search = _SEARCH.fullmatch(str(player))
-        return _search_player(trained, int(search[1])) if search else GreedyPlayer(trained)
+        chosen = load_game(game or checkpoint.game)
+        trained = _restore(checkpoint, chosen, learner)
+        if search := _SEARCH.fullmatch(str(player)):
+            return SearchPlayer(chosen, *trained.search_model(), int(search[1]))
+        return GreedyPlayer(trained)
     text, chosen = str(player).strip(), game_for([], game)
     if text.startswith(plugins.PREFIX):
         return _own_player(text)
@@ -127,15 +126,6 @@ def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner
     return checkpoint.restore(game, learner)
 
 
-def _search_player(trained: Learner[Any], simulations: int) -> Player:
-    from inarow.agents.alphazero.learner import AlphaZero  # these load torch
-    from inarow.agents.alphazero.player import SearchPlayer
-
-    if not isinstance(trained, AlphaZero):
-        raise InputError(f"Only alphazero plays with search, not {trained.settings.name}.")
-    return SearchPlayer(trained, simulations)
-
-
 def _own_player(text: str) -> Player:
     found = plugins.import_named(text)
     if inspect.isclass(found):
@@ -143,23 +133,4 @@ def _own_player(text: str) -> Player:
             found = found()
         except TypeError as error:
             raise InputError(f"Cannot make {text} without arguments: {error}.") from None
-    if isinstance(found, Player):
-        return found
-    if hasattr(found, "act") or not callable(found):
-        raise InputError(
-            f"{text} must be a function of (observations, masks), "
-            "or a player with `act(observations, masks, rng=None)` and `deterministic`."
-        )
-    return _FunctionPlayer(found)
-
-
-class _FunctionPlayer:
-    deterministic = True
-
-    def __init__(self, function: Callable[[Observations, Masks], Actions]) -> None:
-        self._function = function
-
-    def act(
-        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
-    ) -> Actions:
-        return np.asarray(self._function(observations, masks))
+    return found if isinstance(found, Player) else as_player(found)

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from inarow.agents.players.protocol import Player
 from inarow.envs.contract import IllegalMoves
-from inarow.envs.game import Game
-from inarow.envs.player import Player
 from inarow.envs.rendering import RenderMode
 from inarow.envs.single import BoardEnv
 from inarow.envs.vector import BoardVectorEnv
 from inarow.errors import InputError, require_extra
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike, load_game
 from inarow.loading import game_for, load_player
-from inarow.storage.games import GameLike, load_game
 
 if TYPE_CHECKING:
     from inarow.envs.aec import BoardAECEnv

@@ -56,3 +56,12 @@ def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
 def _clause(sentence: str) -> str:
     plain = sentence.removeprefix("Value error, ").rstrip(".")
     return plain[:1].lower() + plain[1:]
+
+
+def flattened(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value under its dotted key."""
+    for key, value in section.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from inarow.envs.board import Board
-from inarow.envs.game import Game
+from inarow.game.board import Board
+from inarow.game.definition import Game
 
 
 @st.composite

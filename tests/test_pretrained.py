@@ -17,7 +17,8 @@ def test_a_network_is_small_blind_and_made_by_its_preset(board):
     checkpoint = checkpoint_of(f"pretrained:{board}")
     assert checkpoint.path.stat().st_size <= 2_000_000
     assert checkpoint.knowledge == (("symmetry",) if board in ("5x5", "6x6") else ())
-    assert load_config(checkpoint.config) == load_config(board)
+    # The solver's budget for evaluation had another default then, and has no effect on weights.
+    assert load_config(checkpoint.config) == load_config(board, ["eval.solver_nodes=1e6"])
 
 
 @pytest.mark.parametrize("board", ["3x3", "4x4", pytest.param("5x5", marks=pytest.mark.long)])

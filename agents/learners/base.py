@@ -1,17 +1,21 @@
 """The interface between a learner and the training loop."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.episodes import Episodes
-from inarow.envs.arrays import Actions, Masks, Observations, Scores
-from inarow.envs.player import best_moves
+from inarow.agents.players.protocol import ScoreKind, ScoringPlayer
+from inarow.errors import InputError
+from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.settings import Settings
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+#: What guides a tree search: move probabilities (n, cells), and values for the side to move (n,).
+Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
 
 
 class LearnerSettings(Settings):
@@ -35,7 +39,7 @@ class Learner(ABC, Generic[OwnSettings]):
     #: What the learner gets beyond grids, masks, moves and results. It appears in every report.
     knowledge: ClassVar[tuple[str, ...]] = ()
     #: Whether `scores` are expected results, from -1 to 1, or unnormalised log probabilities.
-    score_kind: ClassVar[Literal["value", "logit"]] = "value"
+    score_kind: ClassVar[ScoreKind] = "value"
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         self.shape = shape
@@ -55,7 +59,7 @@ class Learner(ABC, Generic[OwnSettings]):
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        """Improve from a round of games, and return figures to log, such as losses."""
+        """Improve from a round of games, and return metrics to log, such as losses."""
 
     @abstractmethod
     def weights(self) -> Arrays:
@@ -71,6 +75,10 @@ class Learner(ABC, Generic[OwnSettings]):
         The games that `learn` gets are then mirrored at random, whatever is done here.
         """
 
+    def search_model(self) -> tuple[Model, float]:
+        """For the player `search:N:CHECKPOINT`: its guide, and PUCT's constant."""
+        raise InputError(f"Only alphazero plays with search, not {self.settings.name}.")
+
     def training_state(self) -> Arrays:
         """What resuming needs beyond the weights, such as an optimiser's moments."""
         return {}
@@ -79,22 +87,14 @@ class Learner(ABC, Generic[OwnSettings]):
         """The inverse of `training_state`; called after `load_weights`."""
 
 
-class GreedyPlayer:
-    """Plays a learner's best-scored legal move, ties going to the lowest cell."""
-
-    deterministic = True
+class GreedyPlayer(ScoringPlayer):
+    """Plays a learner's scores."""
 
     def __init__(self, learner: Learner[Any]) -> None:
-        self.learner = learner
-        self.score_kind = learner.score_kind
+        self.learner, self.score_kind = learner, learner.score_kind
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.learner.scores(observations, masks)
-
-    def act(
-        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
-    ) -> Actions:
-        return best_moves(self.scores(observations, masks), masks)
 
 
 def nested(prefix: str, arrays: Arrays) -> Arrays:

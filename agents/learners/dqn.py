@@ -1,8 +1,9 @@
-"""Deep Q-learning for two sides, with multi-step returns.
+"""Deep Q-learning for two sides, close to PQN (Gallici and others, 2024).
 
-A move is worth minus the best reply to it. Batches hold whole games, so the forward pass that is
-trained also supplies every target, and LayerNorm keeps that stable without a target network. The
-grid's score is added to each cell's, so that one lost game lowers all moves of a lost position.
+As there, LayerNorm stands in for a target network, and targets are lambda-returns. It departs in
+that a move is worth minus the best reply to it, batches hold whole games so that the trained pass
+supplies every target, and an exploring move's result counts only if it beat the best one's value.
+As in a dueling network, the grid's score is added to each cell's.
 """
 
 from collections import deque
@@ -16,8 +17,8 @@ from inarow.agents.learners.base import Arrays, nested, unnested
 from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import best_value, between, softmax_moves, sometimes_random
 from inarow.agents.learners.neural import NeuralLearner, NeuralSettings
-from inarow.envs.arrays import Actions, Masks, Observations, Results, Scores
-from inarow.jit import kernel
+from inarow.game.arrays import Actions, Masks, Observations, Results, Scores
+from inarow.kernels.jit import kernel
 
 
 class DqnSettings(NeuralSettings):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.envs.arrays import Actions, Masks, Observations, Results
+from inarow.game.arrays import Actions, Masks, Observations, Results
 
 
 @dataclass(frozen=True)

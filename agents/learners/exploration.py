@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.envs.arrays import Actions, Masks, Scores
-from inarow.envs.player import best_moves, random_legal_moves
-from inarow.jit import lean_kernel
+from inarow.game.arrays import Actions, Masks, Scores
+from inarow.game.moves import best_moves, random_legal_moves
+from inarow.kernels.jit import no_alloc_kernel
 
 
 def between(first: float, last: float, progress: float) -> float:
@@ -13,7 +13,7 @@ def between(first: float, last: float, progress: float) -> float:
     return first + (last - first) * progress
 
 
-@lean_kernel
+@no_alloc_kernel
 def best_value(values: NDArray[np.float32], mask: NDArray[np.int8]) -> float:
     """The highest of one grid's values among its legal moves."""
     best = -np.inf

@@ -1,4 +1,4 @@
-"""Monte Carlo control: once a game has finished, go back over its moves and credit its result.
+"""Off-policy Monte Carlo control (Sutton and Barto, 2018), with a constant step and no weights.
 
 No value is ever learned from another value. A result only speaks for a move if both sides played
 their best-known moves from then on, so the walk back ends at the first move that was not one.
@@ -7,32 +7,13 @@ their best-known moves from then on, so the walk back ends at the first move tha
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import best_value
 from inarow.agents.learners.table import TableLearner
-from inarow.envs.arrays import Actions, Masks, Results, Scores
-from inarow.jit import lean_kernel
+from inarow.game.arrays import Actions, Masks, Results, Scores
+from inarow.kernels.jit import no_alloc_kernel
 
 
-class MonteCarlo(TableLearner):
-    def learn(
-        self, episodes: Episodes, progress: float, rng: np.random.Generator
-    ) -> dict[str, float]:
-        rows = self.rows_for(episodes.observations)
-        squared_error, updates = _credit_results(
-            self.values,
-            rows,
-            episodes.masks,
-            episodes.actions,
-            episodes.ends,
-            episodes.results,
-            self.settings.learning_rate,
-            self.settings.discount,
-        )
-        return self.figures(squared_error, updates)
-
-
-@lean_kernel
+@no_alloc_kernel
 def _credit_results(
     values: Scores,
     rows: NDArray[np.int64],
@@ -57,3 +38,7 @@ def _credit_results(
             result *= -discount
         start = end
     return squared_error, updates
+
+
+class MonteCarlo(TableLearner):
+    update = staticmethod(_credit_results)

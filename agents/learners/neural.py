@@ -15,11 +15,13 @@ from torch import Tensor
 
 from inarow.agents.learners.base import Arrays, Learner, LearnerSettings, nested, unnested
 from inarow.agents.learners.exploration import between
-from inarow.agents.learners.muon import Muon
-from inarow.agents.learners.networks import PLANES, ConvNet, Mlp
-from inarow.agents.learners.tying import tie_weights
-from inarow.envs.arrays import Masks, Observations, Scores
+from inarow.agents.networks.conv import ConvNet
+from inarow.agents.networks.layers import PLANES
+from inarow.agents.networks.mlp import Mlp
+from inarow.agents.networks.muon import Muon
+from inarow.agents.networks.tying import tie_weights
 from inarow.errors import InputError
+from inarow.game.arrays import Masks, Observations, Scores
 
 #: From planes to a score for each cell, and one for the grid.
 Network: TypeAlias = Callable[[Tensor], tuple[Tensor, Tensor]]

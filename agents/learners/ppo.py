@@ -1,8 +1,8 @@
-"""Masked proximal policy optimisation for two sides.
+"""Masked proximal policy optimisation (Schulman and others, 2017) for two sides.
 
-One network plays both seats, so advantages run back through a game with their sign flipping at
-every move. The policy learns from the learner's own moves only, as learning from an opponent's
-would be imitation; the value learns from all of them.
+It departs in that one network plays both seats, so advantages flip their sign at every move, and
+they are not normalised. The policy learns from the learner's own moves only, as learning from an
+opponent's would be imitation; the value learns from all of them.
 """
 
 import numpy as np
@@ -13,8 +13,8 @@ from pydantic import Field
 from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import between, softmax_moves
 from inarow.agents.learners.neural import NeuralLearner, NeuralSettings, masked_log_softmax
-from inarow.envs.arrays import Actions, Masks, Observations, Results
-from inarow.jit import kernel
+from inarow.game.arrays import Actions, Masks, Observations, Results
+from inarow.kernels.jit import kernel
 
 
 class PpoSettings(NeuralSettings):
@@ -57,7 +57,7 @@ class Ppo(NeuralLearner[PpoSettings]):
         old_log_chances = masked_log_softmax(self.tensor(old_logits), masks).gather(1, actions)
         entropy_weight = between(settings.entropy, settings.final_entropy, progress)
 
-        figures = []
+        metrics = []
         for batch in self.shuffled_batches(len(episodes), settings.epochs, rng):
             logits, values = self.network(planes[batch])
             log_policy = masked_log_softmax(logits, masks[batch])
@@ -69,9 +69,9 @@ class Ppo(NeuralLearner[PpoSettings]):
             value_loss = (values - returns[batch]).square().mean()
             loss = policy_loss + settings.value_weight * value_loss - entropy_weight * entropy
             self.descend(loss, progress)
-            figures.append([part.item() for part in (loss, policy_loss, value_loss, entropy)])
+            metrics.append([part.item() for part in (loss, policy_loss, value_loss, entropy)])
         names = "loss", "policy_loss", "value_loss", "entropy"
-        return dict(zip(names, np.mean(figures, axis=0).tolist(), strict=True))
+        return dict(zip(names, np.mean(metrics, axis=0).tolist(), strict=True))
 
 
 @kernel

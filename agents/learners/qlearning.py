@@ -1,38 +1,19 @@
-"""Tabular Q-learning for two sides: a move is worth minus the best reply to it.
+"""Tabular Q-learning (Watkins and Dayan, 1992) for two sides.
 
-Each game is replayed from its last move to its first, so that a result reaches the opening in one
-pass. The target is the best reply whoever chose the actual one, so both sides' moves teach.
+It departs in that a move is worth minus the best reply, so both sides' moves teach, and in that a
+game is replayed from its last move to its first, so a result reaches the opening in one pass.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import best_value
 from inarow.agents.learners.table import TableLearner
-from inarow.envs.arrays import Actions, Masks, Results, Scores
-from inarow.jit import lean_kernel
+from inarow.game.arrays import Actions, Masks, Results, Scores
+from inarow.kernels.jit import no_alloc_kernel
 
 
-class QLearning(TableLearner):
-    def learn(
-        self, episodes: Episodes, progress: float, rng: np.random.Generator
-    ) -> dict[str, float]:
-        rows = self.rows_for(episodes.observations)
-        squared_error = _back_up(
-            self.values,
-            rows,
-            episodes.masks,
-            episodes.actions,
-            episodes.ends,
-            episodes.results,
-            self.settings.learning_rate,
-            self.settings.discount,
-        )
-        return self.figures(squared_error, len(episodes))
-
-
-@lean_kernel
+@no_alloc_kernel
 def _back_up(
     values: Scores,
     rows: NDArray[np.int64],
@@ -42,7 +23,7 @@ def _back_up(
     results: Results,
     learning_rate: float,
     discount: float,
-) -> float:
+) -> tuple[float, int]:
     squared_error, start = 0.0, 0
     for game, end in enumerate(ends):
         target = float(results[game])
@@ -53,4 +34,8 @@ def _back_up(
             squared_error += error**2
             target = -discount * best_value(row, masks[move])
         start = end
-    return squared_error
+    return squared_error, len(actions)
+
+
+class QLearning(TableLearner):
+    update = staticmethod(_back_up)

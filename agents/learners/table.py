@@ -1,16 +1,19 @@
 """What the tabular learners share: a value for each move in each grid seen so far."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from inarow.agents.learners.base import Arrays, Learner, LearnerSettings
+from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import best_value, between
-from inarow.envs.arrays import Actions, Masks, Observations, Scores
-from inarow.envs.encoding import positions_of
-from inarow.envs.index import MISSING, PositionIndex
 from inarow.errors import InputError
-from inarow.jit import kernel
+from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.encoding import positions_of
+from inarow.game.index import MISSING, PositionIndex
+from inarow.kernels.jit import kernel
 
 _INDEX_BYTES_PER_POSITION = 24
 
@@ -28,12 +31,13 @@ class TableSettings(LearnerSettings):
 
 
 class TableLearner(Learner[TableSettings]):
-    """Keeps the table and explores. A subclass supplies `learn`.
+    """Keeps the table and explores. A subclass supplies the kernel `update`.
 
     Exploring picks a grid's least-tried move, which covers a game far sooner than chance does.
     """
 
     settings_class = TableSettings
+    update: Callable[..., tuple[float, int]]
 
     def __init__(self, shape: tuple[int, int], settings: TableSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
@@ -61,8 +65,15 @@ class TableLearner(Learner[TableSettings]):
             self._grow()
         return rows
 
-    def figures(self, total_squared_error: float, updates: int) -> dict[str, float]:
-        return {"loss": total_squared_error / updates, "positions": len(self._index)}
+    def learn(
+        self, episodes: Episodes, progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        rows, settings = self.rows_for(episodes.observations), self.settings
+        games = episodes.masks, episodes.actions, episodes.ends, episodes.results
+        squared_error, updates = self.update(
+            self.values, rows, *games, settings.learning_rate, settings.discount
+        )
+        return {"loss": squared_error / updates, "positions": len(self._index)}
 
     def weights(self) -> Arrays:
         return {"positions": self._index.positions, "values": self.values[: len(self._index)]}

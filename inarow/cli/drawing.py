@@ -4,9 +4,8 @@ from collections.abc import Collection, Mapping
 
 from rich.text import Text
 
-from inarow.envs.board import Board
-from inarow.envs.notation import column_name
-from inarow.envs.rendering import cell_symbols
+from inarow.game.board import Board
+from inarow.game.text import cell_symbols, framed
 
 STYLES = {"x": "bold cyan", "o": "bold magenta", "W": "green", "T": "yellow", "L": "red"}
 
@@ -18,7 +17,7 @@ def draw_board(
 
     The last move is `(x)`, a completed pattern is in capitals, `[X]`, and highlights are `<.>`.
 
-    >>> from inarow.envs.notation import parse_game
+    >>> from inarow.game.notation import parse_game
     >>> empty = Board(parse_game("3x3"))
     >>> print(draw_board(empty.play_all([0, 4, 1]), {2: "T", 3: "L"}, highlighted=[2]))
        a  b  c
@@ -31,25 +30,16 @@ def draw_board(
     2  .  o  .
     3  .  .  o
     """
-    rows, columns = board.game.shape
-    cells = [
-        _draw_cell(symbol, (labels or {}).get(cell, "."), cell in highlighted)
-        for cell, symbol in enumerate(cell_symbols(board))
+    labels = labels or {}
+    symbols = [
+        old.replace(".", labels.get(cell, ".")) for cell, old in enumerate(cell_symbols(board))
     ]
-    margin = len(str(rows))
-    letters = "".join(f"{column_name(column):^3}" for column in range(columns))
-    lines = [Text(f"{'':{margin}} {letters}", "dim")]
-    for row in range(rows):
-        number = Text(f"{row + 1:{margin}} ", "dim")
-        lines.append(Text.assemble(number, *cells[row * columns : (row + 1) * columns]))
-    for line in lines:
-        line.rstrip()
-    return Text("\n", no_wrap=True).join(lines)
-
-
-def _draw_cell(symbol: str, label: str, highlighted: bool) -> Text:
-    in_pattern, symbol = symbol.isupper(), symbol.replace(".", label)
-    style = STYLES.get(symbol[1].lower() if in_pattern else symbol[1], "dim")
-    if in_pattern or highlighted:
-        style += " not dim reverse"
-    return Text(f"<{symbol[1]}>" if highlighted else symbol, style)
+    for cell in highlighted:
+        symbols[cell] = f"<{symbols[cell][1]}>"
+    letters, *rows = framed(board, symbols)
+    grid = Text("\n".join(rows))
+    grid.highlight_regex(r"[0-9.?]", "dim")
+    for mark, style in STYLES.items():
+        grid.highlight_regex(rf"[(<\[]?[{mark}{mark.upper()}][)>\]]?", style)
+    grid.highlight_regex(r"[(\[][XO][)\]]|<.>", "not dim reverse")
+    return Text.assemble((letters, "dim"), "\n", grid, no_wrap=True)

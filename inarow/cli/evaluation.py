@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from inarow import defaults
 from inarow.cli.options import GameOption, OwnLearner, whole_number
 from inarow.cli.output import JsonFlag, print_json, status_display
 from inarow.errors import InputError
-from inarow.evaluation import defaults
 
 _PLAYERS = "A run folder, a checkpoint, pretrained:3x3, minimax:hard, py:module:name and so on."
 
@@ -50,25 +50,18 @@ def evaluate(
 ) -> None:
     """Play a player against others in both seats."""
     from inarow.cli import evaluation_output as output
-    from inarow.evaluation import assessment
+    from inarow.evaluation.matches import evaluate
 
+    more: dict[str, Any] = {"seed": seed, "learner": learner}
     if all_checkpoints:
         folder = out or Path(player).expanduser() / "report"
-        options: dict[str, Any] = {"openings": games, "seed": seed, "learner": learner}
-        _compare([player, *(against or [])], game, folder, as_json, all_checkpoints=True, **options)
+        players = [player, *(against or [])]
+        _compare(players, game, folder, as_json, all_checkpoints=True, openings=games, **more)
         return
     if out:
         raise InputError("--out is for the report that --all writes.")
     with status_display() as status:
-        matches = assessment.evaluate(
-            player,
-            game,
-            against=against or (),
-            games=games,
-            seed=seed,
-            learner=learner,
-            status=status,
-        )
+        matches = evaluate(player, game, against=against or (), games=games, status=status, **more)
     (print_json if as_json else output.print_matches)(matches)
 
 
@@ -91,23 +84,14 @@ def audit(
 ) -> None:
     """Prove that no opponent beats a player, or show the shortest game that does."""
     from inarow.cli import evaluation_output as output
-    from inarow.evaluation import assessment
+    from inarow.evaluation.audit import auditor
     from inarow.loading import game_for
 
     chosen = game_for([player], game)
+    limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
+    limits |= {"count": count, "tolerance": tolerance}
     with status_display() as status:
-        found = assessment.audit(
-            player,
-            chosen,
-            count=count,
-            tolerance=tolerance,
-            budget=budget,
-            sample=sample,
-            max_nodes=max_nodes,
-            seed=seed,
-            learner=learner,
-            status=status,
-        )
+        found = auditor.audit(player, chosen, seed=seed, learner=learner, status=status, **limits)
     if as_json:
         print_json(found)
     else:
@@ -137,7 +121,7 @@ def compare(
 
 def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **more: Any) -> None:
     from inarow.cli import evaluation_output as output
-    from inarow.evaluation import comparison
+    from inarow.evaluation.ratings import comparison
 
     with status_display() as status:
         compared = comparison.compare(players, game, out=out, status=status, **more)

@@ -10,15 +10,15 @@ from rich.text import Text
 
 from inarow.cli.drawing import draw_board
 from inarow.cli.output import stdout
-from inarow.envs.arrays import RESULT_NAMES, ResultName, Seat
-from inarow.envs.board import Board
-from inarow.envs.game import Game
 from inarow.evaluation import wording
-from inarow.evaluation.auditor import Audit
+from inarow.evaluation.audit.auditor import Audit
+from inarow.evaluation.audit.proof import SeatAudit
 from inarow.evaluation.matches import Match
-from inarow.evaluation.standings import Comparison, Moment
-from inarow.evaluation.verdict import SeatAudit
+from inarow.evaluation.ratings.standings import Comparison, Moment
 from inarow.evaluation.wording import percent
+from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game
 
 _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}
 

@@ -5,13 +5,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from inarow.agents.minimax import Counts, Solution, count_positions, solve
 from inarow.cli.drawing import draw_board
 from inarow.cli.output import print_json, stderr, stdout
-from inarow.envs.board import Board
-from inarow.envs.game import Game
-from inarow.envs.notation import cell_name, parse_game, parse_position
 from inarow.errors import InputError
+from inarow.game.board import Board
+from inarow.game.counting import Counts, count_positions
+from inarow.game.definition import Game
+from inarow.game.notation import cell_name, parse_game, parse_position
+from inarow.solver import Solution, solve
 
 _VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}
 

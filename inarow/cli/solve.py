@@ -43,7 +43,7 @@ def solve(
 ) -> None:
     """Solve a position: its value, each move's result and the best line."""
     from inarow.cli import solutions
-    from inarow.storage.games import load_game
+    from inarow.game.loading import load_game
 
     given: dict[str, Any] = {"depth": depth, "max_nodes": max_nodes, "table_mb": table_mb}
     options = {name: value for name, value in given.items() if value is not None}

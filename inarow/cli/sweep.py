@@ -11,8 +11,8 @@ from typer import Argument, Exit, Option
 from inarow.cli.output import JsonFlag, print_json, status_display, stderr, stdout
 
 if TYPE_CHECKING:
-    from inarow.training.sweep import SweepResult
-    from inarow.training.sweep_trials import Trial
+    from inarow.sweeps.plan import Trial
+    from inarow.sweeps.sweep import SweepResult
 
 
 def sweep(
@@ -39,7 +39,7 @@ def sweep(
     as_json: JsonFlag = False,
 ) -> None:
     """Train a grid of settings times seeds and compare the runs. A rerun finishes what is left."""
-    from inarow.training import sweep as sweeps
+    from inarow.sweeps import sweep as sweeps
 
     try:
         with redirect_stdout(sys.stderr), status_display() as status:  # Ray prints its news

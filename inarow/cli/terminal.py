@@ -12,16 +12,17 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from inarow.agents.human import HumanPlayer, how_to_move, parse_move
-from inarow.agents.minimax import PerfectPlayer
+from inarow.agents.players.human import how_to_move, parse_move
+from inarow.agents.players.minimax import PerfectPlayer
+from inarow.agents.players.protocol import Player, as_player
 from inarow.cli.drawing import STYLES, draw_board
 from inarow.cli.output import stderr, stdout
-from inarow.envs.arrays import SEATS, Seat
-from inarow.envs.board import Board
-from inarow.envs.game import Game
-from inarow.envs.notation import cell_name
-from inarow.envs.player import Player
 from inarow.errors import InputError
+from inarow.game.arrays import SEATS, Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike
+from inarow.game.notation import cell_name
 from inarow.interactive import (
     SECONDS,
     Choice,
@@ -33,7 +34,6 @@ from inarow.interactive import (
     within,
 )
 from inarow.loading import game_for, load_player
-from inarow.storage.games import GameLike
 
 _COMMANDS = "Other words: hint, undo, new, swap (seats), help, quit."
 _SECONDS_BETWEEN_WATCHED_MOVES = 0.5
@@ -88,7 +88,7 @@ class _Side:
 
     @property
     def is_human(self) -> bool:
-        return isinstance(self.player, HumanPlayer)
+        return as_player(self.player).is_human
 
 
 class _Sitting:

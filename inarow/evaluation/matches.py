@@ -3,21 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.envs import batch
-from inarow.envs.arrays import ONGOING, RESULT_NAMES, SEATS, ResultName, Results, Seat
-from inarow.envs.game import Game
-from inarow.envs.player import Player
+from inarow.agents.players.protocol import Player
+from inarow.defaults import GAMES
 from inarow.errors import InputError
-from inarow.evaluation.positions import moves_of
+from inarow.evaluation.audit.auditor import Auditor, Status, silent
+from inarow.evaluation.players import PlayerLike, game_of, ladder, load, name_of
+from inarow.game import batch
+from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Results, Seat
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike
+from inarow.game.playout import play_out
 
 MAX_GAMES = 1_000_000
-#: Pads a row of actions after the end of its game.
-NO_MOVE = -1
 
 _Z_95 = NormalDist().inv_cdf(0.975)
 
@@ -35,6 +38,44 @@ class Match:
     loss: float
     #: Wilson's 95% interval for each rate; None if every game was the same one.
     intervals: dict[ResultName, tuple[float, float]] | None
+
+
+def evaluate(
+    player: PlayerLike,
+    game: GameLike | None = None,
+    *,
+    against: PlayerLike | Sequence[PlayerLike] = (),
+    games: int = GAMES,
+    seed: int = 0,
+    learner: str | None = None,
+    status: Status = silent,
+) -> list[Match]:
+    """Play `player` against each opponent, as x and as o.
+
+    Args:
+        player: Player text, the path of a checkpoint or run, or a player itself.
+        game: By default that of the first checkpoint among the players, and otherwise 3x3.
+        against: The opponents; by default `random`, the three minimax levels and `perfect`.
+        games: For each opponent and seat.
+        learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        status: Told what is being done, for a progress display.
+
+    >>> as_x, as_o = evaluate("perfect", "3x3", against="random")
+    >>> as_x.loss, as_o.loss
+    (0.0, 0.0)
+    """
+    named = [against] if isinstance(against, str | Path) or hasattr(against, "act") else against
+    opponents: list[PlayerLike] = list(named)  # type: ignore[arg-type]
+    chosen = game_of([player, *opponents], game)
+    loaded = load(player, chosen, seed, learner)
+    opponents = opponents or [*ladder(solved=Auditor(chosen).values["x"] is not None)]
+    rivals = [(name_of(one), load(one, chosen, seed, learner)) for one in opponents]
+    matches = []
+    for name, rival in rivals:
+        status(f"playing {name}")
+        rng = np.random.default_rng(seed)  # afresh, so that a match does not depend on the others
+        matches += play_match(chosen, loaded, rival, name=name, games=games, rng=rng)
+    return matches
 
 
 def play_match(
@@ -60,29 +101,21 @@ def play_games(
     players: Sequence[Player],
     seating: NDArray[np.integer],
     rng: np.random.Generator,
-    openings: NDArray[np.int8] | None = None,
-) -> tuple[Results, NDArray[np.int8]]:
+    openings: Lines | None = None,
+) -> tuple[Results, Lines]:
     """Play a game for each row of `seating`, (n, 2): the indexes of x and o among `players`.
 
-    Each game starts with its row of `openings`, (n, plies) actions. Returns x's results, and each
-    game's actions, (n, cells), padded with NO_MOVE.
+    Each game starts with its row of `openings`, (n, plies) actions. Returns x's results, and the
+    games' lines.
     """
-    results = np.empty(len(seating), np.int8)
-    lines = np.full((len(seating), game.cells), NO_MOVE, np.int8)
-    running, positions, ply = np.arange(len(seating)), batch.empty_positions(len(seating)), 0
-    while len(running):
-        if openings is not None and ply < openings.shape[1]:
-            lines[running, ply] = openings[running, ply]
-        else:
-            movers = seating[running, ply % 2]
-            for mover in np.unique(movers):
-                own = movers == mover
-                lines[running[own], ply] = moves_of(game, players[mover], positions[own], rng)
-        for_mover = batch.play(game, positions, lines[running, ply])
-        results[running] = for_mover if SEATS[ply % 2] == "x" else -for_mover
-        going_on = for_mover == ONGOING
-        running, positions, ply = running[going_on], positions[going_on], ply + 1
-    return results, lines
+    starts = batch.empty_positions(len(seating))
+    openings = np.empty((len(seating), 0), np.int8) if openings is None else openings
+    for moves in openings.T:
+        batch.play(game, starts, moves)
+    sides = np.roll(seating, openings.shape[1], axis=1)
+    played, results = play_out(game, starts, [player.act for player in players], sides, rng)
+    lines = np.hstack([openings, played])[:, : game.cells]
+    return np.where((lines != NO_MOVE).sum(axis=1) % 2, results, -results), lines
 
 
 def wilson_interval(count: int, games: int) -> tuple[float, float]:
@@ -97,7 +130,7 @@ def wilson_interval(count: int, games: int) -> tuple[float, float]:
     return (0.0 if count == 0 else low), (1.0 if count == games else high)
 
 
-def _summary(opponent: str, seat: Seat, results: Results, lines: NDArray[np.int8]) -> Match:
+def _summary(opponent: str, seat: Seat, results: Results, lines: Lines) -> Match:
     games, distinct = len(results), len({line.tobytes() for line in lines})
     counts = {name: int(np.sum(results == result)) for result, name in RESULT_NAMES.items()}
     intervals = {name: wilson_interval(count, games) for name, count in counts.items()}

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from inarow.envs.game import Game
-from inarow.envs.notation import cell_name
-from inarow.evaluation.accuracy import AccuracyReport
-from inarow.evaluation.standings import Standing, Training
-from inarow.evaluation.verdict import Mistake
+from inarow.evaluation.audit.accuracy import AccuracyReport
+from inarow.evaluation.audit.proof import Mistake
+from inarow.evaluation.ratings.standings import Standing, Training
+from inarow.game.definition import Game
+from inarow.game.notation import cell_name
 
 NOTHING = "–"
 

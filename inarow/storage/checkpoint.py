@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 
 from inarow.agents.catalog import LEARNERS, build_learner, learner_settings
 from inarow.agents.learners.base import Arrays, Learner
-from inarow.envs.game import Game
 from inarow.errors import InputError
+from inarow.game.definition import Game
+from inarow.game.loading import dump_game, load_game
 from inarow.storage.files import read_arrays, read_header, write_arrays
-from inarow.storage.games import dump_game, load_game
 
 
 @dataclass(frozen=True)

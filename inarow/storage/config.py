@@ -1,10 +1,8 @@
 """A run's config: its keys, their defaults and their limits."""
 
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     PlainSerializer,
@@ -15,26 +13,17 @@ from pydantic import (
 )
 
 from inarow.agents.learners.base import LearnerSettings
-from inarow.envs.bits import MAX_CELLS
-from inarow.envs.game import Game
+from inarow.defaults import MAX_NODES
+from inarow.game.definition import Game
+from inarow.game.loading import dump_game, load_game
+from inarow.kernels.bits import MAX_CELLS
 from inarow.settings import Settings
-from inarow.storage.games import dump_game, load_game
-
-#: The opponents that exist only in training.
-SELF, SNAPSHOTS, EXPLOITER = "self", "snapshots", "exploiter"
-
-
-def _absolute(player: str) -> str:
-    """A checkpoint's path made absolute, so that the run can resume from any folder."""
-    is_path = "/" in player or player.endswith(".safetensors")
-    return str(Path(player).absolute()) if is_path and Path(player).exists() else player
+from inarow.storage.exploiter_config import ExploiterSettings
+from inarow.storage.player_text import SELF, PlayerText
 
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
-
-
-PlayerText = Annotated[str, AfterValidator(_absolute)]
 
 
 class Openings(Settings):
@@ -44,39 +33,11 @@ class Openings(Settings):
     plies: int = Field(2, ge=1, le=MAX_CELLS)
 
 
-class Snapshots(Settings):
+class SnapshotSettings(Settings):
     #: Steps between frozen copies of the learner.
     every: int = Field(50_000, ge=1)
     #: How many of the latest copies take turns as opponents.
     keep: int = Field(8, ge=1, le=1000)
-
-
-class Exploiter(Settings):
-    #: Steps between searches for lines that beat the learner.
-    every: int = Field(20_000, ge=1)
-    #: The most positions that a search follows at each ply.
-    width: int = Field(10_000, ge=1, le=10_000_000)
-    #: If set, the width grows to this over the run, by equal factors.
-    final_width: int | None = Field(None, ge=1, le=10_000_000)
-    #: It also follows moves that the learner scores within this of its best, to find holes early.
-    tolerance: float = Field(0.0, ge=0)
-    #: The most lines taken from one search, for each seat.
-    lines: int = Field(500, ge=1, le=100_000)
-    #: How many of the latest lines stay in play.
-    memory: int = Field(5000, ge=1, le=1_000_000)
-    #: With this budget for a position, the solver ends each line at the learner's first mistake.
-    solver_nodes: int = Field(0, ge=0, le=10**12)
-    #: Its games start from 1 to this many plies before the end of a line.
-    rewind: int = Field(MAX_CELLS, ge=1, le=MAX_CELLS)
-    #: The share of its games in which one move of the line is changed.
-    variation: float = Field(0.3, ge=0, le=1)
-    #: The share of its games in which the sides trade places: it takes the seat that went wrong.
-    swap: float = Field(0.0, ge=0, le=1)
-    #: Who moves for it once a game has left its lines.
-    fallback: PlayerText = SELF
-
-    def width_at(self, progress: float) -> int:
-        return round(self.width * ((self.final_width or self.width) / self.width) ** progress)
 
 
 class Eval(Settings):
@@ -95,7 +56,7 @@ class Eval(Settings):
     #: Accuracy covers all positions if there are at most this many, else a sample of this size.
     accuracy_positions: int = Field(6000, ge=1, le=1_000_000)
     #: The solver's budget for one position.
-    solver_nodes: int = Field(1_000_000, ge=1, le=10**12)
+    solver_nodes: int = Field(MAX_NODES, ge=1, le=10**12)
     stop_when_proven: bool = False
     #: How many of the latest checkpoints to keep, beside the last and the best.
     keep_checkpoints: int = Field(100, ge=0)
@@ -126,8 +87,8 @@ class Config(Settings):
         default={SELF: 1.0}, max_length=100
     )
     openings: Openings = Openings()
-    snapshots: Snapshots = Snapshots()
-    exploiter: Exploiter = Exploiter()
+    snapshots: SnapshotSettings = SnapshotSettings()
+    exploiter: ExploiterSettings = ExploiterSettings()
     eval: Eval = Eval()
 
     @field_validator("opponents")

@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 from inarow import configs
 from inarow.agents.catalog import learner_settings
 from inarow.errors import InputError, suggestion
-from inarow.storage.config import SELF, Config
-from inarow.storage.yaml_text import parse_yaml, read_yaml
+from inarow.storage.config import Config
+from inarow.storage.player_text import SELF
+from inarow.yaml_text import parse_yaml, read_yaml
 
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
 

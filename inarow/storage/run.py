@@ -23,7 +23,7 @@ from filelock import FileLock, Timeout
 import inarow
 from inarow.errors import InputError
 from inarow.storage.files import FORMAT_VERSION, write_atomically
-from inarow.storage.yaml_text import read_yaml, to_yaml
+from inarow.yaml_text import read_yaml, to_yaml
 
 _LOCK = ".lock"
 

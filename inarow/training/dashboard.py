@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 from torch.utils.tensorboard.summary import hparams
 
-from inarow.storage.yaml_text import to_yaml
+from inarow.settings import flattened
 from inarow.training.monitor import Row
+from inarow.yaml_text import to_yaml
 
 _HEADLINES = ("audit/proven", "accuracy/overall", "seconds")
 
@@ -22,7 +23,8 @@ class Dashboard:
     def show_settings(self, config: dict[str, Any]) -> None:
         """As text, and in the table that compares runs."""
         self._writer.add_text("config", textwrap.indent(to_yaml(config), "    "), 0)
-        for summary in hparams(_flat(config), dict.fromkeys(_HEADLINES)):
+        table = {k: v if isinstance(v, int | float) else str(v) for k, v in flattened(config)}
+        for summary in hparams(table, dict.fromkeys(_HEADLINES)):
             self._writer._get_file_writer().add_summary(summary)
 
     def show_metrics(self, row: Row) -> None:
@@ -36,13 +38,3 @@ class Dashboard:
 
     def close(self) -> None:
         self._writer.close()
-
-
-def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, dict):
-            flat |= _flat(value, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value if isinstance(value, int | float) else str(value)
-    return flat

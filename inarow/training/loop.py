@@ -88,7 +88,7 @@ def resume(
 
 
 class _Session:
-    """One process's stretch of a run."""
+    """One process's part of a run."""
 
     def __init__(self, config: Config) -> None:
         started = time.perf_counter()

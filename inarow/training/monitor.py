@@ -3,13 +3,13 @@
 import math
 from typing import Any, TypeAlias
 
-from inarow.envs.arrays import RESULT_NAMES, SEATS
-from inarow.envs.player import Player
-from inarow.evaluation.auditor import Auditor
-from inarow.evaluation.curves import proof_rows
+from inarow.agents.players.protocol import Player
+from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.matches import play_match
+from inarow.evaluation.ratings.curves import proof_rows
+from inarow.game.arrays import RESULT_NAMES, SEATS
 from inarow.storage.config import Config
-from inarow.training.opponents import load_opponent
+from inarow.training.opponents.mix import load_opponent
 from inarow.training.streams import Stream, generator
 
 #: One line of `metrics.jsonl`.

@@ -3,12 +3,12 @@
 import time
 from dataclasses import replace
 
-from inarow.evaluation.openings_figure import openings_figure
 from inarow.storage.checkpoint import Checkpoint, all_finite
 from inarow.storage.files import read_arrays, read_header, write_arrays
 from inarow.storage.run import Run
 from inarow.training.dashboard import Dashboard
 from inarow.training.monitor import Monitor, Row, best_row, proof_times
+from inarow.training.openings_plot import openings_plot
 from inarow.training.trainer import Trainer
 
 _RESUME_KIND = "resume file"
@@ -45,7 +45,7 @@ class Recorder:
         if not all_finite(trainer.learner.weights()):
             raise trainer.diverged("its weights are no longer finite")
         row: Row = {"step": trainer.step, "games": trainer.games, "seconds": trainer.seconds}
-        row |= {f"train/{name}": mean for name, mean in trainer.mean_figures().items()}
+        row |= {f"train/{name}": mean for name, mean in trainer.mean_metrics().items()}
         row |= self._monitor.measure(trainer.player, trainer.step)
         row |= proof_times([*self.history, row])
         if self.history:
@@ -57,7 +57,7 @@ class Recorder:
     def record(self, row: Row) -> None:
         """Log an evaluation, and save the checkpoint that it measured."""
         self.history.append(row)
-        self._trainer.clear_figures()
+        self._trainer.clear_metrics()
         checkpoint, weights = self._checkpoint(), self._trainer.learner.weights()
         replace(checkpoint, path=self._run.checkpoint_at(checkpoint.step)).write(weights)
         if best_row(self.history) is row:
@@ -91,7 +91,7 @@ class Recorder:
     def _draw_openings(self) -> None:
         auditor, config, trainer = self._monitor.auditor, self._config, self._trainer
         if auditor and self._passed_multiple_of(max(1, config.steps // _PICTURES_PER_RUN)):
-            figure = openings_figure(config.game, trainer.player, auditor.solver)
+            figure = openings_plot(config.game, trainer.player, auditor.solver)
             self._dashboard.show_openings(figure, trainer.step)
 
     def _checkpoint(self) -> Checkpoint:

@@ -1,83 +1,51 @@
 """Plays a round of games side by side, and turns it into what a learner may see."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.episodes import Episodes
-from inarow.envs import batch
-from inarow.envs.arrays import ONGOING, Actions, Masks, Observations, Positions
-from inarow.envs.bits import lowest_cell, without_lowest
-from inarow.envs.game import Game
-from inarow.errors import InputError
-from inarow.jit import kernel
+from inarow.game import batch
+from inarow.game.arrays import NO_MOVE, Actions, Lines, Positions
+from inarow.game.definition import Game
+from inarow.game.playout import Policy, play_out
+from inarow.game.symmetry import image_of
+from inarow.kernels.jit import kernel
 
-Mover: TypeAlias = Callable[[Observations, Masks, np.random.Generator], Actions]
-
-#: The learner's place among the movers.
+#: The learner's place among the policies.
 LEARNER = 0
 
 
 @dataclass(frozen=True)
-class Lineup:
+class RoundPlan:
     """Where each game of a round starts, and who plays it."""
 
     starts: Positions
-    movers: Sequence[Mover]
-    #: (games, 2): the places in `movers` of the side that moves first, and of the other.
+    policies: Sequence[Policy]
+    #: (games, 2): the places in `policies` of the side that moves first, and of the other.
     sides: NDArray[np.int64]
 
 
 def play_round(
-    game: Game, lineup: Lineup, rng: np.random.Generator, symmetry: bool = False
+    game: Game, plan: RoundPlan, rng: np.random.Generator, symmetry: bool = False
 ) -> Episodes:
     """Play every game to its end. With `symmetry`, each is then turned or mirrored at random."""
-    count = len(lineup.starts)
-    running, positions, sides = np.arange(count), lineup.starts.copy(), lineup.sides
-    lengths, results = np.zeros(count, np.int64), np.empty(count, np.int8)
-    actions = np.empty((count, game.cells), np.int64)
-    for turn in range(game.cells):
-        chosen = _choose(game, positions, lineup.movers, sides[:, turn % 2], rng)
-        outcomes = batch.play(game, positions, chosen)
-        actions[running, turn], results[running], lengths[running] = chosen, outcomes, turn + 1
-        kept = np.flatnonzero(outcomes == ONGOING)
-        if not len(kept):
-            break
-        running, positions, sides = running[kept], positions.take(kept, 0), sides.take(kept, 0)
-
+    actions, results = play_out(game, plan.starts, plan.policies, plan.sides, rng)
+    count, lengths = len(actions), (actions != NO_MOVE).sum(axis=1)
     views = rng.integers(len(game.symmetries), size=count) if symmetry else np.zeros_like(lengths)
     positions, moves, own = _replay(
-        lineup.starts, lineup.sides, actions, lengths, game.symmetries, views
+        plan.starts, plan.sides, actions, lengths, game.symmetries, views
     )
     return Episodes(*batch.observe(game, positions), moves, own, lengths.cumsum(), results)
-
-
-def _choose(
-    game: Game,
-    positions: Positions,
-    movers: Sequence[Mover],
-    to_move: NDArray[np.int64],
-    rng: np.random.Generator,
-) -> Actions:
-    actions = np.empty(len(positions), np.int64)
-    for place, mover in enumerate(movers):
-        games = np.flatnonzero(to_move == place)
-        if len(games):
-            chosen = np.asarray(mover(*batch.observe(game, positions.take(games, 0)), rng))
-            if chosen.shape != games.shape or chosen.dtype.kind not in "iu":
-                raise InputError(f"A player must return {len(games)} whole numbers, one a game.")
-            actions[games] = chosen
-    return actions
 
 
 @kernel
 def _replay(
     starts: Positions,
     sides: NDArray[np.int64],
-    actions: NDArray[np.int64],
+    actions: Lines,
     lengths: NDArray[np.int64],
     symmetries: NDArray[np.int64],
     views: NDArray[np.int64],
@@ -85,24 +53,15 @@ def _replay(
     """Every move in order, seen through its game's symmetry: where, what, and if the learner's."""
     total = lengths.sum()
     positions = np.empty((total, 2), np.int64)
-    moves, own = np.empty(total, np.int64), np.empty(total, np.bool_)
+    moves, by_learner = np.empty(total, np.int64), np.empty(total, np.bool_)
     index = 0
     for game in range(len(starts)):
         view = symmetries[views[game]]
-        mover, waiter = _moved(starts[game, 0], view), _moved(starts[game, 1], view)
+        own, other = image_of(view, starts[game, 0]), image_of(view, starts[game, 1])
         for turn in range(lengths[game]):
             cell = view[actions[game, turn]]
-            positions[index, 0], positions[index, 1] = mover, waiter
-            moves[index], own[index] = cell, sides[game, turn % 2] == LEARNER
-            mover, waiter = waiter, mover | 1 << cell
+            positions[index, 0], positions[index, 1] = own, other
+            moves[index], by_learner[index] = cell, sides[game, turn % 2] == LEARNER
+            own, other = other, own | 1 << cell
             index += 1
-    return positions, moves, own
-
-
-@kernel
-def _moved(marks: int, view: NDArray[np.int64]) -> int:
-    moved = 0
-    while marks != 0:
-        moved |= 1 << view[lowest_cell(marks)]
-        marks = without_lowest(marks)
-    return moved
+    return positions, moves, by_learner

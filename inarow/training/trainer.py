@@ -9,10 +9,10 @@ import numpy as np
 
 from inarow.agents.catalog import build_learner
 from inarow.agents.learners.base import Arrays, GreedyPlayer, nested, unnested
-from inarow.envs.arrays import Actions, Masks, Observations
 from inarow.errors import InputError
+from inarow.game.arrays import Actions, Masks, Observations
 from inarow.storage.config import Config
-from inarow.training.opponents import OpponentMix
+from inarow.training.opponents.mix import OpponentMix
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
 
@@ -28,8 +28,8 @@ class Trainer:
         self.step = 0
         self.games = 0
         self.seconds = 0.0
-        #: For each figure, its sum and its count since they were last cleared.
-        self._figures: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])
+        #: For each metric, its sum and its count since they were last cleared.
+        self._metrics: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])
 
     @property
     def finished(self) -> bool:
@@ -54,13 +54,13 @@ class Trainer:
         def explore(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
             return self.learner.explore(observations, masks, progress, rng)
 
-        lineup = self._opponents.lineup(explore, rng)
-        episodes = play_round(config.game, lineup, rng, config.symmetry)
-        figures = self.learner.learn(episodes, progress, rng) or {}
-        for name, value in figures.items():
+        plan = self._opponents.plan(explore, rng)
+        episodes = play_round(config.game, plan, rng, config.symmetry)
+        metrics = self.learner.learn(episodes, progress, rng) or {}
+        for name, value in metrics.items():
             if not math.isfinite(value):
                 raise self.diverged(f"its {name} is {value}")
-        self._note(figures | {"game_length": len(episodes) / config.parallel_games})
+        self._note(metrics | {"game_length": len(episodes) / config.parallel_games})
         self.step += len(episodes)
         self.games += config.parallel_games
         self.seconds += time.perf_counter() - started
@@ -71,16 +71,16 @@ class Trainer:
             "untouched. Try a lower learner.learning_rate."
         )
 
-    def mean_figures(self) -> dict[str, float]:
-        return {name: total / count for name, (total, count) in self._figures.items()}
+    def mean_metrics(self) -> dict[str, float]:
+        return {name: total / count for name, (total, count) in self._metrics.items()}
 
-    def clear_figures(self) -> None:
-        self._figures.clear()
+    def clear_metrics(self) -> None:
+        self._metrics.clear()
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         """All that resuming needs, as plain data and arrays. No game outlasts its round."""
         counters = {name: getattr(self, name) for name in ("step", "games", "seconds")}
-        return counters | {"figures": self._figures}, (
+        return counters | {"figures": self._metrics}, (
             nested("weights", self.learner.weights())
             | nested("learner", self.learner.training_state())
             | nested("opponents", self._opponents.state())
@@ -88,12 +88,12 @@ class Trainer:
 
     def load_state(self, plain: dict[str, Any], arrays: Arrays) -> None:
         self.step, self.games, self.seconds = plain["step"], plain["games"], plain["seconds"]
-        self._figures.update(plain["figures"])
+        self._metrics.update(plain["figures"])
         self.learner.load_weights(unnested("weights", arrays))
         self.learner.load_training_state(unnested("learner", arrays))
         self._opponents.load_state(unnested("opponents", arrays))
 
-    def _note(self, figures: dict[str, float]) -> None:
-        for name, value in figures.items():
-            self._figures[name][0] += float(value)
-            self._figures[name][1] += 1
+    def _note(self, metrics: dict[str, float]) -> None:
+        for name, value in metrics.items():
+            self._metrics[name][0] += float(value)
+            self._metrics[name][1] += 1

@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.agents.minimax import UNKNOWN, Solver
-from inarow.envs.arrays import RESULT_NAMES, SEATS, WIN, Seat
-from inarow.envs.board import Board
-from inarow.envs.game import Game
-from inarow.envs.player import Player
-from inarow.evaluation.verdict import audit_seat
-from inarow.web.searches import Search
+from inarow.agents.players.protocol import Player
+from inarow.evaluation.audit.proof import audit_seat
+from inarow.game.arrays import RESULT_NAMES, SEATS, WIN, Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.solver import UNKNOWN, Solver
+from inarow.web.searches import Job
 
 AUDIT_SECONDS = 60
 AUDIT_POSITIONS = 2_000_000
@@ -46,7 +46,7 @@ class Weakness:
     line: list[int] | None = None
 
 
-def solve_moves(board: Board, search: Search) -> Solved:
+def solve_moves(board: Board, search: Job) -> Solved:
     values = _move_values(board, search)
     value = _best(values)
     return Solved(
@@ -70,7 +70,7 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
     return Preferences("probability" if logits else "value", in_order, choice)
 
 
-def find_weakness(player: Player, game: Game, search: Search) -> Weakness:
+def find_weakness(player: Player, game: Game, search: Job) -> Weakness:
     """The audit's line against `player` in the first seat that has one."""
 
     def progress(ply: int, _positions: int) -> None:
@@ -97,7 +97,7 @@ def find_weakness(player: Player, game: Game, search: Search) -> Weakness:
     return Weakness(" ".join([verdict, *findings]))
 
 
-def _move_values(board: Board, search: Search, until_won: bool = False) -> dict[int, int]:
+def _move_values(board: Board, search: Job, until_won: bool = False) -> dict[int, int]:
     """The moves take turns with the solver, so that a hard one cannot use up the others' time."""
     solver = Solver(board.game, max_nodes=_NODES_AT_A_TIME)
     values = dict.fromkeys(board.legal_moves, UNKNOWN)

@@ -10,14 +10,14 @@ from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, StrictInt
 
-from inarow.envs.board import Board
 from inarow.errors import InputError
+from inarow.game.board import Board
 from inarow.interactive import choose, within
 from inarow.web import analysis
 from inarow.web.catalog import Catalog
 from inarow.web.descriptions import describe_game
 from inarow.web.guards import Guards, refusal
-from inarow.web.searches import Search, Workers
+from inarow.web.searches import Job, Workers
 
 
 class Position(BaseModel):
@@ -45,7 +45,7 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
             raise InputError("The game is over.")
         return board
 
-    def stream(search: Search, work: Callable[[], Any]) -> Response:
+    def stream(search: Job, work: Callable[[], Any]) -> Response:
         return StreamingResponse(workers.report(search, work), media_type="application/x-ndjson")
 
     @app.get("/api/players")
@@ -61,7 +61,7 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
     def move(turn: Turn) -> Response:
         board = unfinished(turn)
         player = within(seconds, catalog.player(turn.player, board.game))
-        return stream(Search(seconds, player), lambda: choose(player, board))
+        return stream(Job(seconds, player), lambda: choose(player, board))
 
     @app.post("/api/hint")
     def hint(position: Position) -> Response:
@@ -69,19 +69,19 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
 
     @app.post("/api/solution")
     def solution(position: Position) -> Response:
-        board, search = unfinished(position), Search(seconds)
+        board, search = unfinished(position), Job(seconds)
         return stream(search, lambda: analysis.solve_moves(board, search))
 
     @app.post("/api/preferences")
     def preferences(turn: Turn) -> Response:
         board = unfinished(turn)
         player = catalog.trained_player(turn.player, board.game)
-        return stream(Search(seconds), lambda: analysis.preferences(player, board))
+        return stream(Job(seconds), lambda: analysis.preferences(player, board))
 
     @app.post("/api/audit")
     def audit(named: Named) -> Response:
         game = catalog.game_of(named.player)
-        player, search = catalog.trained_player(named.player, game), Search(analysis.AUDIT_SECONDS)
+        player, search = catalog.trained_player(named.player, game), Job(analysis.AUDIT_SECONDS)
         return stream(search, lambda: analysis.find_weakness(player, game, search))
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.envs.game import Game
-from inarow.envs.notation import parse_game
-from inarow.envs.player import Player
+from inarow.agents.players.protocol import Player
 from inarow.errors import InputError, Notice
+from inarow.game.definition import Game
+from inarow.game.loading import dump_game
+from inarow.game.notation import parse_game
 from inarow.loading import checkpoint_of, load_player, pretrained_names
 from inarow.storage.checkpoint import Checkpoint
-from inarow.storage.games import dump_game
 from inarow.storage.run import Run, find_runs
 from inarow.web.descriptions import size_of
 

@@ -3,9 +3,9 @@
 from itertools import accumulate
 from typing import Any
 
-from inarow.envs.board import Board
-from inarow.envs.game import Game
-from inarow.envs.notation import cell_name, column_name
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.notation import cell_name, column_name
 from inarow.interactive import outcome, rules_in_words
 
 

@@ -8,15 +8,15 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from inarow.envs.player import Player
+from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
-from inarow.interactive import Searcher, depth_reached
+from inarow.interactive import depth_reached
 
 MAX_AT_ONCE = 8
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
-class Search:
+class Job:
     """What a piece of work shares with the response that waits for it."""
 
     def __init__(self, seconds: float, player: Player | None = None) -> None:
@@ -35,8 +35,8 @@ class Search:
 
     def stop(self) -> None:
         self._deadline = 0
-        if isinstance(self._player, Searcher):
-            self._player.stop()
+        if search := self._player and as_player(self._player).search:
+            search.stop()
 
 
 class Workers:
@@ -44,7 +44,7 @@ class Workers:
         self._threads = ThreadPoolExecutor(MAX_AT_ONCE, "search")
         self._closed = False
 
-    async def report(self, search: Search, work: Callable[[], Any]) -> AsyncIterator[str]:
+    async def report(self, search: Job, work: Callable[[], Any]) -> AsyncIterator[str]:
         """Lines of JSON: `{"depth": n}` now and then, and at last `answer` or `error`."""
         future = self._threads.submit(work)
         try:
@@ -66,7 +66,7 @@ class Workers:
         self._closed = True
 
 
-def _stop(search: Search, future: Future[Any]) -> None:
+def _stop(search: Job, future: Future[Any]) -> None:
     """Ask until the work has ended: a player that had not begun to search forgets the request."""
     if not future.done():
         search.stop()

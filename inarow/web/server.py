@@ -5,10 +5,10 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
-from inarow.agents.minimax import PerfectPlayer
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
+from inarow.agents.players.minimax import PerfectPlayer
 from inarow.errors import InputError, require_extra
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
 from inarow.interactive import SECONDS, check_seconds, choose
 
 

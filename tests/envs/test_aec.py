@@ -6,9 +6,9 @@ from pettingzoo import test as checks
 from pettingzoo.classic.tictactoe import tictactoe
 
 from inarow.envs.aec import BoardAECEnv
-from inarow.envs.game import Game
-from inarow.envs.notation import parse_game
 from inarow.errors import InputError
+from inarow.game.definition import Game
+from inarow.game.notation import parse_game
 
 TIC_TAC_TOE = parse_game("3x3")
 NAMES = ["3x3", "4x4", "6x6", "3x4k3", "8x8k5", "5x5+squares", "3x3+misere", "6x7+gravity", "2x2k1"]

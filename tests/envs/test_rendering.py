@@ -1,9 +1,10 @@
 import numpy as np
 
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
-from inarow.envs.rendering import CELL_PIXELS, INKS, LAST_MOVE, WINNING_LINE, board_text
+from inarow.envs.rendering import CELL_PIXELS, INKS, LAST_MOVE, WINNING_LINE
 from inarow.envs.single import BoardEnv
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
+from inarow.game.text import board_text
 from tests.envs.players import Scripted
 
 

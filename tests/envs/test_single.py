@@ -9,12 +9,12 @@ from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from inarow.agents.random import RandomPlayer
-from inarow.envs.arrays import ONGOING
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
+from inarow.agents.players.random import RandomPlayer
 from inarow.envs.single import BoardEnv
 from inarow.errors import InputError
+from inarow.game.arrays import ONGOING
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
 from tests.envs.players import Scripted
 from tests.strategies import games
 

@@ -5,12 +5,12 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
-from inarow.agents.random import RandomPlayer
-from inarow.envs.notation import parse_game
-from inarow.envs.player import random_legal_moves
+from inarow.agents.players.random import RandomPlayer
 from inarow.envs.single import BoardEnv
 from inarow.envs.vector import BoardVectorEnv
 from inarow.errors import InputError
+from inarow.game.moves import random_legal_moves
+from inarow.game.notation import parse_game
 from tests.envs.players import LowestCell, Scripted
 
 TIC_TAC_TOE = parse_game("3x3")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from inarow.agents.minimax import Solver
-from inarow.envs.board import Board
-from inarow.envs.encoding import positions_of
-from inarow.envs.player import best_moves
+from inarow.game.board import Board
+from inarow.game.encoding import positions_of
+from inarow.game.moves import best_moves
+from inarow.solver import Solver
 
 
 class Greedy:

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inarow.agents.random import RandomPlayer
-from inarow.envs.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
+from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
-from inarow.evaluation import verdict
-from inarow.evaluation.auditor import Auditor
-from inarow.evaluation.openings_figure import openings_figure
+from inarow.evaluation.audit import proof
+from inarow.evaluation.audit.auditor import Auditor
+from inarow.game.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
+from inarow.training.openings_plot import openings_plot
 from tests.evaluation.policies import Arbitrary, Flawless, naive_ends
 from tests.strategies import games
 
@@ -147,7 +147,7 @@ def test_a_game_past_the_solver_has_no_verdict():
 
 def test_a_sample_refutes_a_player_whose_tree_is_past_the_budget():
     game, player = parse_game("6x6"), Arbitrary()
-    found = verdict.audit_seat(game, player, "x", WIN, budget=5000)
+    found = proof.audit_seat(game, player, "x", WIN, budget=5000)
     assert (found.verdict, found.shortest, found.failures) == ("refuted", False, None)
     assert_replays(game, player, "x", found)
 
@@ -217,6 +217,6 @@ def test_senseless_limits_are_refused(limits):
 def test_the_openings_figure_shows_the_solver_beside_the_policy():
     game = parse_game("3x3+misere")
     player = Flawless(game)
-    policy, solver, *_ = openings_figure(game, player, player.solver).axes
+    policy, solver, *_ = openings_plot(game, player, player.solver).axes
     assert "".join(text.get_text() for text in solver.texts) == "LLLLTLLLL"
     assert policy.texts[4].get_text() == "-0.04"

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from inarow.agents.random import RandomPlayer
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
+from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
 from inarow.evaluation.matches import play_games, play_match, wilson_interval
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
 from tests.evaluation.policies import Arbitrary
 
 GAME = parse_game("3x3")

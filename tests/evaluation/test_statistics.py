@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from inarow.envs.board import Board
-from inarow.envs.game import Game
-from inarow.envs.notation import parse_game
-from inarow.evaluation.curves import learning_curves, proof_rows
-from inarow.evaluation.elo import elo_intervals, fit_elo
-from inarow.evaluation.tournament import distinct_openings, round_robin
+from inarow.evaluation.ratings.curves import learning_curves, proof_rows
+from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
+from inarow.evaluation.ratings.tournament import distinct_openings, round_robin
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.notation import parse_game
 from tests.evaluation.policies import Arbitrary, Flawless
 
 GAME = parse_game("3x3")

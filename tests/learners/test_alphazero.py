@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.agents.alphazero.tree import search
 from inarow.agents.catalog import build_learner, learner_settings
-from inarow.envs import batch
-from inarow.envs.notation import parse_position
+from inarow.agents.players.tree_search import search
+from inarow.game import batch
+from inarow.game.notation import parse_position
 from tests.training.tiny import tiny
 
 
@@ -22,12 +22,12 @@ from tests.training.tiny import tiny
 def test_search_alone_finds_the_right_move(text, position, right_move):
     game = inarow.load_game(text)
 
-    def ignorant(positions):
-        masks = batch.observe(game, positions)[1].astype(np.float32)
+    def ignorant(observations, masks):
+        masks = masks.astype(np.float32)
         return masks / masks.sum(axis=1, keepdims=True), np.zeros(len(masks), np.float32)
 
     board = parse_position(game, position)
-    (visits,) = search(game, board.positions, ignorant(board.positions)[0], ignorant, 3000, 1.5)
+    (visits,) = search(game, board.positions, ignorant(*board.observe())[0], ignorant, 3000, 1.5)
     assert visits.sum() == visits[list(board.legal_moves)].sum() == 3000
     assert visits.argmax() == right_move
 

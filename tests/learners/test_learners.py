@@ -9,13 +9,13 @@ from inarow.agents.catalog import build_learner, learner_settings
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.learners.dqn import move_targets
 from inarow.agents.learners.exploration import softmax_moves
-from inarow.agents.learners.muon import _orthogonal
 from inarow.agents.learners.neural import masked_log_softmax
 from inarow.agents.learners.ppo import lambda_returns
-from inarow.agents.random import RandomPlayer
-from inarow.envs import batch
-from inarow.envs.board import Board
-from inarow.training.rounds import Lineup, play_round
+from inarow.agents.networks.muon import _orthogonal
+from inarow.agents.players.random import RandomPlayer
+from inarow.game import batch
+from inarow.game.board import Board
+from inarow.training.rounds import RoundPlan, play_round
 from tests.training.tiny import BLIND, LEARNERS
 
 GAME = inarow.load_game("3x3")
@@ -53,8 +53,8 @@ def as_bytes(learner):
 @pytest.mark.parametrize("name", BLIND)
 def test_one_stream_gives_the_same_weights_whatever_the_rules(name):
     rng = np.random.default_rng(0)
-    lineup = Lineup(batch.empty_positions(50), [RandomPlayer().act], np.zeros((50, 2), int))
-    stream = [play_round(GAME, lineup, rng) for _ in range(3)]
+    plan = RoundPlan(batch.empty_positions(50), [RandomPlayer().act], np.zeros((50, 2), int))
+    stream = [play_round(GAME, plan, rng) for _ in range(3)]
 
     def trained(game, rounds):
         learner, rng = new_learner(name, inarow.load_game(game)), np.random.default_rng(1)
@@ -173,8 +173,8 @@ def test_muon_evens_out_singular_values_and_keeps_directions(shape):
 @pytest.mark.parametrize("text", ["4x4", "3x5", "4x4+gravity"])
 def test_a_tied_network_learns_and_scores_all_images_alike(text, optimiser):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
-    lineup = Lineup(batch.empty_positions(50), [RandomPlayer().act], np.zeros((50, 2), int))
-    episodes = play_round(game, lineup, rng)
+    plan = RoundPlan(batch.empty_positions(50), [RandomPlayer().act], np.zeros((50, 2), int))
+    episodes = play_round(game, plan, rng)
     learner = new_learner("dqn", game, optimiser=optimiser, learning_rate=0.01)
     learner.use_symmetries(game.symmetries)
     losses = [learner.learn(episodes, 0, rng)["loss"] for _ in range(10)]

@@ -10,7 +10,7 @@ import inarow
 from inarow.agents.catalog import LEARNERS, learner_class
 from inarow.storage.config import Config
 from inarow.storage.config_loading import load_config, preset_names
-from inarow.storage.yaml_text import parse_yaml, to_yaml
+from inarow.yaml_text import parse_yaml, to_yaml
 
 PLAIN = "game: 5x5\nsteps: 1000000\nlearner:\n  name: qlearning\n  learning_rate: 0.001\n"
 

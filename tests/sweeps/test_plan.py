@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from inarow.storage.run import Run
-from inarow.training.sweep import _report_groups
-from inarow.training.sweep_trials import Trial, plan
+from inarow.sweeps.plan import Trial, plan
+from inarow.sweeps.sweep import _report_groups
 
 PRESET = "3x3-qlearning"
 

@@ -39,7 +39,7 @@ def address(monkeypatch):
 def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
     address, folder, cli, assert_as_if_trained_here, monkeypatch
 ):
-    monkeypatch.setattr("inarow.training.sweep_ray.STRETCH_SECONDS", 0)  # a round to a stretch
+    monkeypatch.setattr("inarow.sweeps.cluster.SLICE_SECONDS", 0)  # a round to a slice
     command = ["sweep", "unlucky.yaml", "learner.fault=die,raise", "--no-report", "--json"]
     command += ["--address", address]
     first = cli(*command)
@@ -50,7 +50,7 @@ def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
     source = Path((folder / "die").read_text().split(maxsplit=2)[2])
     assert not source.is_relative_to(folder)  # the learner's code was sent along
 
-    monkeypatch.setattr("inarow.training.sweep_ray.STRETCH_SECONDS", 100)
+    monkeypatch.setattr("inarow.sweeps.cluster.SLICE_SECONDS", 100)
     assert cli(*command, "--gpus", 0.5).status == 0  # the node only claims to have one
     assert (folder / "gpus").read_text() == "[0]"
     for trial in killed, raised:

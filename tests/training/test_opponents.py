@@ -3,20 +3,19 @@ import pytest
 
 import inarow
 from inarow.agents.catalog import build_learner
-from inarow.agents.minimax import Solver
-from inarow.agents.random import RandomPlayer
-from inarow.envs import batch
-from inarow.envs.arrays import LOSS, ONGOING, SEATS, TIE, WIN
-from inarow.envs.board import Board
-from inarow.envs.encoding import positions_of
-from inarow.envs.player import best_moves
-from inarow.evaluation.matches import NO_MOVE
+from inarow.agents.players.random import RandomPlayer
+from inarow.game import batch
+from inarow.game.arrays import LOSS, NO_MOVE, ONGOING, SEATS, TIE, WIN
+from inarow.game.board import Board
+from inarow.game.encoding import positions_of
+from inarow.game.moves import best_moves
+from inarow.solver import Solver
 from inarow.storage.config_loading import load_config
-from inarow.training.exploiter import Exploiter
-from inarow.training.mistakes import MistakeSearch
-from inarow.training.opponents import OpponentMix
-from inarow.training.rounds import LEARNER, Lineup, play_round
-from inarow.training.snapshots import Snapshots
+from inarow.training.opponents.exploiter import Exploiter
+from inarow.training.opponents.exploiter_search import MistakeSearch
+from inarow.training.opponents.mix import OpponentMix
+from inarow.training.opponents.snapshots import Snapshots
+from inarow.training.rounds import LEARNER, RoundPlan, play_round
 from inarow.training.trainer import Trainer
 from tests.training.tiny import tiny
 
@@ -36,8 +35,8 @@ class Extreme:
 
 
 def random_round(game, symmetry=False):
-    lineup = Lineup(batch.empty_positions(200), [RandomPlayer().act], np.zeros((200, 2), int))
-    return play_round(game, lineup, np.random.default_rng(0), symmetry)
+    plan = RoundPlan(batch.empty_positions(200), [RandomPlayer().act], np.zeros((200, 2), int))
+    return play_round(game, plan, np.random.default_rng(0), symmetry)
 
 
 @pytest.mark.parametrize("symmetry", [False, True])
@@ -59,8 +58,8 @@ def test_episodes_are_whole_legal_games_also_when_turned_or_mirrored(text, symme
     ("text", "first_moves"), [("3x3", {0, 2, 6, 8}), ("4x4+gravity", {12, 15})]
 )
 def test_symmetry_shows_every_image_that_keeps_the_rules(text, first_moves):
-    lineup = Lineup(batch.empty_positions(99), [Extreme(-1).act], np.zeros((99, 2), int))
-    episodes = play_round(inarow.load_game(text), lineup, np.random.default_rng(0), symmetry=True)
+    plan = RoundPlan(batch.empty_positions(99), [Extreme(-1).act], np.zeros((99, 2), int))
+    episodes = play_round(inarow.load_game(text), plan, np.random.default_rng(0), symmetry=True)
     assert set(episodes.actions[episodes.ends[:-1]]) == first_moves
 
 
@@ -71,18 +70,18 @@ def mix_of(*overrides):
 
 def test_opponents_come_by_weight_in_both_seats_and_stay_for_the_whole_game():
     mix = mix_of("opponents={self: 1, 'py:tests.training.tiny:highest': 3}", "openings.share=0")
-    lineup = mix.lineup(Extreme(-1).act, np.random.default_rng(0))
-    learner_moves = (lineup.sides == LEARNER).tolist()
+    plan = mix.plan(Extreme(-1).act, np.random.default_rng(0))
+    learner_moves = (plan.sides == LEARNER).tolist()
     for seats, share in ([True, True], 1 / 4), ([True, False], 3 / 8), ([False, True], 3 / 8):
         assert learner_moves.count(seats) / 4000 == pytest.approx(share, abs=0.03)
-    episodes = play_round(inarow.load_game("3x3"), lineup, np.random.default_rng(0))
+    episodes = play_round(inarow.load_game("3x3"), plan, np.random.default_rng(0))
     lowest, highest = (Extreme(direction).act(None, episodes.masks) for direction in (-1, 1))
     assert np.array_equal(episodes.actions, np.where(episodes.own, lowest, highest))
 
 
 def test_openings_have_the_configured_share_and_lengths():
     mix = mix_of("opponents={self: 1}", "openings={share: 0.6, plies: 3}")
-    starts = mix.lineup(Extreme(1).act, np.random.default_rng(0)).starts
+    starts = mix.plan(Extreme(1).act, np.random.default_rng(0)).starts
     plies = np.bitwise_count(starts).sum(axis=1).astype(int)
     assert np.bincount(plies) / 4000 == pytest.approx([0.4, 0.2, 0.2, 0.2], abs=0.03)
 
@@ -113,7 +112,7 @@ def exploiter_round(**settings):
     sides = np.stack([~learner_first, learner_first], axis=1).astype(int)
     fallback = inarow.load_player(config.exploiter.fallback)
     return play_round(
-        config.game, Lineup(starts, [policy.act, exploiter.mover(fallback.act)], sides), rng
+        config.game, RoundPlan(starts, [policy.act, exploiter.policy(fallback.act)], sides), rng
     )
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.envs.board import Board
+from inarow.game.board import Board
 from inarow.storage.run import Run
 
 # How often a run is evaluated does not change what it learns.

@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import inarow
 from inarow.storage.run import Run
-from inarow.storage.yaml_text import to_yaml
+from inarow.yaml_text import to_yaml
 from tests.training.tiny import LEARNERS, tiny, weights
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from inarow.agents.minimax import Solver
-from inarow.envs.board import Board
-from inarow.envs.encoding import positions_of
-from inarow.envs.notation import parse_game
-from inarow.envs.player import best_moves
+from inarow.game.board import Board
+from inarow.game.encoding import positions_of
+from inarow.game.moves import best_moves
+from inarow.game.notation import parse_game
+from inarow.solver import Solver
 from inarow.web import analysis
-from inarow.web.searches import Search
+from inarow.web.searches import Job
 
 GAME = parse_game("3x3")
 
@@ -36,16 +36,16 @@ def test_huge_logits_become_probabilities_over_the_legal_moves():
 
 
 def test_a_player_that_cannot_be_beaten_is_said_to_be_proven():
-    found = analysis.find_weakness(Flawless(), GAME, Search(600))
+    found = analysis.find_weakness(Flawless(), GAME, Job(600))
     assert (found.line, found.summary[:7]) == (None, "Proven:")
 
 
 def test_an_audit_that_runs_out_of_time_proves_nothing():
-    search = Search(600)
+    search = Job(600)
     found = analysis.find_weakness(Flawless(search.stop), GAME, search)
     assert (found.line, found.summary[:12]) == (None, "Time ran out")
 
 
 def test_an_audit_that_runs_out_of_positions_proves_nothing(monkeypatch):
     monkeypatch.setattr(analysis, "AUDIT_POSITIONS", 20)
-    assert analysis.find_weakness(Flawless(), GAME, Search(600)).summary.startswith("No way was")
+    assert analysis.find_weakness(Flawless(), GAME, Job(600)).summary.startswith("No way was")

@@ -11,8 +11,8 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 import inarow
-from inarow.envs.board import Board
-from inarow.envs.notation import parse_game
+from inarow.game.board import Board
+from inarow.game.notation import parse_game
 from inarow.web.catalog import Catalog
 from inarow.web.guards import Guards
 from inarow.web.searches import MAX_AT_ONCE
@@ -147,7 +147,12 @@ def test_the_line_that_beats_a_player_replays(api):
 @pytest.mark.parametrize("path", ["move", "preferences", "audit"])
 def test_only_listed_players_are_loaded(api, runs, path):
     unlisted = ["run:../unlisted/best", str(runs.parent / "unlisted"), str(runs / "<b>novice")]
-    for player in [*unlisted, "py:inarow.agents.random:RandomPlayer", "human", "minimax:depth=60"]:
+    for player in [
+        *unlisted,
+        "py:inarow.agents.players.random:RandomPlayer",
+        "human",
+        "minimax:depth=60",
+    ]:
         response = api.post(path, json={**EMPTY, "player": player})
         assert response.status_code == 400
         assert "that this server lists" in response.json()["error"]

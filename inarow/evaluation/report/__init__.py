@@ -6,11 +6,11 @@ from pathlib import Path
 import jinja2
 
 import inarow
-from inarow.envs.board import Board
 from inarow.evaluation import wording
-from inarow.evaluation.report.figures import FORMATS, draw_figures
+from inarow.evaluation.ratings.standings import Comparison, Standing
+from inarow.evaluation.report.plots import FORMATS, draw_plots
 from inarow.evaluation.report.sheets import write_sheets
-from inarow.evaluation.standings import Comparison, Standing
+from inarow.game.board import Board
 from inarow.storage.files import write_atomically
 
 _TEMPLATES = jinja2.Environment(
@@ -26,7 +26,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     """Write `report.html` and the files that go with it into `folder`, which exists."""
     write_sheets(comparison, folder)
     embedded = {}
-    for name, files in draw_figures(comparison).items():
+    for name, files in draw_plots(comparison).items():
         for suffix in FORMATS:
             if files:
                 write_atomically(folder / f"{name}.{suffix}", files[suffix])

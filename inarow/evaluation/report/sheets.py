@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.evaluation import wording
-from inarow.evaluation.standings import Comparison, Group, Moment, Standing
+from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Standing
 from inarow.storage.files import write_atomically
 
-Row: TypeAlias = dict[str, Any]
+Record: TypeAlias = dict[str, Any]
 
 
 def write_sheets(comparison: Comparison, folder: Path) -> None:
@@ -21,8 +21,8 @@ def write_sheets(comparison: Comparison, folder: Path) -> None:
     _write(folder / "curves.csv", _curve_rows(comparison))
 
 
-def _player_row(player: Standing) -> Row:
-    row: Row = {"name": player.name, "source": player.source, "config": player.config}
+def _player_row(player: Standing) -> Record:
+    row: Record = {"name": player.name, "source": player.source, "config": player.config}
     row |= {"elo": player.elo, "elo_low": player.elo_interval[0]}
     row |= {"elo_high": player.elo_interval[1], "score": player.score}
     for seat, found in player.audit.seats.items():
@@ -44,15 +44,15 @@ def _player_row(player: Standing) -> Row:
     return row
 
 
-def _group_row(group: Group) -> Row:
-    row: Row = {"config": group.config, "seeds": group.seeds, "proven": group.proven}
+def _group_row(group: Group) -> Record:
+    row: Record = {"config": group.config, "seeds": group.seeds, "proven": group.proven}
     row |= {"accuracy": group.accuracy, "knowledge": ", ".join(group.knowledge) or "none"}
     for name, when in ("first_proof", group.first_proof), ("lasting_proof", group.lasting_proof):
         row |= {f"{name}_{clock.name}": getattr(when, clock.name, None) for clock in fields(Moment)}
     return row
 
 
-def _curve_rows(comparison: Comparison) -> Iterator[Row]:
+def _curve_rows(comparison: Comparison) -> Iterator[Record]:
     for curve in comparison.curves:
         for index, at in enumerate(curve.at):
             yield {
@@ -67,7 +67,7 @@ def _curve_rows(comparison: Comparison) -> Iterator[Row]:
             }
 
 
-def _write(path: Path, records: Iterable[Row]) -> None:
+def _write(path: Path, records: Iterable[Record]) -> None:
     rows = [{key: _inert(value) for key, value in row.items()} for row in records]
     if not rows:
         path.unlink(missing_ok=True)

@@ -1,1 +1,0 @@
-"""AlphaZero: the reference learner that does know the rules, and searches with them."""

@@ -1,0 +1,1 @@
+"""The networks of the neural learners, and their optimiser. They know no game."""

@@ -1,0 +1,1 @@
+"""The players: what they all offer, and those that need no training."""

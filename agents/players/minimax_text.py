@@ -1,0 +1,47 @@
+"""Reads the text of a searching player: `minimax:hard`, `minimax:depth=4`, `perfect:nodes=1e9`."""
+
+from typing import Any
+
+from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
+from inarow.errors import InputError, suggestion
+from inarow.game.definition import Game
+from inarow.solver.engine import MAX_DEPTH, check_range
+
+#: Each level's depth.
+LEVELS = {"easy": 0, "medium": 2, "hard": 9}
+_EXAMPLES = [*(f"minimax:{form}" for form in (*LEVELS, "depth=4", "seconds=0.5")), "perfect"]
+
+
+def minimax_player(text: str, game: Game, seed: int | None = None) -> MinimaxPlayer | PerfectPlayer:
+    """The player for `perfect` or `minimax:LEVEL`, or for either with `:key=number,...`."""
+    name, _, rest = "".join(text.lower().split()).partition(":")
+    if name == "perfect":
+        settings = _settings(text, rest, "nodes")
+        return PerfectPlayer(game, seed, warn="seconds" in settings, **settings)
+    if name == "minimax" and rest in LEVELS:
+        return MinimaxPlayer(game, LEVELS[rest], seed)
+    if name != "minimax" or "=" not in rest:
+        raise InputError(f"{text!r} is not a player. {suggestion(text, _EXAMPLES)}")
+    settings = _settings(text, rest, "depth")
+    if not settings.keys() & {"depth", "seconds"}:
+        raise InputError(f"The player {text!r} needs a depth or seconds.")
+    check_range("The depth", settings.get("depth", 1), 1, MAX_DEPTH)
+    return MinimaxPlayer(game, seed=seed, **settings)
+
+
+def _settings(text: str, listed: str, own_key: str) -> dict[str, Any]:
+    keys = (own_key, "seconds", "threads", "table_mb")
+    settings: dict[str, Any] = {}
+    for setting in listed.split(",") if listed else ():
+        key, _, value = setting.partition("=")
+        if key not in keys:
+            raise InputError(f"The player {text!r} has no setting {key!r}. {suggestion(key, keys)}")
+        try:
+            number = float(value)
+        except ValueError:
+            raise InputError(f"In the player {text!r}, {key} must be a number.") from None
+        if key in (own_key, "threads") and not number.is_integer():
+            raise InputError(f"In the player {text!r}, {key} must be a whole number.")
+        argument = "max_nodes" if key == "nodes" else key
+        settings[argument] = int(number) if number.is_integer() else number
+    return settings

@@ -1,0 +1,110 @@
+"""What every player is, from `random` to a trained network."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+
+from inarow.errors import InputError
+from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.moves import best_moves
+
+#: Expected results from -1 to 1, unnormalised log probabilities, or any other numbers.
+ScoreKind: TypeAlias = Literal["value", "logit", "score"]
+
+
+@runtime_checkable
+class Player(Protocol):
+    """Chooses a move for each position of a batch, with no memory between calls.
+
+    It may also have `scores(observations, masks)`, a float for each cell of which the highest is
+    best, so that a proof covers its near-ties too.
+    """
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether a position always gets the same move. Only such a player can be proven."""
+
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        """Legal moves (n,) for int8 grids (n, rows, columns, 2) and int8 masks (n, cells).
+
+        All randomness comes from `rng`, or from the player's own seed if it is None.
+        """
+
+
+class Search(Protocol):
+    """The search behind a player's moves, as another thread sees it."""
+
+    seconds: float | None  #: the limit for one move
+    depth_reached: int  #: the plies that the current or latest move has looked ahead
+    guessed: bool  #: whether the latest move should have been exact, but time ran out
+
+    def stop(self) -> None:
+        """Make the `act` in progress return the best that it has found."""
+
+
+class BasePlayer(ABC):
+    """A `Player` that says what else it offers. `as_player` makes one of any other."""
+
+    deterministic = False
+    is_human = False
+    score_kind: ScoreKind | None = None  #: None if it has no `scores`
+    plays_best_score = False  #: whether `act` is certain to play the best of `scores`
+
+    @property
+    def search(self) -> Search | None:
+        return None
+
+    @abstractmethod
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        """As `Player.act`."""
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        """A float for each cell, (n, cells); higher is better."""
+        raise NotImplementedError
+
+
+class ScoringPlayer(BasePlayer):
+    """Plays its best-scored legal move, ties going to the lowest cell."""
+
+    deterministic = plays_best_score = True
+
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        return best_moves(self.scores(observations, masks), masks)
+
+
+def as_player(own: Any) -> BasePlayer:
+    """A user's player, or function of observations and masks, with what it offers spelled out."""
+    return own if isinstance(own, BasePlayer) else _OwnPlayer(own)
+
+
+class _OwnPlayer(BasePlayer):
+    def __init__(self, own: Any) -> None:
+        self._own = own
+        self._act: Callable[..., Any]
+        if isinstance(own, Player):
+            self.deterministic, self._act = own.deterministic, own.act
+        elif callable(own) and not hasattr(own, "act"):
+            self.deterministic, self._act = True, lambda grids, masks, _rng: own(grids, masks)
+        else:
+            raise InputError(
+                f"{own!r} is not a player. It must be a function of (observations, masks), "
+                "or a player with `act(observations, masks, rng=None)` and `deterministic`."
+            )
+        if hasattr(own, "scores"):
+            self.score_kind = getattr(own, "score_kind", "score")
+
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        return np.asarray(self._act(observations, masks, rng))
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        return self._own.scores(observations, masks)

@@ -1,0 +1,19 @@
+"""The player that picks any legal move."""
+
+import numpy as np
+
+from inarow.agents.players.protocol import BasePlayer
+from inarow.game.arrays import Actions, Masks, Observations
+from inarow.game.moves import random_legal_moves
+
+
+class RandomPlayer(BasePlayer):
+    """Plays uniformly at random."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        return random_legal_moves(masks, rng or self._rng)

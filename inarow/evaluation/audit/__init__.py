@@ -1,0 +1,1 @@
+"""What is exact about one player: proofs, accuracy, and odds against random."""

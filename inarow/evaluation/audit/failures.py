@@ -1,0 +1,200 @@
+"""Follows a deterministic player through every reply, to the games that end short of its goal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.players.protocol import Player, as_player
+from inarow.defaults import BUDGET, TOLERANCE
+from inarow.errors import InputError
+from inarow.game import batch
+from inarow.game.arrays import (
+    ONGOING,
+    SEATS,
+    TIE,
+    WIN,
+    Actions,
+    Bitboards,
+    Lines,
+    Masks,
+    Positions,
+    Results,
+    Scores,
+    Seat,
+)
+from inarow.game.definition import Game
+from inarow.game.moves import best_moves
+from inarow.game.playout import moves_of
+from inarow.game.rules import Rules
+from inarow.game.symmetry import Symmetries
+from inarow.game.walk import MAX_PLY_SIZE, Edges, Walk, shuffled
+from inarow.kernels.bits import count_cells
+from inarow.kernels.jit import kernel, no_alloc_kernel
+
+#: Called for each batch with the ply and the number of positions scored so far.
+WalkProgress = Callable[[int, int], None]
+
+
+class FailureWalk(Walk):
+    """Keeps only the positions from which `player`, in `seat`, may get less than `goal`.
+
+    It follows the player's move, and every move scored within `tolerance` of its best.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        player: Player,
+        seat: Seat,
+        goal: int,
+        tolerance: float,
+        symmetries: Symmetries | None = None,
+        progress: WalkProgress | None = None,
+    ) -> None:
+        super().__init__(game, symmetries=symmetries)
+        self._player, self._seat, self._goal = as_player(player), seat, goal
+        self._tolerance, self._progress = float(tolerance), progress
+        self.scored = 0
+
+    @property
+    def players_turn(self) -> bool:
+        return SEATS[self.ply % 2] == self._seat
+
+    def step(self, limit: int = MAX_PLY_SIZE) -> bool:
+        """Advance a ply, as `advance` does. The games in `ended` are then failures."""
+        return self.advance(
+            self._followed_moves if self.players_turn else None, self._wanted, limit
+        )
+
+    def _wanted(self, children: Positions, results: Results) -> NDArray[np.bool_]:
+        if self._progress:
+            self._progress(self.ply, self.scored)
+        return _may_fail(self.game.rules, children, results, self.players_turn, self._goal)
+
+    def _followed_moves(self, positions: Positions) -> Bitboards:
+        self.scored += len(positions)
+        player = self._player
+        if self._tolerance == 0 or not player.score_kind:
+            return 1 << moves_of(self.game, player.act, positions)
+        observations, masks = batch.observe(self.game, positions)
+        scores = np.ascontiguousarray(player.scores(observations, masks), np.float32)
+        if scores.shape != masks.shape:
+            raise InputError(f"A player's scores have shape {scores.shape}, not {masks.shape}.")
+        played = 0 if player.plays_best_score else 1 << moves_of(self.game, player.act, positions)
+        return _near_best(scores, masks, best_moves(scores, masks), self._tolerance) | played
+
+
+@dataclass(frozen=True)
+class Failures:
+    """What a search found. It is a proof if it is `complete` and has no `failures`."""
+
+    complete: bool  #: whether it followed every line to its end
+    plies: int  #: it found a failure of up to this many moves if there is one
+    positions: int  #: how many the player scored
+    failures: int  #: distinct end positions short of the goal
+    worst: int | None  #: the player's worst result among them
+    lines: Lines  #: to the failures, shortest first; a sample always holds one of the shortest
+
+
+def find_failures(
+    game: Game,
+    player: Player,
+    seat: Seat,
+    goal: int,
+    *,
+    tolerance: float = TOLERANCE,
+    budget: int = BUDGET,
+    stop_at_failure: bool = False,
+    max_lines: int = 64,
+    width: int | None = None,
+    rng: np.random.Generator | None = None,
+    progress: WalkProgress | None = None,
+) -> Failures:
+    """Find the ways in which `player`, in `seat`, can get less than `goal` (WIN or TIE).
+
+    Args:
+        budget: The most positions to score. A ply that would not fit is not begun.
+        stop_at_failure: Stop after the first ply that has a failure.
+        max_lines: If there are more failures, return the lines to a random sample of them.
+        width: Keep a random sample of at most this many positions from each ply.
+        rng: Draws both samples; by default it is seeded with 0.
+    """
+    rng = rng or np.random.default_rng(0)
+    walk = FailureWalk(game, player, seat, goal, tolerance, progress=progress)
+    whole, plies, worst, failed = True, 0, WIN, [walk.ended.edges]
+    while walk and not (stop_at_failure and worst < WIN):
+        own, room = walk.players_turn, budget - walk.scored
+        if own and len(walk.open.positions) > room:
+            break
+        fits = walk.step(MAX_PLY_SIZE if own or width else room)
+        failed.append(walk.ended.edges)
+        worst = int((walk.ended.results if own else -walk.ended.results).min(initial=worst))
+        plies += whole
+        whole &= fits and not (width and walk.narrow(width, shuffled(rng)))
+    return Failures(
+        complete=whole and not walk,
+        plies=plies,
+        positions=walk.scored,
+        failures=sum(map(len, failed)),
+        worst=worst if worst < WIN else None,
+        lines=_sampled_lines(walk, failed, max_lines, rng),
+    )
+
+
+def _sampled_lines(walk: Walk, failed: list[Edges], limit: int, rng: np.random.Generator) -> Lines:
+    """`failed` has the edges to the failures of each ply."""
+    edges = np.concatenate(failed)
+    if not (len(edges) and limit):
+        return walk.lines(edges[:0])
+    others = 1 + rng.choice(len(edges) - 1, min(limit, len(edges)) - 1, replace=False)
+    chosen = np.concatenate([[0], np.sort(others)])
+    plies = np.searchsorted(np.cumsum([*map(len, failed)]), chosen, side="right")
+    return np.concatenate([walk.lines(edges[chosen[plies == p]], p) for p in np.unique(plies)])
+
+
+@kernel
+def _near_best(scores: Scores, masks: Masks, best: Actions, tolerance: float) -> Bitboards:
+    moves = np.empty(len(masks), np.int64)
+    for index in range(len(masks)):
+        near, least = 0, scores[index, best[index]] - tolerance
+        for cell in range(masks.shape[1]):  # written so that a NaN is followed too
+            near |= ((masks[index, cell] != 0) & (1 - (scores[index, cell] < least))) << cell
+        moves[index] = near
+    return moves
+
+
+@kernel
+def _may_fail(
+    rules: Rules, positions: Positions, results: Results, player_moved: bool, goal: int
+) -> NDArray[np.bool_]:
+    may_fail = np.empty(len(positions), np.bool_)
+    for index in range(len(positions)):
+        own, other, result = positions[index, 0], positions[index, 1], results[index]
+        if result == ONGOING:
+            may_fail[index] = goal != TIE or _can_lose(rules, own, other, not player_moved)
+        else:
+            may_fail[index] = (result if player_moved else -result) < goal
+    return may_fail
+
+
+@no_alloc_kernel
+def _can_lose(rules: Rules, own: int, other: int, players_turn: bool) -> bool:
+    """Whether any play at all loses for the player, who is to move if it is `players_turn`.
+
+    A loss takes a completed pattern: the opponent's, or under misere the player's own.
+    """
+    free = rules.cells - count_cells(own | other)
+    if players_turn == rules.misere:
+        return _can_complete(rules, own, other, (free + 1) // 2)
+    return _can_complete(rules, other, own, free // 2)
+
+
+@no_alloc_kernel
+def _can_complete(rules: Rules, marks: int, blockers: int, moves_left: int) -> bool:
+    for index in range(rules.pattern_count):
+        pattern = rules.patterns[index]
+        if (pattern & blockers == 0) & (count_cells(pattern & ~marks) <= moves_left):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Many players side by side: a round robin, Elo ratings and learning curves."""

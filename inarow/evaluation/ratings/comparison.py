@@ -1,0 +1,214 @@
+"""Many players measured in the same way: a round robin, audits and learning curves."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inarow.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
+from inarow.errors import InputError
+from inarow.evaluation.audit.auditor import Audit, Auditor, Status, check_limits, silent
+from inarow.evaluation.players import PlayerLike, game_of, ladder, load, name_of
+from inarow.evaluation.ratings.curves import (
+    Curve,
+    History,
+    interquartile_mean,
+    learning_curves,
+    proof_rows,
+)
+from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
+from inarow.evaluation.ratings.entrants import MAX_ENTRANTS, Entrant, checkpoints_of, gather
+from inarow.evaluation.ratings.standings import (
+    Comparison,
+    Group,
+    Moment,
+    Pairing,
+    Standing,
+    Training,
+)
+from inarow.evaluation.ratings.tournament import Tournament, distinct_openings, round_robin
+from inarow.game.arrays import RESULT_NAMES
+from inarow.game.loading import GameLike
+from inarow.loading import checkpoint_of
+from inarow.storage.run import Run
+
+MAX_OPENINGS = 2000
+
+
+def compare(
+    players: Iterable[PlayerLike] | Mapping[str, PlayerLike],
+    game: GameLike | None = None,
+    *,
+    out: str | Path | None = None,
+    all_checkpoints: bool = False,
+    openings: int = OPENINGS,
+    opening_moves: int = OPENING_MOVES,
+    count: bool = False,
+    budget: int = BUDGET,
+    seed: int = 0,
+    learner: str | None = None,
+    status: Status = silent,
+) -> Comparison:
+    """Rate and audit `players` together with `random`, the minimax levels and `perfect`.
+
+    Args:
+        players: Player text, checkpoints, runs, folders of runs, or players themselves. A mapping
+            gives them names.
+        game: By default that of the first checkpoint among the players, and otherwise 3x3.
+        out: A folder for `report.html`, with its tables as CSV and its figures as SVG and PDF.
+        all_checkpoints: Enter every checkpoint of the first player, a run, instead of its best.
+        openings: The most openings. Every pair plays each of them twice, changing seats.
+        opening_moves: The number of random moves in an opening.
+        count: Count the end positions of all lines that refute a player.
+        budget: The most positions that a player scores for one seat's verdict.
+        learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        status: Told what is being done, for a progress display.
+    """
+    check_limits(TOLERANCE, budget)
+    if not (1 <= openings <= MAX_OPENINGS and opening_moves >= 0):
+        raise InputError(f"Give from 1 to {MAX_OPENINGS:,} openings, of 0 or more moves.")
+    entrants = _entrants(players, all_checkpoints)
+    chosen = game_of([entrant.source for entrant in entrants], game)
+    auditor = Auditor(chosen, seed=seed)
+    status(f"solving {chosen}")
+    entrants = _with_ladder(entrants, ladder(solved=auditor.values["x"] is not None))
+    loaded = [load(entrant.source, chosen, seed, learner) for entrant in entrants]
+    if out is not None:  # now, so that a bad path costs no work
+        Path(out).mkdir(parents=True, exist_ok=True)
+
+    rng = np.random.default_rng(seed)
+    starts = distinct_openings(chosen, openings, opening_moves, rng)
+    played = round_robin(
+        chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
+    )
+    audits = [
+        auditor.audit(player, budget=budget, count=count, status=_About(entrant.name, status))
+        for entrant, player in zip(entrants, loaded, strict=True)
+    ]
+    standings = _standings(entrants, played, audits, rng)
+    comparison = Comparison(
+        chosen,
+        seed,
+        starts.tolist(),
+        standings,
+        _pairings(entrants, played),
+        *_groups_and_curves(entrants, standings, rng),
+    )
+    if out is not None:
+        from inarow.evaluation.report import write_report  # matplotlib is slow to import
+
+        status("writing the report")
+        write_report(comparison, Path(out))
+    return comparison
+
+
+@dataclass(frozen=True)
+class _About:
+    name: str
+    status: Status
+
+    def __call__(self, doing: str) -> None:
+        self.status(f"auditing {self.name}: {doing}")
+
+
+def _entrants(
+    players: Iterable[PlayerLike] | Mapping[str, PlayerLike], all_checkpoints: bool
+) -> list[Entrant]:
+    players = [players] if isinstance(players, str | Path) else players
+    if all_checkpoints:
+        run, *others = players
+        entrants = checkpoints_of(name_of(run)) + gather(others)
+    else:
+        entrants = gather(players)
+    if len(entrants) > MAX_ENTRANTS:
+        raise InputError(f"At most {MAX_ENTRANTS} players can be compared, not {len(entrants)}.")
+    return entrants
+
+
+def _with_ladder(entrants: list[Entrant], built_in: list[str]) -> list[Entrant]:
+    """The ladder comes last, strongest first, so the list ends with `random`."""
+    for entrant in entrants:
+        if entrant.name in built_in and entrant.source != entrant.name:
+            raise InputError(f"The name {entrant.name!r} belongs to a built-in player.")
+    others = [entrant for entrant in entrants if entrant.name not in built_in]
+    return others + [Entrant(name, name) for name in reversed(built_in)]
+
+
+def _standings(
+    entrants: list[Entrant], played: Tournament, audits: list[Audit], rng: np.random.Generator
+) -> list[Standing]:
+    points, anchor = played.points, len(entrants) - 1
+    ratings = fit_elo(points.sum(axis=2), anchor).tolist()
+    intervals = elo_intervals(points, anchor, rng).tolist()
+    scores = (points.mean(axis=2).sum(axis=1) / (2 * anchor)).tolist()
+    return [
+        Standing(
+            name=entrant.name,
+            source=name_of(entrant.source),
+            config=entrant.config,
+            elo=ratings[index],
+            elo_interval=tuple(intervals[index]),
+            score=scores[index],
+            audit=audits[index],
+            training=_training(entrant.source),
+        )
+        for index, entrant in enumerate(entrants)
+    ]
+
+
+def _training(source: PlayerLike) -> Training | None:
+    saved = checkpoint_of(source) if isinstance(source, str | Path) else None
+    if saved is None:
+        return None
+    known: dict[str, Any] = {"opponents": {}, "openings": {}} | saved.config | vars(saved)
+    return Training(**{field.name: known[field.name] for field in fields(Training)})
+
+
+def _pairings(entrants: list[Entrant], played: Tournament) -> list[Pairing]:
+    counts = np.stack([(played.results == result).sum(axis=2) for result in RESULT_NAMES], axis=2)
+    return [
+        Pairing(entrants[x].name, entrants[o].name, *counts[x, o].tolist())
+        for x, o in permutations(range(len(entrants)), 2)
+    ]
+
+
+def _groups_and_curves(
+    entrants: list[Entrant], standings: list[Standing], rng: np.random.Generator
+) -> tuple[list[Group], list[Curve]]:
+    configs: dict[str, dict[Run, list[Standing]]] = {}
+    for entrant, standing in zip(entrants, standings, strict=True):
+        if entrant.run and entrant.config:
+            configs.setdefault(entrant.config, {}).setdefault(entrant.run, []).append(standing)
+    groups, curves = [], []
+    for config, runs in configs.items():
+        histories = [run.metrics() for run in runs]
+        groups.append(_group(config, list(runs.values()), histories))
+        curves += learning_curves(config, histories, rng)
+    return groups, curves
+
+
+def _group(config: str, runs: list[list[Standing]], histories: list[History]) -> Group:
+    """`runs` has the compared checkpoints of each seed."""
+    first = runs[0][0]
+    accuracies = [max(player.audit.accuracy or 0 for player in run) for run in runs]
+    return Group(
+        config,
+        len(runs),
+        sum(any(player.audit.proven for player in run) for run in runs),
+        None if first.audit.accuracy is None else float(interquartile_mean(accuracies)),
+        first.training.knowledge if first.training else (),
+        *_proof_times(histories),
+    )
+
+
+def _proof_times(histories: list[History]) -> list[Moment | None]:
+    """Medians over all seeds, in which one that never got there counts as slowest."""
+    moments: list[Moment | None] = []
+    for rows in zip(*map(proof_rows, histories), strict=True):
+        clocks = [[row[clock.name] if row else np.inf for row in rows] for clock in fields(Moment)]
+        medians = np.median(clocks, axis=1)
+        moments.append(Moment(*medians.tolist()) if np.isfinite(medians).all() else None)
+    return moments

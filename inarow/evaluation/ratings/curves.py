@@ -1,0 +1,108 @@
+"""Learning curves and times to proof, summed up over the seeds of one config."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from inarow.game.arrays import SEATS
+
+#: One run's metrics, a row for each evaluation.
+History: TypeAlias = list[dict[str, Any]]
+
+METRICS = ("accuracy", "failures", "loss_rate_against_random")
+CLOCKS = ("step", "seconds")
+
+_MAX_POINTS = 200
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The interquartile mean of one metric over seeds, with its 95% bootstrap interval."""
+
+    config: str
+    metric: str  #: one of METRICS
+    clock: str  #: one of CLOCKS
+    seeds: int
+    at: list[float]
+    mean: list[float]
+    low: list[float] | None  #: None for a single seed
+    high: list[float] | None
+
+
+def interquartile_mean(values: ArrayLike) -> NDArray[np.float64]:
+    """The mean along the last axis, without the lowest and the highest quarter (rounded down).
+
+    >>> float(interquartile_mean([100, 2, 0, 4]))
+    3.0
+    """
+    ordered = np.sort(np.asarray(values, np.float64))
+    cut = ordered.shape[-1] // 4
+    return ordered[..., cut : ordered.shape[-1] - cut].mean(axis=-1)
+
+
+def learning_curves(
+    config: str, histories: Sequence[History], rng: np.random.Generator
+) -> list[Curve]:
+    """A curve for each metric that these runs recorded, on each clock."""
+    curves = []
+    for metric in METRICS:
+        for clock in CLOCKS:
+            series = [_series(history, metric, clock) for history in histories]
+            if recorded := [points for points in series if len(points)]:
+                curves.append(_curve(config, metric, clock, recorded, rng))
+    return curves
+
+
+def proof_rows(history: History) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
+    """The row at which a run was first proven, and the one from which it stayed so."""
+    first = lasting = None
+    for row in history:
+        if row.get("audit/proven"):
+            first, lasting = first or row, lasting or row
+        elif "audit/proven" in row:
+            lasting = None
+    return first, lasting
+
+
+def _curve(
+    config: str,
+    metric: str,
+    clock: str,
+    series: list[NDArray[np.float64]],
+    rng: np.random.Generator,
+) -> Curve:
+    """A seed is interpolated between its evaluations, and keeps its last one after its end."""
+    at = np.unique(np.concatenate([points[:, 0] for points in series]))
+    at = at[at >= max(points[0, 0] for points in series)]
+    if len(at) > _MAX_POINTS:
+        at = np.geomspace(at[0], at[-1], _MAX_POINTS)
+    values = np.stack([np.interp(at, *points.T) for points in series], axis=1)
+    resampled = values[:, rng.integers(len(series), size=(_RESAMPLES, len(series)))]
+    interval = np.percentile(interquartile_mean(resampled), [2.5, 97.5], axis=1).tolist()
+    low, high = interval if len(series) > 1 else (None, None)
+    mean = interquartile_mean(values).tolist()
+    return Curve(config, metric, clock, len(series), at.tolist(), mean, low, high)
+
+
+def _series(history: History, metric: str, clock: str) -> NDArray[np.float64]:
+    """(n, 2): the clock and the metric, wherever it was measured after some training."""
+    points = [(row[clock], _measure(row, metric)) for row in history if row[clock] > 0]
+    return np.array([point for point in points if point[1] is not None], np.float64)
+
+
+def _measure(row: dict[str, Any], metric: str) -> float | None:
+    if metric == "accuracy":
+        return row.get("accuracy/overall")
+    if metric == "failures":  # a seat that is lost anyway has no verdict in the row
+        audited = [seat for seat in SEATS if f"audit/{seat}/proven" in row]
+        counts = [row.get(f"audit/{seat}/failures") for seat in audited]
+        return sum(filter(None, counts)) if counts and None not in counts else None
+    for source in "exact", "eval":
+        rates = [row.get(f"{source}/random/{seat}/loss_rate") for seat in SEATS]
+        if None not in rates:
+            return sum(filter(None, rates)) / len(rates)
+    return None

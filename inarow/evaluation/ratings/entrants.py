@@ -1,0 +1,115 @@
+"""Who takes part in a comparison: players, runs and folders of runs, each with a name."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inarow.errors import InputError, Notice
+from inarow.evaluation.players import PlayerLike, name_of
+from inarow.loading import checkpoint_of
+from inarow.settings import flattened
+from inarow.storage.run import Run, find_runs, is_run
+
+MAX_ENTRANTS = 200
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    source: PlayerLike
+    run: Run | None = None
+    config: str | None = None  #: shared by the runs that differ only in their seed
+
+
+def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike]) -> list[Entrant]:
+    """An entrant for each player, and for each run in a folder. A mapping gives their names."""
+    if isinstance(players, Mapping):
+        return [Entrant(name, source) for name, source in players.items()]
+    runs: dict[Path, Run] = {}
+    others: list[PlayerLike] = []
+    for player in players:
+        if found := _runs_in(player):
+            runs |= {run.path.resolve(): run for run in found}
+        elif player not in others:
+            others.append(player)
+    entrants = [*_run_entrants(list(runs.values())), *(Entrant(name_of(p), p) for p in others)]
+    names = _numbered([entrant.name for entrant in entrants])
+    return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
+
+
+def checkpoints_of(folder: str | Path) -> list[Entrant]:
+    """An entrant for each checkpoint of one run; an even choice of them if there are too many."""
+    run = Run(Path(folder).expanduser())
+    paths = run.checkpoints() if is_run(run.path) else []
+    if not paths:
+        raise InputError(f"{folder} is not a run folder with checkpoints.")
+    if len(paths) > (most := MAX_ENTRANTS // 2):
+        notice = f"{folder} has {len(paths)} checkpoints; {most} evenly spaced ones are compared."
+        warnings.warn(notice, Notice, stacklevel=2)
+        paths = [paths[index] for index in np.linspace(0, len(paths) - 1, most).round().astype(int)]
+    (config,) = _config_names([_settings(run)])
+    checkpoints = filter(None, map(checkpoint_of, paths))
+    return [Entrant(f"step {saved.step:,}", saved.path, run, config) for saved in checkpoints]
+
+
+def _runs_in(player: PlayerLike) -> list[Run]:
+    """The runs with a checkpoint in the folder that `player` names, if it names one."""
+    if not isinstance(player, str | Path):
+        return []
+    try:
+        if not checkpoint_of(player):  # a built-in name, even if a folder has it too
+            return []
+    except InputError:  # perhaps a folder of runs; if not, loading it will say what is wrong
+        pass
+    runs = find_runs(Path(player).expanduser()) if str(player) else []
+    ready = [run for run in runs if run.best.exists()]
+    if ready and (waiting := [str(run.path) for run in runs if run not in ready]):
+        warnings.warn(f"Left out, with no checkpoint: {', '.join(waiting)}", Notice, stacklevel=2)
+    return ready
+
+
+def _run_entrants(runs: list[Run]) -> list[Entrant]:
+    settings = [_settings(run) for run in runs]
+    configs = [one for index, one in enumerate(settings) if one not in settings[:index]]
+    names = _config_names(configs)
+    seeded = sorted(
+        (configs.index(one), run.config.get("seed", 0), index)
+        for index, (run, one) in enumerate(zip(runs, settings, strict=True))
+    )
+    return [
+        Entrant(f"{names[config]}, seed {seed}", runs[index].path, runs[index], names[config])
+        for config, seed, index in seeded
+    ]
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    """A run's config under dotted keys, without its seed."""
+    return {key: value for key, value in flattened(run.config) if key != "seed"}
+
+
+def _config_names(configs: list[dict[str, Any]]) -> list[str]:
+    """The learner's name, with the settings that tell its configs apart if those are few."""
+    names = []
+    for config in configs:
+        learner = config.get("learner.name", "run")
+        rivals = [other for other in configs if other.get("learner.name", "run") == learner]
+        keys = dict.fromkeys(key for rival in rivals for key in rival)
+        varied = [key for key in keys if any(r.get(key) != config.get(key) for r in rivals)]
+        told = [f"{key.removeprefix('learner.')}={config[key]}" for key in varied if key in config]
+        names.append(" ".join([learner, *told]) if len(varied) <= 4 else learner)
+    return _numbered(names)
+
+
+def _numbered(names: list[str]) -> list[str]:
+    """`names`, with a number added to each that occurs more than once."""
+    totals, seen = Counter(names), Counter[str]()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} #{seen[name]}" if totals[name] > 1 else name)
+    return numbered

@@ -1,0 +1,41 @@
+"""Names for the arrays that pass between the parts, and for results and seats."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.kernels.jit import no_alloc_kernel
+
+#: (n, rows, columns, 2): the observer's marks in plane 0, the other side's in plane 1.
+Observations: TypeAlias = NDArray[np.int8]
+#: (n, cells): 1 where a move is legal.
+Masks: TypeAlias = NDArray[np.int8]
+#: (n,): cells, each `row * columns + column`.
+Actions: TypeAlias = NDArray[np.int64]
+#: (n, cells): higher is better; the values of masked-out cells mean nothing.
+Scores: TypeAlias = NDArray[np.float32]
+#: (n,): sets of cells, a bit for each; see `kernels.bits`.
+Bitboards: TypeAlias = NDArray[np.int64]
+#: (n, 2): two bitboards, the marks of the side to move and then the other side's.
+Positions: TypeAlias = NDArray[np.int64]
+#: (n,): WIN, TIE, LOSS or ONGOING.
+Results: TypeAlias = NDArray[np.int8]
+#: (n, cells): the moves of games in order, padded with NO_MOVE.
+Lines: TypeAlias = NDArray[np.int8]
+
+NO_MOVE = -1
+WIN, TIE, LOSS = 1, 0, -1
+ONGOING = 2
+ResultName: TypeAlias = Literal["win", "tie", "loss"]
+RESULT_NAMES: dict[int, ResultName] = {WIN: "win", TIE: "tie", LOSS: "loss"}
+
+#: x moves first, so the seat to move is `SEATS[ply % 2]`.
+Seat: TypeAlias = Literal["x", "o"]
+SEATS: tuple[Seat, Seat] = ("x", "o")
+
+
+@no_alloc_kernel
+def for_other_side(result: int) -> int:
+    """A result as the other side sees it."""
+    return result if result == ONGOING else -result

@@ -1,0 +1,195 @@
+"""The one walk over a game's positions: breadth first, a ply at a time, steered by its user.
+
+Each ply is a set of distinct positions, so transpositions merge and players are asked in large
+batches. Only the newest ply keeps its positions. Older ones keep four bytes each, the edge by which
+they were first reached, from which lines are read backwards.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.game import batch
+from inarow.game.arrays import NO_MOVE, ONGOING, Bitboards, Lines, Positions, Results
+from inarow.game.definition import Game
+from inarow.game.index import PositionIndex
+from inarow.game.rules import Rules, legal_moves, move_result
+from inarow.game.symmetry import Symmetries, canonical_forms
+from inarow.kernels.bits import MAX_CELLS, count_cells, lowest_cell, without_lowest
+from inarow.kernels.jit import kernel
+
+#: Each is `number of the parent in its ply * MAX_CELLS + move`.
+Edges: TypeAlias = NDArray[np.uint32]
+#: From positions to their indexes, with those that are most worth keeping first.
+Order: TypeAlias = Callable[[Positions], NDArray[np.int64]]
+
+_BATCH = 2048
+#: The most positions in one ply that edges can tell apart.
+MAX_PLY_SIZE = 2**32 // MAX_CELLS - _BATCH * MAX_CELLS
+
+
+class Ply(NamedTuple):
+    """Distinct positions after the same number of moves."""
+
+    positions: Positions
+    results: Results  #: for the side that has just moved
+    edges: Edges
+    weights: NDArray[Any]  #: each the sum of its parents'; empty if the walk has none
+
+    def select(self, chosen: Any) -> "Ply":
+        weights = self.weights[chosen] if len(self.weights) else self.weights
+        return Ply(self.positions[chosen], self.results[chosen], self.edges[chosen], weights)
+
+
+class Walk:
+    """`open` holds the unfinished positions after `ply` moves, and `ended` the finished ones.
+
+    Args:
+        start: One unfinished position, by default the empty board.
+        symmetries: Positions that these take to each other count as one.
+        weight: That of the start, to be passed down every edge. 1 counts the ways to a position.
+
+    >>> from inarow.game.notation import parse_game
+    >>> game = parse_game("3x3")
+    >>> walk = Walk(game, symmetries=game.symmetries, weight=1)
+    >>> walk.advance(), walk.lines(walk.open.edges)[:, 0].tolist(), walk.open.weights.tolist()
+    (True, [0, 1, 4], [4, 4, 1])
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        start: Positions | None = None,
+        *,
+        symmetries: Symmetries | None = None,
+        weight: float | None = None,
+    ) -> None:
+        self.game, self._symmetries = game, symmetries
+        self.open = Ply(
+            batch.empty_positions(1) if start is None else start,
+            np.full(1, ONGOING, np.int8),
+            np.zeros(1, np.uint32),
+            np.array([] if weight is None else [weight]),
+        )
+        self.ended = self.open.select(slice(0))
+        self._edges: list[Edges] = []  # [p]: to the positions that were open after p moves
+
+    @property
+    def ply(self) -> int:
+        return len(self._edges)
+
+    def __bool__(self) -> bool:
+        return len(self.open.positions) > 0
+
+    def advance(
+        self,
+        moves: Callable[[Positions], Bitboards] | None = None,
+        wanted: Callable[[Positions, Results], NDArray[np.bool_]] | None = None,
+        limit: int = MAX_PLY_SIZE,
+    ) -> bool:
+        """Play `moves`, by default all, in each open position, and keep the `wanted` children.
+
+        If more than `limit` are open, they are dropped and this returns False. The rest of such a
+        ply is then searched only until one game has ended.
+        """
+        parents, fits = self.open, True
+        opened, ended = (_Collector(parents, self._symmetries) for _ in range(2))
+        for start in range(0, len(parents.positions), _BATCH):
+            some = parents.positions[start : start + _BATCH]
+            chosen = moves(some) if moves else np.full(len(some), -1)
+            children, results, edges = expand(self.game.rules, some, chosen, start)
+            kept = wanted(children, results) if wanted else True
+            ended.add(children, edges, kept & (results != ONGOING))
+            opened.add(children, edges, kept & (results == ONGOING) & fits)
+            if len(opened.index) > min(limit, MAX_PLY_SIZE):
+                opened, fits = _Collector(parents, None), False
+            if not fits and len(ended.index):
+                break
+        self._edges.append(parents.edges)
+        self.open, self.ended = opened.finish(self.game), ended.finish(self.game)
+        return fits
+
+    def keep(self, chosen: NDArray[Any]) -> None:
+        """Go on with only these of the open positions, given by index or by mask."""
+        self.open = self.open.select(chosen)
+
+    def narrow(self, width: int, order: Order) -> bool:
+        """Keep at most `width` open positions, the first in `order`. Returns whether any went."""
+        if too_wide := len(self.open.positions) > width:
+            self.keep(order(self.open.positions)[:width])
+        return too_wide
+
+    def lines(self, edges: Edges, ply: int | None = None) -> Lines:
+        """The moves from the start along `edges`, which lead to `ply`, by default the newest."""
+        lines = np.full((len(edges), self.game.cells), NO_MOVE, np.int8)
+        for move in reversed(range(self.ply if ply is None else ply)):
+            parents, lines[:, move] = np.divmod(edges, MAX_CELLS)
+            edges = self._edges[move][parents]
+        return lines
+
+
+def shuffled(rng: np.random.Generator) -> Order:
+    """The order that keeps a random sample."""
+    return lambda positions: rng.permutation(len(positions))
+
+
+class _Collector:
+    """Gathers a ply. It keeps only the first edge to each position, and replays those at last."""
+
+    def __init__(self, parents: Ply, symmetries: Symmetries | None) -> None:
+        self._parents, self._symmetries = parents, symmetries
+        self.index = PositionIndex()
+        self._edges, self._weights = [parents.edges[:0]], parents.weights[:0]
+
+    def add(self, children: Positions, edges: Edges, chosen: NDArray[np.bool_]) -> None:
+        children, edges = children.compress(chosen, 0), edges.compress(chosen)
+        if self._symmetries is not None:
+            children, _ = canonical_forms(self._symmetries, children)
+        known, numbers = len(self.index), self.index.add(children)
+        self._edges.append(_first_edges(edges, numbers, known))
+        if len(self._parents.weights):
+            if len(self.index) > len(self._weights):
+                self._weights = np.pad(self._weights, (0, len(self.index)))
+            np.add.at(self._weights, numbers, self._parents.weights[edges // MAX_CELLS])
+
+    def finish(self, game: Game) -> Ply:
+        del self.index  # the largest thing in a walk
+        edges = np.concatenate(self._edges)
+        positions = self._parents.positions.take(edges // MAX_CELLS, 0)
+        results = batch.play(game, positions, edges % MAX_CELLS)
+        return Ply(positions, results, edges, self._weights[: len(edges)])
+
+
+@kernel
+def expand(
+    rules: Rules, positions: Positions, moves: Bitboards, first_number: int
+) -> tuple[Positions, Results, Edges]:
+    """Play the legal ones of `moves` in each position, of which the first has `first_number`."""
+    room = 0
+    for index in range(len(positions)):
+        legal = legal_moves(rules, positions[index, 0] | positions[index, 1])
+        room += count_cells(moves[index] & legal)
+    children, results = np.empty((room, 2), np.int64), np.empty(room, np.int8)
+    edges, child = np.empty(room, np.uint32), 0
+    for index in range(len(positions)):
+        own, other = positions[index, 0], positions[index, 1]
+        pending = moves[index] & legal_moves(rules, own | other)
+        while pending != 0:
+            cell, pending = lowest_cell(pending), without_lowest(pending)
+            children[child, 0], children[child, 1] = other, own | 1 << cell
+            results[child] = move_result(rules, own, other, cell)
+            edges[child] = (first_number + index) * MAX_CELLS + cell
+            child += 1
+    return children, results, edges
+
+
+@kernel
+def _first_edges(edges: Edges, numbers: NDArray[np.int64], known: int) -> Edges:
+    """The edge at which each position is new to an index that had `known` ones before."""
+    first, count = np.empty(len(edges) + 1, np.uint32), 0
+    for index in range(len(edges)):
+        first[count] = edges[index]
+        count += numbers[index] == known + count
+    return first[:count].copy()

@@ -1,0 +1,1 @@
+"""Compiling: the only code that touches Numba's internals and LLVM."""

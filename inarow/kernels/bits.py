@@ -1,0 +1,100 @@
+"""Bitboards: sets of cells as 64-bit integers, for use inside kernels.
+
+Cell `row * columns + column` is the bit of that number, so on 3x3:
+
+    0 1 2
+    3 4 5       the main diagonal is 0b100_010_001
+    6 7 8
+
+They are signed, because Numba turns a mix of unsigned and plain integers into floats. That makes
+cell 63 the sign bit: test with `!= 0`, never `> 0`, and use these helpers for `>>` and `- 1`.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from inarow.kernels.jit import no_alloc_kernel
+
+MAX_CELLS = 64
+
+
+@intrinsic
+def count_cells(_typing: Any, _bitboard: Any) -> Any:
+    """The number of cells in a bitboard."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_cell(_typing: Any, _bitboard: Any) -> Any:
+    """The lowest cell in a bitboard, or 64 if it is empty."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def without_lowest(_typing: Any, _bitboard: Any) -> Any:
+    """A bitboard less its lowest cell."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.and_(args[0], builder.sub(args[0], args[0].type(1)))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def shift_down(_typing: Any, _bitboard: Any, _count: Any) -> Any:
+    """A bitboard with each cell lowered by `count % 64`; the sign bit does not spread."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.lshr(args[0], builder.and_(args[1], args[1].type(63)))
+
+    return types.int64(types.int64, types.int64), emit
+
+
+@no_alloc_kernel
+def has_cell(bitboard: int, cell: int) -> bool:
+    return bitboard & (1 << cell) != 0
+
+
+@no_alloc_kernel
+def nth_cell(bitboard: int, n: int) -> int:
+    """The cell of `bitboard` that has `n` lower ones."""
+    cell = 0
+    for width in 32, 16, 8, 4, 2, 1:  # bisects without a branch, as `n` is too random to predict
+        lower = count_cells(bitboard & (1 << width) - 1)
+        upper_half = shift_down(bitboard, width), cell + width, n - lower
+        bitboard, cell, n = upper_half if n >= lower else (bitboard, cell, n)
+    return cell
+
+
+@no_alloc_kernel
+def random_cell(bitboard: int, draw: float) -> int:
+    """The cell of `bitboard` that a uniform `draw` from [0, 1) picks; 0 if it is empty."""
+    n = np.int32(draw * np.int32(count_cells(bitboard)))  # AVX2 converts no 64-bit integers
+    return nth_cell(bitboard, int(n)) * (bitboard != 0)
+
+
+def bitboard_of(cells: Iterable[int]) -> int:
+    """The signed bitboard that holds `cells`. For Python code, not for kernels.
+
+    >>> bitboard_of([0, 2]), bitboard_of([63]) < 0
+    (5, True)
+    """
+    bitboard = sum(1 << int(cell) for cell in set(cells))
+    return bitboard - (1 << MAX_CELLS) if bitboard >> (MAX_CELLS - 1) else bitboard
+
+
+def cells_of(bitboard: int) -> tuple[int, ...]:
+    """The cells of `bitboard`, lowest first. For Python code, not for kernels.
+
+    >>> cells_of(5)
+    (0, 2)
+    """
+    return tuple(cell for cell in range(MAX_CELLS) if int(bitboard) >> cell & 1)

@@ -1,0 +1,110 @@
+"""Compiles hot loops with Numba, and keeps the compiled code between runs.
+
+Numba's own cache watches only the file that defines a function, so it would serve stale code after
+a change to a function called from another file. Ours watches every file that imports this module
+or Numba: keep kernels, and the constants that they read, in such files.
+"""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import re
+import uuid
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
+
+import inarow
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_MARK_OF_COMPILED_SOURCE = re.compile(rb"^from (inarow\.kernels\.jit|numba)\b", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use. It releases the GIL and ignores Ctrl-C until it returns."""
+    return _compile(function)
+
+
+def no_alloc_kernel(function: Function) -> Function:
+    """A kernel that makes and returns no array, so that it can skip reference counting."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    if compiled is not function:  # NUMBA_DISABLE_JIT=1 leaves it as Python, for debugging
+        _ignore_literals(compiled)
+        with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
+            compiled._cache = _WholeSourceCache(function)
+    return compiled
+
+
+def _ignore_literals(compiled: Any) -> None:
+    """Have other kernels call this one with constants typed as plain numbers.
+
+    Numba would compile a copy for each constant, and such a copy of a recursive kernel crashes
+    when it is loaded from the cache.
+    """
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve([*map(numba.types.unliteral, args)], kws)
+
+
+class _WholeSourceCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CacheFiles(Path(self._cache_path), self._impl.filename_base)
+
+
+class _CacheFiles:
+    """One file for each signature of a function, which begins with the hash of the source.
+
+    Numba's files are numbered through an index, so processes that compile at the same time, as a
+    sweep's do, can be served one another's signatures or the code from before a change.
+    """
+
+    def __init__(self, folder: Path, function_name: str) -> None:
+        self._folder, self._function_name = folder, function_name
+        self._stamp = _compiled_source_hash()  # now, as the files may change while we run
+
+    def load(self, key: object) -> Any:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            content = self._path(key).read_bytes()
+            if content.startswith(self._stamp):
+                return pickle.loads(content[len(self._stamp) :])
+        return None
+
+    def save(self, key: object, compiled: object) -> None:
+        partial = self._folder / f"{uuid.uuid4().hex}.partial"
+        try:
+            partial.write_bytes(self._stamp + dumps(compiled))
+            partial.replace(self._path(key))
+        except OSError:  # a full disk only costs the next process some time
+            with contextlib.suppress(OSError):
+                partial.unlink()
+
+    def _path(self, key: object) -> Path:
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()
+        return self._folder / f"{self._function_name}.{digest[:16]}.nbc"
+
+
+@cache
+def _compiled_source_hash() -> bytes:
+    package = Path(inarow.__file__).parent
+    linked = [Path(root, name) for root in inarow.__path__ for name in ("envs", "agents")]
+    files = {
+        Path(folder, name).resolve()
+        for top in (package, *linked)
+        for folder, _, names in os.walk(top)
+        for name in names
+        if name.endswith(".py")
+    }
+    sources = sorted(file.read_bytes() for file in files)
+    compiled = b"".join(filter(_MARK_OF_COMPILED_SOURCE.search, sources))
+    return hashlib.sha256(numba.__version__.encode() + compiled).digest()

@@ -1,0 +1,125 @@
+"""Runs the compiled search over batches of positions, on one thread or several."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.errors import InputError
+from inarow.game.arrays import Actions, Positions
+from inarow.game.definition import Game
+from inarow.kernels.bits import MAX_CELLS
+from inarow.solver.book import NO_BOOK, load_book
+from inarow.solver.root import TO_THE_END, answer
+from inarow.solver.state import ALL_TECHNIQUES, SearchState, Technique, make_state
+from inarow.solver.table import make_table
+
+DEFAULT_TABLE_MB = 64
+MAX_TABLE_MB = 16_384
+MAX_THREADS = 256
+MAX_DEPTH = 100
+UNLIMITED_NODES = 10**18
+
+#: By the number of free cells: up to how many plies an exact search times a win or a loss.
+NO_TIMING = np.zeros(MAX_CELLS + 1, np.int64)
+FULL_TIMING = np.arange(MAX_CELLS + 1, dtype=np.int64)
+#: On a large open board, timing a distant end can cost far more than proving it.
+BRISK_TIMING = np.where(FULL_TIMING <= 36, FULL_TIMING, 11)
+
+_NO_SEEDS = np.empty(0, np.int64)
+_PARTS_PER_THREAD = 64
+
+
+class Engine:
+    """One game's table, book and threads. It answers one call at a time."""
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        book: bool = True,
+        table_mb: float = DEFAULT_TABLE_MB,
+        threads: int = 1,
+        techniques: Technique = ALL_TECHNIQUES,
+    ) -> None:
+        check_range("The table's size in MB", table_mb, 0, MAX_TABLE_MB)
+        check_range("The number of threads", threads, 1, MAX_THREADS)
+        self.game = game
+        self._states = [make_state(game, techniques) for _ in range(threads)]
+        self._table = make_table(table_mb, game.cells)
+        self._book = load_book(game) if book else NO_BOOK
+        self._busy = threading.Lock()
+
+    @property
+    def nodes(self) -> int:
+        """The positions visited so far."""
+        return sum(int(state["nodes"]) for state in self._states)
+
+    @property
+    def stopped(self) -> bool:
+        """While set, from any thread, searches end at once with UNFINISHED scores."""
+        return bool(self._states[0]["stopped"])
+
+    @stopped.setter
+    def stopped(self, stopped: bool) -> None:
+        for state in self._states:
+            state["stopped"] = stopped
+
+    def compile(self) -> None:
+        """Have the kernels ready, so that a clock started now measures only the search."""
+        self.search(np.empty((0, 2), np.int64))
+
+    def search(
+        self,
+        positions: Positions,
+        depth: int = TO_THE_END,
+        *,
+        timing: NDArray[np.int64] = NO_TIMING,
+        max_nodes: int = UNLIMITED_NODES,
+        seeds: NDArray[np.int64] = _NO_SEEDS,
+    ) -> tuple[NDArray[np.int64], Actions]:
+        """Each unfinished position's score and, given a seed for each, a move that reaches it."""
+        positions = np.ascontiguousarray(positions, np.int64)
+        if positions.shape[1:] != (2,):
+            raise InputError(f"Positions must have the shape (n, 2), not {positions.shape}.")
+        scores, actions = np.empty(len(positions), np.int64), np.empty(len(seeds), np.int64)
+
+        def run(state: SearchState, parts: Iterable[slice] = (slice(None),)) -> None:
+            tools = self.game.rules, state, self._table, self._book
+            out = (scores.copy(), actions.copy()) if state["helper"] else (scores, actions)
+            for at in parts:
+                answers = out[0][at], out[1][at]
+                answer(*tools, positions[at], depth, timing, max_nodes, seeds[at], *answers)
+
+        with self._busy:
+            if len(self._states) == 1 or len(positions) == 0:
+                run(self._states[0])
+            elif len(positions) == 1:
+                self._on_all_threads(run, helping=True)
+            else:
+                size = -(-len(positions) // (_PARTS_PER_THREAD * len(self._states)))
+                parts = iter([slice(at, at + size) for at in range(0, len(positions), size)])
+                self._on_all_threads(lambda state: run(state, parts), helping=False)
+        return scores, actions
+
+    def _on_all_threads(self, work: Callable[[SearchState], None], helping: bool) -> None:
+        """Threads that are `helping` only fill the table (Lazy SMP), and end with the caller."""
+        main, *others = self._states
+        for number, state in enumerate(others, start=1):
+            state["helper"], state["stopped"] = number if helping else 0, self.stopped
+        with ThreadPoolExecutor(len(others)) as pool:
+            try:
+                futures = [pool.submit(work, state) for state in others]
+                work(main)
+                for future in () if helping else futures:
+                    future.result()
+            finally:  # after Ctrl-C too, which reaches only this thread
+                for state in others:
+                    state["stopped"] = True
+
+
+def check_range(what: str, number: float, least: float, most: float) -> None:
+    if not least <= number <= most:
+        raise InputError(f"{what} must be from {least:,} to {most:,}, not {number}.")

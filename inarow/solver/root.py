@@ -1,0 +1,123 @@
+"""The questions put to the search: a position's score, and a move that reaches it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.game.arrays import LOSS, TIE, WIN, Actions, Positions
+from inarow.game.rules import Rules, legal_moves
+from inarow.kernels.bits import count_cells, nth_cell
+from inarow.kernels.jit import no_alloc_kernel
+from inarow.solver.book import NOT_IN_BOOK, Book, book_result
+from inarow.solver.ordering import first_move, noise, weigh_moves
+from inarow.solver.patterns import survey
+from inarow.solver.scores import UNFINISHED, WON, WON_SOMETIME, for_child
+from inarow.solver.search import negamax
+from inarow.solver.state import SearchState, gave_up
+from inarow.solver.table import Table
+
+#: As a depth: to the end of the game.
+TO_THE_END = 200
+#: A search of up to this depth ignores a stop, so that a stopped player has a sensible move.
+INSTANT_DEPTH = 3
+
+
+class _Tools(NamedTuple):
+    rules: Rules
+    state: SearchState
+    table: Table
+    book: Book
+
+
+@no_alloc_kernel
+def answer(
+    rules: Rules,
+    state: SearchState,
+    table: Table,
+    book: Book,
+    positions: Positions,
+    depth: int,
+    timing: NDArray[np.int64],
+    max_nodes: int,
+    seeds: NDArray[np.int64],
+    scores: NDArray[np.int64],
+    actions: Actions,
+) -> None:
+    """Fill `scores`, and `actions` too unless `seeds` is empty. Each position has `max_nodes`.
+
+    An exact search times the wins and losses that end within `timing[free cells]` plies.
+    """
+    tools = _Tools(rules, state, table, book)
+    state.stoppable = depth > INSTANT_DEPTH
+    for index in range(len(positions)):
+        own, other = positions[index, 0], positions[index, 1]
+        state.node_limit, state.root_marks = state.nodes + max_nodes, count_cells(own | other)
+        horizon = timing[rules.cells - state.root_marks]
+        if depth == TO_THE_END:
+            score = _exact_score(tools, own, other, horizon)
+        else:
+            score = negamax(rules, state, table, own, other, depth, -WON, WON)
+        if len(seeds) > 0:
+            actions[index] = _choose(tools, own, other, depth, score, horizon, seeds[index])
+        scores[index] = UNFINISHED if gave_up(state) else score
+
+
+@no_alloc_kernel
+def _exact_score(tools: _Tools, own: int, other: int, horizon: int) -> int:
+    """Null-window searches prune best: is it won? is it held? does it end within n plies?"""
+    result = WIN
+    while result > LOSS and not _reaches(tools, own, other, TO_THE_END, result):
+        result -= 1
+    if result == TIE:
+        return 0
+    soonest = 1 if (result == WIN) != tools.rules.misere else 2
+    for plies in range(soonest, horizon + 1, 2):
+        target = WON - plies if result == WIN else plies + 1 - WON
+        if _reaches(tools, own, other, TO_THE_END, target) == (result == WIN):
+            return result * (WON - plies)
+    return result * WON_SOMETIME
+
+
+@no_alloc_kernel
+def _choose(
+    tools: _Tools, own: int, other: int, depth: int, score: int, horizon: int, seed: int
+) -> int:
+    """The first move, in an order drawn from `seed`, that reaches `score`."""
+    rules, state = tools.rules, tools.state
+    mine = survey(rules, state.missing_cells[0], own, other)
+    theirs = survey(rules, state.missing_cells[1], other, own)
+    moves = legal_moves(rules, own | other)
+    if rules.misere:
+        moves = moves & ~mine.completing or moves
+    else:
+        moves = moves & mine.completing or moves & theirs.completing or moves
+    if moves & mine.completing != 0 or depth == 0:
+        return nth_cell(moves, seed % count_cells(moves))
+
+    priorities, untimed = state.priorities[0], abs(score) == WON_SOMETIME
+    if untimed:  # any win will do, or any defence that outlasts the horizon: prefer strong moves
+        weigh_moves(rules, state, mine, theirs, moves, score > 0, priorities)
+        score = WIN if score > 0 else horizon + 1 - WON
+    for cell in range(rules.cells):
+        luck = noise(seed, cell)
+        priorities[cell] = priorities[cell] * (luck + (1 << 20)) if untimed else luck
+    while True:
+        cell = first_move(priorities, moves)
+        moves ^= 1 << cell
+        too_good = for_child(score) + 1
+        if moves == 0 or not _reaches(tools, other, own | 1 << cell, depth - 1, too_good):
+            return cell
+
+
+@no_alloc_kernel
+def _reaches(tools: _Tools, own: int, other: int, depth: int, target: int) -> bool:
+    """Whether the position's score is at least `target`."""
+    rules, state, table, book = tools
+    if gave_up(state):
+        return False
+    if depth >= rules.cells and TIE <= target <= WIN:
+        result = book_result(book, state, own, other)
+        if result != NOT_IN_BOOK:
+            return result >= target
+    return negamax(rules, state, table, own, other, depth, target - 1, target) >= target

@@ -1,0 +1,164 @@
+"""All that can be said about one position: its value, each move's result and the best line."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.defaults import MAX_NODES
+from inarow.errors import InputError
+from inarow.game.arrays import RESULT_NAMES, ResultName
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike, load_game
+from inarow.game.notation import parse_position
+from inarow.solver.engine import (
+    BRISK_TIMING,
+    DEFAULT_TABLE_MB,
+    FULL_TIMING,
+    MAX_DEPTH,
+    NO_TIMING,
+    UNLIMITED_NODES,
+    Engine,
+    check_range,
+)
+from inarow.solver.root import TO_THE_END
+from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
+from inarow.solver.search import DEEPENING_STEP
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Results are for the side to move. None stands for what was not asked or not established."""
+
+    exact: bool  #: whether `value` is established
+    value: ResultName | None
+    moves: str | None  #: the board again: W, T or L after playing there, - where not legal
+    plies: int | None  #: to the end, with fastest win and longest defence; None for a tie
+    nodes: int
+    seconds: float
+    results: dict[int, ResultName | None]  #: by legal move, for when only some are established
+    line: tuple[int, ...]  #: best play from here, as far as it was found; a guess unless `exact`
+
+
+def solve(
+    game: GameLike,
+    position: str | Board | None = None,
+    *,
+    value_only: bool = False,
+    distance: bool = False,
+    book: bool = True,
+    depth: int | None = None,
+    max_nodes: int = MAX_NODES,
+    table_mb: float = DEFAULT_TABLE_MB,
+    threads: int = 1,
+) -> Solution:
+    """Solve a position, by default the empty board.
+
+    Args:
+        value_only: Leave out the moves and the line.
+        distance: Also find `plies`, and make the line that long.
+        book: Use the opening book, if the game has one.
+        depth: Look only this many plies ahead. A win or loss found within them is still exact.
+        max_nodes: The budget for the whole answer.
+
+    >>> solution = solve("3x3", "oox/x../x..", distance=True)
+    >>> solution.value, solution.moves, solution.plies
+    ('win', '---/-WL/-LL', 3)
+    """
+    game = load_game(game)
+    board = _board(game, position)
+    check_range("The node budget", max_nodes, 1, UNLIMITED_NODES)
+    if depth is not None:
+        check_range("The depth", depth, 1, MAX_DEPTH)
+    engine = Engine(game, book=book, table_mb=table_mb, threads=threads)
+    search = _BudgetedSearch(engine, int(max_nodes), board.ply + (depth or game.cells))
+
+    engine.compile()
+    _ = Board(game).legal_moves  # the rules' kernels also load before the clock starts
+    started = time.perf_counter()
+    score = search.score(board)
+    timed = search.score(board, timing=FULL_TIMING) if distance and score else None
+    results = {} if value_only else search.results(board)
+    line = () if value_only else search.line(board, FULL_TIMING if distance else BRISK_TIMING)
+    return Solution(
+        exact=score is not None,
+        value=_name(score),
+        moves=None if value_only or None in results.values() else _draw(game, results),
+        plies=WON - abs(timed) if timed and abs(timed) > WON_SOMETIME else None,
+        nodes=engine.nodes,
+        seconds=time.perf_counter() - started,
+        results=results,
+        line=line,
+    )
+
+
+@dataclass
+class _BudgetedSearch:
+    """Searches that share one budget, and that all look as far as the same ply."""
+
+    engine: Engine
+    max_nodes: int
+    last_ply: int
+
+    def score(
+        self, board: Board, timing: NDArray[np.int64] = NO_TIMING, share: int = 1
+    ) -> int | None:
+        """The score if it can be proven with one `share` of the nodes that are left."""
+        if board.finished:
+            return board.result(board.seat) * WON
+        score, _ = self._search(board, timing, share, choose=False)
+        proven = self._depth(board) == TO_THE_END or abs(score) > GUESS_LIMIT
+        return score if proven and score != UNFINISHED else None
+
+    def results(self, board: Board) -> dict[int, ResultName | None]:
+        results: dict[int, ResultName | None] = dict.fromkeys(board.legal_moves)
+        for share in len(results), 1:  # at first, no hard move may starve the easy ones
+            for move in [move for move, result in results.items() if result is None]:
+                reply = self.score(board.play(move), share=share)
+                results[move] = _name(reply and -reply)
+        return results
+
+    def line(self, board: Board, timing: NDArray[np.int64]) -> tuple[int, ...]:
+        line = []
+        while not board.finished and board.ply < self.last_ply:
+            score, actions = self._search(board, timing, share=1, choose=True)
+            if score == UNFINISHED:
+                break
+            line.append(int(actions[0]))
+            board = board.play(line[-1])
+        return tuple(line)
+
+    def _depth(self, board: Board) -> int:
+        return TO_THE_END if self.last_ply >= board.game.cells else self.last_ply - board.ply
+
+    def _search(
+        self, board: Board, timing: NDArray[np.int64], share: int, choose: bool
+    ) -> tuple[int, NDArray[np.int64]]:
+        depth, seeds = self._depth(board), np.zeros(int(choose), np.int64)
+        for step in [depth] if depth == TO_THE_END else range(depth, -1, -DEEPENING_STEP)[::-1]:
+            nodes = (self.max_nodes - self.engine.nodes) // share
+            scores, actions = self.engine.search(
+                board.positions, step, timing=timing, max_nodes=nodes, seeds=seeds
+            )
+            if abs(scores[0]) > GUESS_LIMIT:
+                break
+        return int(scores[0]), actions
+
+
+def _board(game: Game, position: str | Board | None) -> Board:
+    if not isinstance(position, Board):
+        return Board(game) if position is None else parse_position(game, position)
+    if position.game != game:
+        raise InputError(f"The board is one of {position.game}, not of {game}.")
+    return position
+
+
+def _name(score: int | None) -> ResultName | None:
+    return None if score is None else RESULT_NAMES[int(np.sign(score))]
+
+
+def _draw(game: Game, results: dict[int, ResultName | None]) -> str:
+    letters = [(results.get(cell) or "-")[0].upper() for cell in range(game.cells)]
+    return "/".join(map("".join, np.reshape(letters, game.shape)))

@@ -1,0 +1,1 @@
+"""Grids of training runs, on this machine or on a Ray cluster."""

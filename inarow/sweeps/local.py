@@ -1,0 +1,96 @@
+"""Trains a sweep's trials in processes on this machine.
+
+These are not a `ProcessPoolExecutor`, which gives up every trial when one process dies.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from inarow.sweeps.plan import Trial, attempt
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_locally(trials: list[Trial], workers: int | None) -> Generator[Trial, None, None]:
+    """Yield each trial as it ends. By default, the workers' threads just fill the cores."""
+    threads = max(trial.config["threads"] for trial in trials)
+    most = workers or max(1, usable_cores() // threads)
+    waiting, idle = trials[::-1], list[_Worker]()
+    busy: dict[Any, tuple[_Worker, Trial]] = {}
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < most:
+                worker, trial = idle.pop() if idle else _Worker(threads), waiting.pop()
+                busy[worker.connection] = worker, trial
+                with suppress(OSError):  # it has died, as receiving will tell
+                    worker.connection.send(trial)
+            worker, trial = busy.pop(wait(busy)[0])
+            error = worker.receive()
+            idle += [worker] * worker.process.is_alive()
+            yield replace(trial, error=error)
+    finally:
+        processes = [worker.process for worker in [*idle, *(worker for worker, _ in busy.values())]]
+        for process in processes:
+            process.terminate()  # a run saves itself on SIGTERM
+        for process in processes:
+            process.join()
+
+
+class _Worker:
+    """A process that trains one trial after another, so that it loads torch only once."""
+
+    def __init__(self, threads: int) -> None:
+        context = multiprocessing.get_context("spawn")  # torch hangs in a forked child
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs,))
+        with theirs, _environment(dict.fromkeys(_THREAD_LIMITS, str(threads))):
+            self.process.start()
+
+    def receive(self) -> str | None:
+        """Why the trial failed, if it did."""
+        try:
+            return self.connection.recv()
+        except (EOFError, OSError):
+            self.process.join()
+            return f"Its process ended early, with status {self.process.exitcode}."
+
+
+def _serve(connection: Connection) -> None:
+    if hasattr(os, "setpgrp"):
+        os.setpgrp()  # Ctrl-C comes only by way of the sweep: a second signal would skip the save
+    os.dup2(2, 1)  # a learner's prints must not mix with the sweep's JSON
+    threading.Thread(target=_stop_with_the_sweep, daemon=True).start()
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
+        while True:
+            connection.send(attempt(connection.recv()))
+
+
+def _stop_with_the_sweep() -> None:
+    if sweep := multiprocessing.parent_process():
+        sweep.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)

@@ -1,0 +1,140 @@
+"""Trains a grid of settings times seeds, and compares the runs."""
+
+import math
+import re
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from inarow import plugins
+from inarow.errors import InputError, require_extra
+from inarow.evaluation.audit.auditor import Status, silent
+from inarow.evaluation.ratings.comparison import compare
+from inarow.evaluation.ratings.entrants import MAX_ENTRANTS
+from inarow.evaluation.ratings.standings import Comparison
+from inarow.game.definition import Game
+from inarow.game.loading import load_game
+from inarow.storage.config_loading import ConfigLike
+from inarow.sweeps.local import run_locally
+from inarow.sweeps.plan import Trial, plan
+from inarow.training.interrupts import Interrupts
+
+#: Called as each trial ends, with the trial, how many have ended, and how many there are.
+TrialEnded: TypeAlias = Callable[[Trial, int, int], None]
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    """A sweep in which every trial has finished or failed."""
+
+    path: Path  #: its folder
+    trials: list[Trial]  #: in the order of the grid
+    reports: dict[Path, Comparison]  #: by the folder of each `report.html`; one for each game
+
+    @property
+    def failed(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.error]
+
+
+def sweep(
+    config: ConfigLike = "3x3",
+    grid: Iterable[str] = (),
+    *,
+    seeds: int = 1,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    cpus: float | None = None,
+    gpus: float = 0,
+    report: bool = True,
+    progress: TrialEnded | None = None,
+    status: Status = silent,
+) -> SweepResult:
+    """Train every combination of settings with every seed, or what an earlier call left undone.
+
+    A trial that fails leaves the others running, and has its `error` set in the result. Local
+    workers are spawned, so a script must call this under `if __name__ == "__main__":`.
+
+    Args:
+        config: A preset's name, a YAML file, or a mapping of the same keys.
+        grid: Text such as `learner.learning_rate=1e-3,3e-3`; a single value applies to all.
+        seeds: How many, counted from the config's own.
+        out: The sweep's folder. By default, one under `runs/` that is named after the settings.
+        workers: The most trials at once. By default, as many as the cores or the cluster can take.
+        address: Of a Ray cluster, as `HOST:PORT` or `auto`. Without one, trials run here.
+        cpus: What a trial reserves on the cluster. By default, its `threads`.
+        gpus: Likewise; a fraction lets trials share one.
+        report: End by comparing the finished runs.
+        progress: Called as each trial ends, with it, how many have ended, and how many there are.
+        status: Told what is being done, for a progress display.
+    """
+    _check_resources(workers, address, cpus, gpus)
+    folder, planned = plan(config, [grid] if isinstance(grid, str) else grid, seeds, out)
+    if report and max(map(len, _report_groups(planned).values())) > MAX_ENTRANTS:
+        raise InputError(f"A report takes at most {MAX_ENTRANTS} runs. Add --no-report.")
+    folder.mkdir(parents=True, exist_ok=True)
+    trials = {trial.path: trial for trial in planned}
+    if missing := [trial for trial in planned if not trial.finished]:
+        status(f"training {len(missing)} of {len(planned)} trials in {folder}")
+        running = _start(missing, workers, address, cpus, gpus)
+        with Interrupts().listening(), closing(running):
+            for ended, trial in enumerate(running, start=len(planned) - len(missing) + 1):
+                trials[trial.path] = trial
+                if progress:
+                    progress(trial, ended, len(planned))
+    reports = _write_reports(folder, list(trials.values()), status) if report else {}
+    return SweepResult(folder, list(trials.values()), reports)
+
+
+def _check_resources(
+    workers: int | None, address: str | None, cpus: float | None, gpus: float
+) -> None:
+    if workers is not None and workers < 1:
+        raise InputError(f"--workers must be 1 or more, not {workers}.")
+    if address is None and (cpus is not None or gpus):
+        raise InputError("--cpus and --gpus apply to a Ray cluster, so they need --address.")
+    for flag, need in ("--cpus", cpus or 0), ("--gpus", gpus):
+        if not (need == 0 or 0.001 <= need < 1 or (1 <= need < math.inf and need % 1 == 0)):
+            raise InputError(f"{flag} must be a whole number or a fraction of one, not {need}.")
+    if address is not None:
+        require_extra("ray", "ray")
+
+
+def _start(
+    trials: list[Trial], workers: int | None, address: str | None, cpus: float | None, gpus: float
+) -> Generator[Trial, None, None]:
+    if address is None:
+        return run_locally(trials, workers)
+    from inarow.sweeps.cluster import run_on_ray
+
+    return run_on_ray(trials, address, cpus, gpus, workers)
+
+
+def _write_reports(folder: Path, trials: list[Trial], status: Status) -> dict[Path, Comparison]:
+    reports, groups = {}, _report_groups(trials)
+    for number, ((game, learner), group) in enumerate(groups.items(), start=1):
+        name = re.sub(r"[^\w+]+", "-", f"report-{number}-{game!s:.60}")
+        out = folder / (name if len(groups) > 1 else "report")
+        if runs := [trial.path for trial in group if not trial.error]:
+            reports[out] = compare(runs, game, out=out, learner=learner, status=status)
+    return reports
+
+
+def _report_groups(trials: list[Trial]) -> dict[tuple[Game, str | None], list[Trial]]:
+    """A comparison has one game and permits one learner from outside the package."""
+    by_game: dict[Game, list[Trial]] = {}
+    for trial in trials:
+        by_game.setdefault(load_game(trial.config["game"]), []).append(trial)
+    groups = {}
+    for game, group in by_game.items():
+        own: list[str | None] = [*dict.fromkeys(filter(None, map(_own_learner, group)))]
+        for learner in own or [None]:
+            groups[game, learner] = [t for t in group if _own_learner(t) in (None, learner)]
+    return groups
+
+
+def _own_learner(trial: Trial) -> str | None:
+    name = trial.config["learner"]["name"]
+    return name if name.startswith(plugins.PREFIX) else None
