@@ -11,8 +11,9 @@ from typing import Any
 from inarow import agents, plugins
 from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.players.human import HumanPlayer
+from inarow.agents.players.mcts import MctsPlayer
 from inarow.agents.players.minimax_text import minimax_player
-from inarow.agents.players.protocol import Player, as_player
+from inarow.agents.players.protocol import ActionKind, Player, answers_by_column, as_player
 from inarow.agents.players.random import RandomPlayer
 from inarow.agents.players.search import SearchPlayer
 from inarow.errors import InputError, Notice, suggestion
@@ -22,9 +23,18 @@ from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.run import Run, is_run
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
-_NAMES = ("random", "human", "perfect", "minimax:easy", "minimax:medium", "minimax:hard")
+_NAMES = (
+    "random",
+    "human",
+    "perfect",
+    "minimax:easy",
+    "minimax:medium",
+    "minimax:hard",
+    "mcts:1000",
+)
 _SEARCH = re.compile(r"search:([0-9]{1,9}):(.+)", re.IGNORECASE)
-_BUILT_IN = ("random", "human", "perfect", "minimax", "py")
+_MCTS = re.compile(r"mcts:([0-9]{1,9})", re.IGNORECASE)
+_BUILT_IN = ("random", "human", "perfect", "minimax", "mcts", "py")
 
 
 def load_player(
@@ -33,17 +43,19 @@ def load_player(
     seed: int | None = None,
     *,
     learner: str | None = None,
+    actions: ActionKind | None = None,
 ) -> Player:
     """The player that `player` names, ready to play `game`.
 
     Args:
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
-            `minimax:depth=N`, `minimax:seconds=S`, `pretrained:5x5`, a checkpoint file, a run
+            `minimax:depth=N`, `minimax:seconds=S`, `mcts:N`, `pretrained:5x5`, a checkpoint, a run
             folder (its best checkpoint), `search:N:CHECKPOINT` (AlphaZero with N simulations a
             move), or `py:module:name`.
         game: By default a checkpoint's own game, and otherwise 3x3.
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if a `py:` player answers by column and does not say so itself.
 
     >>> import numpy as np
     >>> player = load_player("perfect", game="3x3", seed=0)
@@ -60,13 +72,15 @@ def load_player(
         return GreedyPlayer(trained)
     text, chosen = str(player).strip(), game_for([], game)
     if text.startswith(plugins.PREFIX):
-        return _own_player(text)
+        return _own_player(text, actions)
     if text.lower() == "random":
         return RandomPlayer(seed)
     if text.lower() == "human":
         return HumanPlayer(chosen)
     if _family(text) in ("perfect", "minimax"):
         return minimax_player(text.lower(), chosen, seed)
+    if mcts := _MCTS.fullmatch(text):
+        return MctsPlayer(chosen, int(mcts[1]), seed)
     raise _unknown_player(text)
 
 
@@ -126,11 +140,12 @@ def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner
     return checkpoint.restore(game, learner)
 
 
-def _own_player(text: str) -> Player:
+def _own_player(text: str, actions: ActionKind | None) -> Player:
     found = plugins.import_named(text)
     if inspect.isclass(found):
         try:
             found = found()
         except TypeError as error:
             raise InputError(f"Cannot make {text} without arguments: {error}.") from None
-    return found if isinstance(found, Player) else as_player(found)
+    by_cell = isinstance(found, Player) and not answers_by_column(found, actions)
+    return found if by_cell else as_player(found, actions)

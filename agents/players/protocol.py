@@ -2,16 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
 import numpy as np
 
-from inarow.errors import InputError
+from inarow.errors import InputError, suggestion
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.moves import best_moves
+from inarow.game.symmetry import Symmetries
 
 #: Expected results from -1 to 1, unnormalised log probabilities, or any other numbers.
 ScoreKind: TypeAlias = Literal["value", "logit", "score"]
+#: What a player's masks, moves and scores stand for. Columns need gravity.
+ActionKind: TypeAlias = Literal["cells", "columns"]
 
 
 @runtime_checkable
@@ -19,7 +22,8 @@ class Player(Protocol):
     """Chooses a move for each position of a batch, with no memory between calls.
 
     It may also have `scores(observations, masks)`, a float for each cell of which the highest is
-    best, so that a proof covers its near-ties too.
+    best, so that a proof covers its near-ties too. With `actions = "columns"`, its masks, moves and
+    scores are by column, as in PettingZoo's Connect Four.
     """
 
     @property
@@ -55,6 +59,11 @@ class BasePlayer(ABC):
     plays_best_score = False  #: whether `act` is certain to play the best of `scores`
 
     @property
+    def symmetries(self) -> Symmetries | None:
+        """Those under which its scores are equal by construction, up to rounding."""
+        return None
+
+    @property
     def search(self) -> Search | None:
         return None
 
@@ -80,9 +89,21 @@ class ScoringPlayer(BasePlayer):
         return best_moves(self.scores(observations, masks), masks)
 
 
-def as_player(own: Any) -> BasePlayer:
-    """A user's player, or function of observations and masks, with what it offers spelled out."""
-    return own if isinstance(own, BasePlayer) else _OwnPlayer(own)
+def as_player(own: Any, actions: ActionKind | None = None) -> BasePlayer:
+    """A user's player, or function of observations and masks, with what it offers spelled out.
+
+    `actions` is for a user's player that does not say whether it answers by cell or by column.
+    """
+    if isinstance(own, BasePlayer):
+        return own
+    return _ColumnPlayer(own) if answers_by_column(own, actions) else _OwnPlayer(own)
+
+
+def answers_by_column(own: Any, actions: ActionKind | None) -> bool:
+    if actions not in (None, *(kinds := get_args(ActionKind))):
+        raise InputError(f"actions cannot be {actions!r}. {suggestion(str(actions), kinds)}")
+    declared = getattr(own, "actions", None)  # on a user's object, that name may mean anything
+    return (declared if isinstance(declared, str) else actions) == "columns"
 
 
 class _OwnPlayer(BasePlayer):
@@ -108,3 +129,29 @@ class _OwnPlayer(BasePlayer):
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self._own.scores(observations, masks)
+
+
+class _ColumnPlayer(_OwnPlayer):
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        grids = masks.reshape(observations.shape[:3])
+        columns = super().act(observations, _open_columns(grids), rng)
+        if columns.shape != masks.shape[:1] or columns.dtype.kind not in "iu":
+            raise InputError(f"Expected {len(masks)} whole-number columns, not {columns!r:.60}.")
+        chosen = grids * (np.arange(observations.shape[2]) == columns[:, None, None])
+        if len(refused := columns[~chosen.any(axis=(1, 2))]):
+            raise InputError(f"A player chose column {refused[0]}, which its mask rules out.")
+        return chosen.reshape(masks.shape).argmax(axis=1)
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        grids = masks.reshape(observations.shape[:3])
+        by_column = super().scores(observations, _open_columns(grids))
+        return np.tile(by_column, observations.shape[1])
+
+
+def _open_columns(grids: Masks) -> Masks:
+    open_cells = grids.sum(axis=1, dtype=np.int8)
+    if (open_cells > 1).any():
+        raise InputError("A player that answers by column needs a game with gravity.")
+    return open_cells

@@ -4,8 +4,7 @@ import numpy as np
 
 from inarow.agents.learners.base import Model
 from inarow.agents.players.protocol import ScoringPlayer
-from inarow.agents.players.tree_search import MAX_SIMULATIONS, search
-from inarow.errors import InputError
+from inarow.agents.players.tree_search import check_simulations, search
 from inarow.game.arrays import Masks, Observations, Scores
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
@@ -17,8 +16,7 @@ class SearchPlayer(ScoringPlayer):
     score_kind = "logit"
 
     def __init__(self, game: Game, model: Model, exploration: float, simulations: int) -> None:
-        if not 1 <= simulations <= MAX_SIMULATIONS:
-            raise InputError(f"A search takes from 1 to {MAX_SIMULATIONS:,} simulations.")
+        check_simulations(simulations)
         self._game, self._model, self._effort = game, model, (simulations, exploration)
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search with PUCT, for a batch of positions.
+"""Monte Carlo tree search for a batch of positions, by PUCT or by plain UCT.
 
 Each simulation descends every tree to one new leaf, so that the network sees all leaves at once.
 """
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.base import Model
+from inarow.errors import InputError
 from inarow.game import batch
 from inarow.game.arrays import ONGOING, Positions, Scores
 from inarow.game.definition import Game
@@ -19,6 +20,7 @@ from inarow.kernels.jit import kernel, no_alloc_kernel
 MAX_SIMULATIONS = 10_000
 
 _MAX_EDGES_AT_ONCE = 20_000_000
+_UNTRIED = 1000.0  # above any upper confidence bound
 
 
 class _Trees(NamedTuple):
@@ -39,21 +41,30 @@ def search(
     model: Model,
     simulations: int,
     exploration: float,
+    uct: bool = False,
 ) -> Scores:
-    """(n, cells): how many of the simulations went through each move of each root."""
+    """(n, cells): how many of the simulations went through each move of each root.
+
+    With `uct`, the priors only set the order in which moves are first tried.
+    """
     visits = np.empty(root_priors.shape, np.float32)
     size = _MAX_EDGES_AT_ONCE // ((simulations + 1) * game.cells)
     for start in range(0, len(roots), size):
         part = slice(start, start + size)
         trees = _plant(roots[part], root_priors[part], simulations + 1)
         for node in range(1, simulations + 1):
-            grown = _descend(game.rules, trees, node, exploration)
+            grown = _descend(game.rules, trees, node, exploration, uct)
             if len(grown):
                 leaves = batch.observe(game, trees.positions[grown, node])
                 trees.priors[grown, node], values = model(*leaves)
                 _back_up_leaves(trees, grown, node, values)
         visits[part] = trees.visits[:, 0]
     return visits
+
+
+def check_simulations(simulations: int) -> None:
+    if not 1 <= simulations <= MAX_SIMULATIONS:
+        raise InputError(f"A search takes from 1 to {MAX_SIMULATIONS:,} simulations.")
 
 
 def _plant(roots: Positions, priors: Scores, nodes: int) -> _Trees:
@@ -71,14 +82,16 @@ def _plant(roots: Positions, priors: Scores, nodes: int) -> _Trees:
 
 
 @kernel
-def _descend(rules: Rules, trees: _Trees, new_node: int, exploration: float) -> NDArray[np.int64]:
+def _descend(
+    rules: Rules, trees: _Trees, new_node: int, exploration: float, uct: bool
+) -> NDArray[np.int64]:
     """Add `new_node` to each tree, and list those trees. One that ends a game backs that up."""
     grown = np.zeros(len(trees.positions), np.bool_)
     for tree in range(len(grown)):
-        node, move = 0, _most_promising(rules, trees, tree, 0, exploration)
+        node, move = 0, _most_promising(rules, trees, tree, 0, exploration, uct)
         while trees.children[tree, node, move]:
             node = trees.children[tree, node, move]
-            move = _most_promising(rules, trees, tree, node, exploration)
+            move = _most_promising(rules, trees, tree, node, exploration, uct)
         own, other = trees.positions[tree, node, 0], trees.positions[tree, node, 1]
         result = move_result(rules, own, other, move)
         if result != ONGOING:
@@ -93,15 +106,21 @@ def _descend(rules: Rules, trees: _Trees, new_node: int, exploration: float) -> 
 
 
 @no_alloc_kernel
-def _most_promising(rules: Rules, trees: _Trees, tree: int, node: int, exploration: float) -> int:
+def _most_promising(
+    rules: Rules, trees: _Trees, tree: int, node: int, exploration: float, uct: bool
+) -> int:
     visits, totals = trees.visits[tree, node], trees.totals[tree, node]
-    curiosity = exploration * np.sqrt(1 + visits.sum())
+    bonus = exploration * np.sqrt(np.log(max(visits.sum(), 1)) if uct else 1 + visits.sum())
     moves = legal_moves(rules, trees.positions[tree, node, 0] | trees.positions[tree, node, 1])
     best_move, best = lowest_cell(moves), -np.inf
     while moves != 0:
         move, moves = lowest_cell(moves), without_lowest(moves)
         mean = totals[move] / max(visits[move], 1)
-        promise = mean + curiosity * trees.priors[tree, node, move] / (1 + visits[move])
+        prior = trees.priors[tree, node, move]
+        if not uct:
+            promise = mean + bonus * prior / (1 + visits[move])
+        else:
+            promise = mean + bonus / np.sqrt(visits[move]) if visits[move] else _UNTRIED + prior
         if promise > best:
             best_move, best = move, promise
     return best_move

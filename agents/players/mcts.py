@@ -1,0 +1,53 @@
+"""`mcts:N`: UCT (Kocsis and Szepesvári, 2006) with random playouts, and no other knowledge."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.players.protocol import BasePlayer
+from inarow.agents.players.tree_search import check_simulations, search
+from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
+from inarow.game.definition import Game
+from inarow.game.encoding import positions_of
+from inarow.game.moves import best_moves
+from inarow.game.rules import Rules, legal_moves, move_result
+from inarow.kernels.bits import random_cell
+from inarow.kernels.jit import kernel
+
+_EXPLORATION = math.sqrt(2)
+
+
+class MctsPlayer(BasePlayer):
+    """Plays the most visited move after `simulations` playouts; ties fall at random."""
+
+    def __init__(self, game: Game, simulations: int, seed: int | None = None) -> None:
+        check_simulations(simulations)
+        self._game, self._simulations, self._rng = game, simulations, np.random.default_rng(seed)
+
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        game, draw = self._game, (rng or self._rng).random
+
+        def playouts(leaves: Observations, legal: Masks) -> tuple[Scores, NDArray[np.float32]]:
+            order, moves = draw((2, *legal.shape), np.float32)
+            return order, _random_results(game.rules, positions_of(leaves), moves)
+
+        roots, luck = positions_of(observations), draw(masks.shape, np.float32)
+        visits = search(game, roots, luck, playouts, self._simulations, _EXPLORATION, uct=True)
+        return best_moves(np.add(visits, luck / 2), masks)
+
+
+@kernel
+def _random_results(rules: Rules, positions: Positions, draws: Scores) -> NDArray[np.float32]:
+    """How a random game from each position ends, for the side to move."""
+    results = np.empty(len(positions), np.float32)
+    for index in range(len(positions)):
+        own, other, result, ply = positions[index, 0], positions[index, 1], ONGOING, 0
+        while result == ONGOING:
+            cell = random_cell(legal_moves(rules, own | other), draws[index, ply])
+            result = move_result(rules, own, other, cell)
+            own, other, ply = other, own | 1 << cell, ply + 1
+        results[index] = result if ply % 2 else -result
+    return results
