@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.counting import Counts, count_positions
 from inarow.game.definition import Game
-from inarow.game.notation import cell_name, parse_game, parse_position
+from inarow.game.loading import load_game
+from inarow.game.notation import cell_name, parse_position
 from inarow.solver import Solution, solve
 
 _VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}
@@ -36,13 +38,13 @@ def show(
 def answer_file(game: Game, file: Path, options: dict[str, Any]) -> None:
     """Print a line of JSON for each line of `file`, having checked them all first."""
     try:
-        lines = file.read_text(encoding="utf-8-sig").splitlines()
+        lines = file.read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text.") from None
-    games, boards = {game.name: game}, []
+    boards = []
     for number, line in enumerate(lines, start=1):
         try:
-            boards += [_read_line(line, game.name, games)] if line.strip() else []
+            boards += [_read_line(line, game, file.parent)] if line.strip() else []
         except InputError as error:
             raise InputError(f"{file}, line {number}: {error}") from None
     for board in boards:
@@ -50,17 +52,19 @@ def answer_file(game: Game, file: Path, options: dict[str, Any]) -> None:
         print_json({"game": board.game.name, "position": str(board), **solution})
 
 
-def _read_line(line: str, usual_game: str, games: dict[str, Game]) -> Board:
+def _read_line(line: str, usual_game: Game, folder: Path) -> Board:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or "position" not in fields:
         raise InputError('Expected JSON such as {"position": "x../.o./..."}.')
-    name = str(fields.get("game", usual_game))
-    if name not in games:
-        games[name] = parse_game(name)
-    return parse_position(games[name], fields["position"])
+    game = fields.get("game", usual_game)
+    if game == usual_game.name:  # which, for own patterns, is not text that loads
+        game = usual_game
+    elif isinstance(game, str) and os.path.isfile(folder / game):
+        game = folder / game
+    return parse_position(load_game(game), fields["position"])
 
 
 def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list[str]:

@@ -11,11 +11,15 @@ from inarow.errors import InputError
 
 def solve(
     game: Annotated[
-        str, Argument(help="As in 5x5, 8x8k5 or 6x7+gravity, or a YAML file of own patterns.")
+        str, Argument(help="As in 5x5, 8x8k5 or connect4, or a YAML file of own patterns.")
     ],
     position: Annotated[
         str | None,
-        Argument(help="Rows from the top, as in x../.o./...", show_default="the empty board"),
+        Argument(
+            help="Rows from the top, as in x../.o./...; or, under gravity, the columns played, "
+            "as in 4453.",
+            show_default="the empty board",
+        ),
     ] = None,
     value_only: Annotated[
         bool, Option("--value-only", help="Leave out each move's result and the best line.")

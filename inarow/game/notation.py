@@ -2,32 +2,40 @@
 
 import re
 import string
+from functools import lru_cache
 
 from inarow.errors import InputError, suggestion
 from inarow.game import rules
 from inarow.game.arrays import SEATS
 from inarow.game.board import Board
 from inarow.game.definition import Game, check_size, lines, squares
+from inarow.game.diagrams import read_rows
 from inarow.kernels.bits import bitboard_of, cells_of
 
 _SWITCHES = ("squares", "misere", "gravity")
 _SIZE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})(?:k([0-9]{1,9}))?")
+_CONNECT_FOUR = re.compile(r"^connect-?(4|four)(?=\+|$)")
+_COLUMNS_PLAYED = re.compile(r"[0-9,\s]*")
 _MAX_POSITIONS_TAKEN_BACK = 20_000
 
 
+@lru_cache
 def parse_game(text: str) -> Game:
     """Read `ROWSxCOLUMNS`, then optionally `kLENGTH`, `+squares`, `+misere` and `+gravity`.
+
+    `connect4` stands for `6x7+gravity`.
 
     >>> game = parse_game("6×7 + Gravity")
     >>> str(game), len(game.patterns)
     ('6x7+gravity', 69)
     """
     plain = "".join(text.lower().split()).replace("×", "x").replace("è", "e")
-    size_text, *switches = plain.split("+")
+    size_text, *switches = _CONNECT_FOUR.sub("6x7+gravity", plain).split("+")
     size = _SIZE.fullmatch(size_text)
     if not size:
         raise InputError(
-            f"{text!r} is not a game. Write rows x columns, as in 3x3, 8x8k5 or 6x7+gravity."
+            f"{text!r} is not a game. "
+            "Write connect4, or rows x columns, as in 3x3, 8x8k5 or 5x6+gravity."
         )
     for switch in switches:
         if switch not in _SWITCHES:
@@ -57,19 +65,28 @@ def parse_game(text: str) -> Game:
     )
 
 
-def parse_position(game: Game, text: str) -> Board:
-    """Read rows from the top, split by `/`. A position that no game reaches raises, saying why.
+def parse_position(game: Game, text: str | int) -> Board:
+    """Read a board's rows from the top or, under gravity, the columns played, counted from 1.
+
+    A position that no game reaches raises, saying why.
 
     >>> parse_position(parse_game("3x3"), "X../.O./...").seat
     'x'
+    >>> str(parse_position(parse_game("3x4+gravity"), "223"))
+    '..../.o../.xx.'
     """
+    if game.gravity and type(text) is int:  # as JSON and YAML read 4453
+        text = str(text)
     if not isinstance(text, str):
         raise InputError(f"A position is text such as {Board(game)}, not {text!r}.")
-    rows = ["".join(row.split()) for row in re.split(r"\s*[/\n]\s*", text.strip().lower())]
+    if game.gravity and _COLUMNS_PLAYED.fullmatch(text):
+        return _play_columns(game, text)
+    rows = read_rows(text, game.rows, game.columns)
     if [len(row) for row in rows] != [game.columns] * game.rows:
         raise InputError(
             f"The position {text!r} does not fit {game}: "
             f"it needs {game.rows} rows of {game.columns}, as in {Board(game)}"
+            + (", or the columns played, as in 1121" if game.gravity else "")
         )
     marks = "".join(rows)
     if strange := sorted(set(marks) - set("xo.")):
@@ -102,6 +119,26 @@ def cell_name(game: Game, cell: int) -> str:
     """
     row, column = divmod(cell, game.columns)
     return f"{column_name(column)}{row + 1}"
+
+
+def _play_columns(game: Game, text: str) -> Board:
+    numbers = text.replace(",", " ").split()
+    if len(numbers) == 1 and game.columns <= 9:
+        numbers = list(numbers[0])
+    board, columns = Board(game), {str(column + 1): column for column in range(game.columns)}
+    for move, number in enumerate(numbers, start=1):
+        cells = [cell for cell in board.legal_moves if cell % game.columns == columns.get(number)]
+        if not cells:
+            if number not in columns:
+                reason = f"the columns are 1 to {game.columns}"
+                reason += ", with spaces between moves" if game.columns > 9 else ""
+            else:
+                reason = "the game is over" if board.finished else "that column is full"
+            raise InputError(
+                f"In the position {text!r}, move {move} is in column {number}, but {reason}."
+            )
+        board = board.play(cells[0])
+    return board
 
 
 def _why_unreachable(board: Board) -> str | None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,10 @@ _PARTS_PER_THREAD = 64
 
 
 class Engine:
-    """One game's table, book and threads. It answers one call at a time."""
+    """One game's table, book and threads. It answers one call at a time.
+
+    A copy, or a pickle, has the same settings and an empty table.
+    """
 
     def __init__(
         self,
@@ -51,6 +55,12 @@ class Engine:
         self._table = make_table(table_mb, game.cells)
         self._book = load_book(game) if book else NO_BOOK
         self._busy = threading.Lock()
+        self._remake = partial(
+            Engine, game, book=book, table_mb=table_mb, threads=threads, techniques=techniques
+        )
+
+    def __reduce__(self) -> tuple[Callable[[], "Engine"], tuple[()]]:
+        return self._remake, ()
 
     @property
     def nodes(self) -> int:

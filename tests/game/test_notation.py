@@ -25,6 +25,8 @@ def texts_from(*pieces):
         ("8x8K5", "8x8k5", 96, 5),
         ("5x5+squares", "5x5+squares", 44, 4),
         ("6x7+Gravity+misère", "6x7+misere+gravity", 69, 4),
+        ("connect4", "6x7+gravity", 69, 4),
+        ("Connect Four+misere", "6x7+misere+gravity", 69, 4),
     ],
 )
 def test_games_are_read_as_people_type_them(text, name, patterns, length):
@@ -37,6 +39,7 @@ def test_games_are_read_as_people_type_them(text, name, patterns, length):
     ("text", "message"),
     [
         ("", "is not a game"),
+        ("connect44", "is not a game"),
         ("3x3x3", "is not a game"),
         ("9" * 5000 + "x3", "is not a game"),
         ("0x3", "whole numbers from 1"),
@@ -65,15 +68,58 @@ def test_any_game_text_gives_a_game_or_a_clear_error(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["X../.O./...", " x . . / . o . / . . . ", "x..\r\n.o.\r\n...\r\n", "x../\n.o./\n..."]
+    "text",
+    [
+        "X../.O./...",
+        " x . . / . o . / . . . ",
+        "x..\r\n.o.\r\n...\r\n",
+        "x../\n.o./\n...",
+        "x...o....",
+        "x---o----",
+        "x   o    ",
+        "x  \n o \n   \n",
+        "x--\n-o-\n---",
+        "x--\n---\n-o-\n---\n---",
+        "X|_|_\n_|O|_\n_|_|_",
+        "X|-|-/-|O|-/-|-|-",
+        "X|-|-\n-+-+-\n-|O|-\n-+-+-\n-|-|-",
+        "X| | \n-----\n |O| \n-----\n | | ",
+        "X| |\n |O|\n | |",
+        "\n X |   |   \n---+---+---\n   | O |   \n---+---+---\n   |   |   \n",
+        "_X_|___|___\n___|_O_|___\n   |   |   ",
+        "+-+-+-+\n|X| | |\n+-+-+-+\n| |O| |\n+-+-+-+\n| | | |\n+-+-+-+",
+        "---------\n| X | - | - |\n| - | O | - |\n| - | - | - |\n---------",
+        "-------\n|X _ _|\n|_ O _|\n|_ _ _|\n-------",
+    ],
 )
 def test_positions_are_read_as_people_type_them(text):
     assert str(parse_position(parse_game("3x3"), text)) == "x../.o./..."
 
 
+@pytest.mark.parametrize("text", ["4453", 4453, " 4453\n", "4 4 5 3", "4, 4, 5, 3"])
+def test_under_gravity_a_position_may_be_the_columns_played(text):
+    board = parse_position(parse_game("connect4"), text)
+    assert str(board) == "......./" * 4 + "...o.../..oxx.."
+
+
+def test_the_columns_played_on_an_empty_or_a_wide_board():
+    game = parse_game("2x12+gravity")
+    assert parse_position(game, "") == Board(game)
+    assert parse_position(game, "12 1") == Board(game).play_all([23, 12])
+    assert parse_position(game, "12") == Board(game).play(23)
+
+
 @pytest.mark.parametrize(
     ("game", "text", "message"),
     [
+        ("connect4", "4408", "move 3 is in column 0, but the columns are 1 to 7"),
+        ("connect4", "4453 2", "move 1 is in column 4453"),
+        ("connect4", "4444444", "move 7 .* is full"),
+        ("connect4", "12121212", "move 8 .* the game is over"),
+        ("2x12+gravity", "4453", "with spaces between moves"),
+        ("3x3", "123", "needs 3 rows of 3"),
+        ("3x3", "x o/.../...", "needs 3 rows of 3"),
+        ("3x3", "xo|_/_|_|_/_|_|_", "needs 3 rows of 3"),
         ("3x3", "x../.o.", "needs 3 rows of 3"),
         ("3x3", "x../.0./...", "has '0'"),
         ("3x3", "o../.../...", "x moves first"),
@@ -95,7 +141,11 @@ def test_a_bad_position_says_why(game, text, message):
 def test_any_position_text_gives_that_position_or_a_clear_error(text, gravity):
     with contextlib.suppress(InputError):
         board = parse_position(parse_game("2x3+gravity" if gravity else "2x3"), text)
-        assert str(board).replace("/", "") == "".join(c for c in text.lower() if c in "xo.")
+        marks = "".join(c for c in text.lower() if c in "xo.")
+        if "." in text:
+            assert str(board).replace("/", "") == marks
+        elif marks:  # spaces stood for the free cells
+            assert "".join(filter(None, board.marks)) == marks
 
 
 @given(games(max_cells=64).flatmap(unfinished_boards))

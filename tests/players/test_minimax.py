@@ -1,3 +1,5 @@
+import copy
+import pickle
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -90,6 +92,16 @@ def test_a_seeded_move_depends_on_neither_table_nor_threads(text):
         player = minimax_player(f"{text}{',' if ':' in text else ':'}{setting}", game)
         for _ in "cold", "warm":
             assert player.act(*seen, np.random.default_rng(1)).tolist() == expected
+
+
+@pytest.mark.parametrize("text", ["minimax:depth=3,threads=2", "perfect"])
+def test_a_copy_or_a_pickle_plays_on_as_the_original_does(text):
+    game = parse_game("4x4")
+    player, seen = minimax_player(text, game, 0), batch.observe(game, openings(game, 30))
+    player.act(*seen)
+    copies = copy.deepcopy(player), pickle.loads(pickle.dumps(player))
+    expected = player.act(*seen).tolist()
+    assert [other.act(*seen).tolist() for other in copies] == [expected] * 2
 
 
 def test_the_levels_are_ordered():

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -121,3 +123,40 @@ def test_an_empty_batch_has_no_results():
 def test_absurd_settings_are_refused(setting):
     with pytest.raises(InputError, match="must be from"):
         Solver(parse_game("3x3"), **setting)
+
+
+def test_a_solver_takes_game_text_and_observations():
+    solver = Solver("4x4+gravity")
+    positions = openings(solver.game, 0, 10, 30)
+    observations, _ = batch.observe(solver.game, positions)
+    for ask in solver.values, solver.move_values:
+        np.testing.assert_array_equal(ask(observations.astype(np.float32)), ask(positions))
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "message"),
+    [
+        ([6], [6], "both sides' marks"),
+        ([3, 4], [6, 7, 8], "finished game"),
+        ([6], [], "side to move in plane 0"),
+        ([], [0], "nothing under it"),
+    ],
+)
+def test_an_observation_that_is_no_position_to_solve_is_refused(own, other, message):
+    planes = np.zeros((2, 9, 2), np.int8)
+    planes[1, own, 0] = planes[1, other, 1] = 1
+    with pytest.raises(InputError, match=f"Observation 1 .*{message}"):
+        Solver("3x3+gravity").values(planes.reshape(2, 3, 3, 2))
+
+
+def test_observations_of_another_shape_are_refused():
+    with pytest.raises(InputError, match=r"\(n, 3, 3, 2\), not \(3, 3, 2\)"):
+        Solver("3x3").move_values(np.zeros((3, 3, 2)))
+
+
+def test_a_pickled_solver_keeps_its_settings_and_not_its_table():
+    solver, empty = Solver("5x5", book=False, max_nodes=100), batch.empty_positions(1)
+    solver.values(empty)
+    stored = pickle.dumps(solver)
+    assert len(stored) < 2000
+    assert pickle.loads(stored).values(empty).tolist() == [UNKNOWN]

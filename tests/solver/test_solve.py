@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from inarow import solve
+from inarow import count_positions, solve
 
 
 def test_the_report_shows_results_distance_and_line(cli):
@@ -67,6 +67,17 @@ def test_a_finished_game_has_its_result(cli):
 def test_own_patterns_from_a_file(cli, tmp_path):
     (tmp_path / "pairs.yaml").write_text("rows: 1\ncolumns: 3\npatterns: [[0, 1], [1, 2]]")
     assert json.loads(cli("solve", tmp_path / "pairs.yaml", "--json").out)["moves"] == "TWT"
+    assert solve(str(tmp_path / "pairs.yaml")).moves == "TWT"
+    assert count_positions(str(tmp_path / "pairs.yaml")).games == 6
+    lines = [
+        {"game": "pairs.yaml", "position": "...", "note": "not a new line: \u2028 \x85"},
+        {"game": {"rows": 1, "columns": 3, "patterns": [[0]]}, "position": "..."},
+        {"game": "2x3k2+gravity", "position": 12},
+    ]
+    text = "\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
+    (tmp_path / "in.jsonl").write_text(text, encoding="utf-8")
+    answers = cli("solve", "3x3", "--file", tmp_path / "in.jsonl").out.splitlines()
+    assert [json.loads(answer)["moves"] for answer in answers] == ["TWT", "WLL", "WW-/--L"]
 
 
 def test_a_file_is_answered_line_by_line(cli, tmp_path):
