@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 CONFIG ?= configs/3x3.yaml
 BIN := $(VENV)/bin
+# An index with torch's CPU build, which spares a download of CUDA. pytorch.org names one.
+TORCH_INDEX ?=
 
-.PHONY: train test lint proofs books
+.PHONY: train test lint proofs books api
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
@@ -23,13 +25,25 @@ proofs: $(VENV)/.installed-test
 books: $(VENV)/.installed
 	$(BIN)/python -m inarow.solver.make_books
 
+api: $(VENV)/.installed
+	$(BIN)/python docs/make_api.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.installed-torch: | $(BIN)/python
+ifdef TORCH_INDEX
+	$(BIN)/pip install --quiet -c constraints.txt --index-url "$(TORCH_INDEX)" torch
+else
+	@echo "Installing torch. On Linux, PyPI's build comes with about 3 GB of CUDA."
+	@echo "For the small CPU build, stop and run: make TORCH_INDEX=<the CPU index on pytorch.org>"
+endif
+	touch $@
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/.installed-torch
 	$(BIN)/pip install --quiet -c constraints.txt -e .
 	touch $@
 
-$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(VENV)/.installed-torch
 	$(BIN)/pip install --quiet -c constraints.txt -e ".[$*]"
 	touch $@

@@ -1,13 +1,10 @@
 """Runs each example as docs/extending.md says to."""
 
-import re
 import sys
 from pathlib import Path
 
-import pytest
-
-from tests.examples import EXAMPLES, ROOT, verdicts
 from tests.examples import inarow as inarow
+from tests.examples import verdicts
 
 
 def test_an_own_learner_is_trained_resumed_and_proven(inarow, cli):
@@ -26,9 +23,3 @@ def test_an_own_game_is_solved_and_learned(inarow):
     inarow("train 3x3-qlearning game=torus.yaml --out runs/torus")
     Path("torus.yaml").unlink()  # the checkpoint carries its game
     assert verdicts(inarow("audit runs/torus")) == ("proven", "vacuous")
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
-def test_the_docs_show_each_example_as_it_is(example):
-    code = re.sub(r'\A""".*?"""\s+', "", example.read_text(), flags=re.DOTALL)
-    assert code in (ROOT / "docs" / "extending.md").read_text()

@@ -23,7 +23,7 @@ import ray
 from inarow.errors import InputError, Notice
 from inarow.storage.files import write_atomically
 from inarow.storage.run import Run
-from inarow.sweeps.plan import Trial, attempt
+from inarow.sweeps.plan import Trial, attempt, gpus_hidden
 from inarow.training.interrupts import Interrupted
 
 SLICE_SECONDS = 120.0
@@ -49,7 +49,9 @@ def run_on_ray(
                     trial = waiting.pop()
                     needs = {"CPU": cpus or trial.config["threads"], "GPU": gpus}
                     _warn_if_no_node_has(needs)
-                    sized = task.options(num_cpus=needs["CPU"], num_gpus=needs["GPU"])
+                    # Ray leaves GPUs in sight of a task that reserved none.
+                    hidden = {"env_vars": {} if gpus else gpus_hidden([trial])}
+                    sized = task.options(num_cpus=needs["CPU"], num_gpus=gpus, runtime_env=hidden)
                     time_slice = sized.remote(trial.config, _read(trial.path), SLICE_SECONDS)
                     running[time_slice] = trial
                 [time_slice], _ = ray.wait(list(running))
@@ -71,7 +73,7 @@ def _train_slice(config: dict[str, Any], files: Files, seconds: float) -> tuple[
         if not started:  # the first call comes before any training
             started.append(time.monotonic())
         elif time.monotonic() > started[0] + seconds:
-            raise Interrupted(signal.SIGALRM)  # the loop saves, as for any other signal
+            raise Interrupted(signal.SIGTERM)  # the loop saves, as for the signal itself
 
     error = None
     with tempfile.TemporaryDirectory() as folder:
@@ -133,7 +135,15 @@ def _connected(address: str) -> Iterator[None]:
         return
     if address != "auto":
         _check_reachable(address)
-    ray.init(address, runtime_env=_runtime_env(), log_to_driver=False, logging_level=logging.ERROR)
+    try:
+        ray.init(
+            address, runtime_env=_runtime_env(), log_to_driver=False, logging_level=logging.ERROR
+        )
+    except RuntimeError as error:
+        raise InputError(
+            f"Cannot join the Ray cluster at {address}. Every machine needs the same Ray, and the "
+            f"same Python down to its patch version. Ray says: {error}"
+        ) from None
     try:
         yield
     finally:

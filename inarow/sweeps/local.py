@@ -13,7 +13,7 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from inarow.sweeps.plan import Trial, attempt
+from inarow.sweeps.plan import Trial, attempt, gpus_hidden
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -28,12 +28,15 @@ def run_locally(trials: list[Trial], workers: int | None) -> Generator[Trial, No
     """Yield each trial as it ends. By default, the workers' threads just fill the cores."""
     threads = max(trial.config["threads"] for trial in trials)
     most = workers or max(1, usable_cores() // threads)
+    environment = dict.fromkeys(_THREAD_LIMITS, str(threads))
+    if min(most, len(trials)) > 1:  # or all workers would crowd onto the first GPU
+        environment |= gpus_hidden(trials)
     waiting, idle = trials[::-1], list[_Worker]()
     busy: dict[Any, tuple[_Worker, Trial]] = {}
     try:
         while waiting or busy:
             while waiting and len(busy) < most:
-                worker, trial = idle.pop() if idle else _Worker(threads), waiting.pop()
+                worker, trial = idle.pop() if idle else _Worker(environment), waiting.pop()
                 busy[worker.connection] = worker, trial
                 with suppress(OSError):  # it has died, as receiving will tell
                     worker.connection.send(trial)
@@ -52,11 +55,11 @@ def run_locally(trials: list[Trial], workers: int | None) -> Generator[Trial, No
 class _Worker:
     """A process that trains one trial after another, so that it loads torch only once."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, environment: dict[str, str]) -> None:
         context = multiprocessing.get_context("spawn")  # torch hangs in a forked child
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,))
-        with theirs, _environment(dict.fromkeys(_THREAD_LIMITS, str(threads))):
+        with theirs, _environment(environment):
             self.process.start()
 
     def receive(self) -> str | None:

@@ -81,6 +81,12 @@ def attempt(trial: Trial, progress: Callable[..., None] | None = None) -> str | 
     return None
 
 
+def gpus_hidden(trials: list[Trial]) -> dict[str, str]:
+    """The environment in which `device: auto` picks the CPU, unless a trial asks for `cuda`."""
+    asked = any(trial.config["learner"].get("device") == "cuda" for trial in trials)
+    return {} if asked else {"CUDA_VISIBLE_DEVICES": ""}
+
+
 def _choices(setting: str) -> list[str]:
     """An override for each value. Commas inside brackets or quotes belong to a value.
 

@@ -23,6 +23,8 @@ class Unlucky(QLearning):
         note = Path({folder!r}, self.settings.fault)
         if "RAY_RAYLET_PID" in os.environ:
             note.with_name("gpus").write_text(str([*map(int, sys.modules["ray"].get_gpu_ids())]))
+        visible = os.getenv("CUDA_VISIBLE_DEVICES", "all")
+        note.with_name(f"visible-{{note.name}}").write_text(visible)
         if progress > 0.4 and not note.exists():
             print("a learner may print")
             note.write_text(f"{{os.getpid()}} {{os.environ['OMP_NUM_THREADS']}} {{__file__}}")

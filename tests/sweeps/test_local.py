@@ -30,6 +30,7 @@ def test_failures_leave_the_others_and_a_rerun_finishes_them(
     assert spared["error"] is None
     notes = [(folder / name).read_text().split()[:2] for name in ("raise", "none")]
     assert notes[0] == notes[1]  # one process served both
+    assert (folder / "visible-none").read_text() == os.getenv("CUDA_VISIBLE_DEVICES", "all")
     assert (notes[0][1], os.environ["OMP_NUM_THREADS"]) == ("1", "7")
 
     before = modified(folder / spared["path"])
@@ -42,7 +43,17 @@ def test_failures_leave_the_others_and_a_rerun_finishes_them(
     assert all(f"fault={fault}" in report for fault in ("die", "raise", "none"))
 
 
-def test_two_trials_run_at_once_and_ctrl_c_saves_both(folder):
+def as_a_terminal_does(sweep, workers):
+    os.killpg(sweep, signal.SIGINT)
+
+
+def as_slurm_does(sweep, workers):
+    for process in *workers, sweep:
+        os.kill(process, signal.SIGTERM)
+
+
+@pytest.mark.parametrize(("stop", "status"), [(as_a_terminal_does, 130), (as_slurm_does, 143)])
+def test_two_trials_run_at_once_on_the_cpu_and_a_signal_saves_both(folder, stop, status):
     command = ["sweep", "unlucky.yaml", "learner.fault=wait1,wait2", "steps=4000", "eval.every=1e6"]
     sweep = subprocess.Popen(
         [sys.executable, "-m", "inarow", *command, "--workers", "2", "--out", "out", "--json"],
@@ -55,13 +66,16 @@ def test_two_trials_run_at_once_and_ctrl_c_saves_both(folder):
     notes, deadline = [folder / "wait1", folder / "wait2"], time.monotonic() + 200
     while not all(map(Path.exists, notes)) and sweep.poll() is None and time.monotonic() < deadline:
         time.sleep(0.05)
-    os.killpg(sweep.pid, signal.SIGINT)  # as a terminal does
+    while not all(note.read_text() for note in notes):
+        time.sleep(0.01)
+    stop(sweep.pid, [int(note.read_text().split()[0]) for note in notes])
     out, err = sweep.communicate(timeout=60)
-    assert (sweep.returncode, out) == (130, "")
+    assert (sweep.returncode, out) == (status, "")
     assert "Run the same command to continue" in err
     assert "Traceback" not in err
     for note in notes:
         run = Run(folder / "out" / f"learner.fault={note.name}" / "seed0")
         assert 1600 < Checkpoint.read(run.last).step < 4000
+        assert (folder / f"visible-{note.name}").read_text() == ""
         with pytest.raises(ProcessLookupError):
             os.kill(int(note.read_text().split()[0]), 0)

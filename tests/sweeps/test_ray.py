@@ -49,6 +49,7 @@ def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
     assert raised["error"].endswith("RuntimeError: out of luck")
     source = Path((folder / "die").read_text().split(maxsplit=2)[2])
     assert not source.is_relative_to(folder)  # the learner's code was sent along
+    assert (folder / "visible-die").read_text() == ""  # it reserved no GPU
 
     monkeypatch.setattr("inarow.sweeps.cluster.SLICE_SECONDS", 100)
     assert cli(*command, "--gpus", 0.5).status == 0  # the node only claims to have one
@@ -66,3 +67,13 @@ def test_a_bad_address_is_refused_at_once(folder, cli):
     assert refused.status == 2
     assert "No Ray cluster answers" in refused.err
     assert "Write HOST:PORT" in cli("sweep", "unlucky.yaml", "--address", "cluster").err
+
+
+def test_a_cluster_with_another_python_is_explained(folder, cli, monkeypatch):
+    def refuse(*_, **__):
+        raise RuntimeError("Version mismatch: Python 3.11.6")
+
+    monkeypatch.setattr("ray.init", refuse)
+    refused = cli("sweep", "unlucky.yaml", "--address", "auto")
+    assert refused.status == 2
+    assert "patch version. Ray says: Version mismatch" in refused.err

@@ -1,0 +1,44 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import inarow
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_api_page_is_current_and_has_every_export():
+    page = runpy.run_path(ROOT / "docs" / "make_api.py")["page"]()
+    assert page == (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), "run: make api"
+    assert all(f"## inarow.{name}\n" in page for name in inarow.__all__)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for link in re.findall(r"\]\(([^):\s]+)\)", page.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_docs_link_every_example():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    examples = [path.name for path in (ROOT / "examples").iterdir() if path.is_file()]
+    assert [name for name in examples if f"examples/{name})" not in text] == []
+
+
+def test_the_first_name_of_the_batched_board_still_works():
+    from inarow.envs import batch
+
+    for name in inarow.batch.__all__:
+        assert getattr(batch, name) is getattr(inarow.batch, name)
+    assert batch.legal_words(inarow.load_game("3x3").rules, batch.empty_positions(1)) == 511
