@@ -1,7 +1,6 @@
 """What every player is, from `random` to a trained network."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
 import numpy as np
@@ -108,24 +107,22 @@ def answers_by_column(own: Any, actions: ActionKind | None) -> bool:
 
 class _OwnPlayer(BasePlayer):
     def __init__(self, own: Any) -> None:
-        self._own = own
-        self._act: Callable[..., Any]
-        if isinstance(own, Player):
-            self.deterministic, self._act = own.deterministic, own.act
-        elif callable(own) and not hasattr(own, "act"):
-            self.deterministic, self._act = True, lambda grids, masks, _rng: own(grids, masks)
-        else:
+        self._own, self._is_function = own, callable(own) and not hasattr(own, "act")
+        if not (self._is_function or isinstance(own, Player)):
             raise InputError(
                 f"{own!r} is not a player. It must be a function of (observations, masks), "
                 "or a player with `act(observations, masks, rng=None)` and `deterministic`."
             )
+        self.deterministic = self._is_function or own.deterministic
         if hasattr(own, "scores"):
             self.score_kind = getattr(own, "score_kind", "score")
 
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
-        return np.asarray(self._act(observations, masks, rng))
+        if self._is_function:
+            return np.asarray(self._own(observations, masks))
+        return np.asarray(self._own.act(observations, masks, rng))
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self._own.scores(observations, masks)
