@@ -65,6 +65,8 @@ def train(
 @contextmanager
 def _progress_bar() -> Iterator["loop.Progress"]:
     """A live bar in a terminal; in a log, a line for each evaluation."""
+    from inarow.training.result import standing
+
     bar = Progress(
         BarColumn(bar_width=20),
         TaskProgressColumn(),
@@ -81,55 +83,24 @@ def _progress_bar() -> Iterator["loop.Progress"]:
         nonlocal shown
         if row is not shown:
             shown = row
-            bar.update(task, description=_standing(row))
+            bar.update(task, description=standing(row))
             if bar.disable:
-                stderr.print(f"{min(1, step / steps):4.0%}  step {step:,}  {_standing(row)}")
+                stderr.print(f"{min(1, step / steps):4.0%}  step {step:,}  {standing(row)}")
         bar.update(task, completed=step, total=steps)
 
     with bar:
         yield update
 
 
-def _standing(row: dict[str, Any]) -> str:
-    from inarow.evaluation.wording import percent
-
-    parts = []
-    if "accuracy/overall" in row:
-        parts.append(f"accuracy {percent(row['accuracy/overall'])}")
-    for seat in "xo":
-        if row.get(f"audit/{seat}/proven"):
-            parts.append(f"{seat} proven")
-        elif failures := row.get(f"audit/{seat}/failures"):
-            parts.append(f"{seat} fails {failures:,} {'way' if failures == 1 else 'ways'}")
-        elif f"audit/{seat}/proven" in row:
-            parts.append(f"{seat} not proven")
-    return ", ".join(parts)
-
-
 def _print_summary(result: "loop.TrainingResult") -> None:
-    from inarow.evaluation.wording import percent
-
-    best, last = result.best, result.last
-    stdout.print(
-        f"Trained for {last['step']:,} steps, {last['games']:,} games, in {last['seconds']:.1f} s."
-    )
-    standing = _standing(best)
-    stdout.print(f"Best checkpoint, at step {best['step']:,}{': ' * bool(standing)}{standing}.")
-    if "proof/first/step" in last:
-        first, since = last["proof/first/step"], last.get("proof/since/step")
-        lasting = f"proven ever since step {since:,}" if since is not None else "but not at the end"
-        stdout.print(
-            f"First proven at step {first:,} ({last['proof/first/seconds']:.2f} s); {lasting}."
-        )
-    table = Table("opponent", "seat", box=box.SIMPLE_HEAD)
-    for name in "win", "tie", "loss":
-        table.add_column(name, justify="right")
-    for key in best:
-        if key.startswith("eval/") and key.endswith("/win_rate"):
-            match = key.removesuffix("/win_rate")
-            rates = (percent(best[f"{match}/{name}_rate"]) for name in ("win", "tie", "loss"))
-            table.add_row(*match.removeprefix("eval/").rsplit("/", 1), *rates)
-    if table.rows:
+    stdout.print("\n".join(result.summary()), soft_wrap=True)
+    headings, *matches = result.match_table()
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    for column in table.columns[2:]:
+        column.justify = "right"
+    for match in matches:
+        table.add_row(*match)
+    if matches:
         stdout.print(table)
     tensorboard = _command("tensorboard", "--logdir", result.path)
     stdout.print(f"Checkpoint:  {result.checkpoint}\nTensorBoard: {tensorboard}", soft_wrap=True)

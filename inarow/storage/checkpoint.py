@@ -1,6 +1,6 @@
 """A checkpoint: one safetensors file with a learner's weights and a description of itself."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game, load_game
 from inarow.storage.files import read_arrays, read_header, write_arrays
+from inarow.storage.labels import help_in, merged, opponents_in
+from inarow.storage.player_text import SELF
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,16 @@ class Checkpoint:
     config: dict[str, Any]  #: the resolved config, which remakes these weights
     picked_by_solver: bool = False  #: chosen among the run's checkpoints by exact measures
     stopped_by_solver: bool = False  #: the run ended here because of a proof
+    help: tuple[str, ...] = ()  #: what its training had beyond self-play and random moves
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
         header = read_header(path, "checkpoint")
         try:
             header |= {"path": path, "game": load_game(header.get("game", ""))}
-            return TypeAdapter(cls).validate_python(header)
-        except ValueError:
+            stored = TypeAdapter(cls).validate_python(header)
+            return stored if "help" in header else stored._with_missing_labels()
+        except (AttributeError, TypeError, ValueError):
             raise InputError(f"The description inside the checkpoint {path} is damaged.") from None
 
     def write(self, weights: Arrays) -> None:
@@ -63,6 +67,16 @@ class Checkpoint:
         except (KeyError, RuntimeError, ValueError):
             raise InputError(f"The weights in {self.path} do not fit its learner.") from None
         return learner
+
+    def _with_missing_labels(self) -> "Checkpoint":
+        """Release 0.1 wrote no `help`, and its AlphaZero used symmetries without the label.
+
+        That learner took the policy for an opponent's position from a mirror image of it.
+        """
+        opposed = set(opponents_in(self.config)) - {SELF}
+        mirrored = self.learner == "alphazero" and opposed and len(self.game.symmetries) > 1
+        knowledge = merged(self.knowledge, ["symmetry"] if mirrored else [])
+        return replace(self, knowledge=knowledge, help=help_in(self.config, self.game))
 
 
 def all_finite(weights: Arrays) -> bool:

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,24 +14,26 @@ from inarow.storage.player_text import SELF
 from inarow.yaml_text import parse_yaml, read_yaml
 
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
+Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
 
 _PRESETS = Path(configs.__file__).parent
 
 
-def load_config(config: ConfigLike = "3x3", overrides: Iterable[str] = ()) -> Config:
+def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config:
     """A checked config.
 
     Args:
         config: A preset's name, a YAML file, or a mapping of the same keys.
-        overrides: Text such as `seed=1` or `learner.hidden=[64,64]`; values are read as YAML.
+        overrides: Text such as `seed=1` or `learner.hidden=[64,64]`, whose values are read as YAML,
+            or a mapping such as `{"seed": 1, "learner.hidden": [64, 64]}`.
 
     >>> load_config("3x3-qlearning", ["steps=1e6", "game=4X4"]).steps
     1000000
     """
     values = _plain(config)
-    changes = [split_override(override) for override in overrides]
-    for key, text in sorted(changes, key=lambda change: change[0] != "learner.name"):
-        _apply(values, key, parse_yaml(text, f"the value of {key!r}"))
+    changes = read_overrides(overrides)
+    for key in sorted(changes, key=lambda key: key != "learner.name"):
+        _apply(values, key, changes[key])
     if "learner" in values:
         values["learner"] = learner_settings(values["learner"])
     return Config.parse(values)
@@ -41,6 +43,16 @@ def preset_names() -> list[str]:
     return sorted(file.stem for file in _PRESETS.glob("*.yaml"))
 
 
+def read_overrides(overrides: Overrides) -> dict[str, Any]:
+    """Each new value under its dotted key."""
+    changes: dict[str, Any] = {}
+    for key, value in _changes(overrides):
+        if key in changes:
+            raise InputError(f"The key {key!r} is overridden twice.")
+        changes[key] = copy.deepcopy(value)
+    return changes
+
+
 def split_override(override: str) -> tuple[str, str]:
     """The key and the value's text. An opponent's name may itself hold `=`."""
     is_weight = override.startswith("opponents.")
@@ -48,6 +60,19 @@ def split_override(override: str) -> tuple[str, str]:
     if not (equals and key.strip()):
         raise InputError(f"{override!r} is not an override. Write key=value, as in seed=1.")
     return key.strip(), text
+
+
+def _changes(overrides: Overrides) -> Iterator[tuple[str, Any]]:
+    if not isinstance(overrides, Mapping):
+        texts = [overrides] if isinstance(overrides, str) else overrides
+        for key, text in map(split_override, texts):
+            yield key, parse_yaml(text, f"the value of {key!r}")
+        return
+    for key, value in overrides.items():
+        if isinstance(value, Mapping) and key not in ("game", "opponents"):
+            yield from ((f"{key}.{inner_key}", inner) for inner_key, inner in value.items())
+        else:
+            yield str(key), value
 
 
 def _plain(config: ConfigLike) -> dict[str, Any]:

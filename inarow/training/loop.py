@@ -3,9 +3,8 @@
 import itertools
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,11 +12,12 @@ import torch
 
 from inarow.errors import InputError
 from inarow.storage.config import Config
-from inarow.storage.config_loading import ConfigLike, load_config, split_override
+from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
 from inarow.storage.run import Run, is_run
 from inarow.training.interrupts import Interrupted, Interrupts
 from inarow.training.monitor import Monitor, Row, best_row
 from inarow.training.recorder import Recorder
+from inarow.training.result import TrainingResult
 from inarow.training.trainer import Trainer
 
 #: Called after each round with the steps played, the steps to play, and the latest metrics.
@@ -26,20 +26,9 @@ Progress: TypeAlias = Callable[[int, int, Row], None]
 _CHANGEABLE_ON_RESUME = ("steps", "learner.device", "learner.memory_mb")
 
 
-@dataclass(frozen=True)
-class TrainingResult:
-    """A finished run."""
-
-    path: Path  #: its folder
-    checkpoint: Path  #: its best checkpoint
-    best: Row  #: the metrics of that checkpoint
-    last: Row  #: the metrics at the end
-    warm_up_seconds: float  #: spent on loading and compiling, outside the run's `seconds`
-
-
 def train(
     config: ConfigLike = "3x3",
-    overrides: Iterable[str] = (),
+    overrides: Overrides = (),
     *,
     out: str | Path | None = None,
     progress: Progress | None = None,
@@ -50,7 +39,8 @@ def train(
 
     Args:
         config: A preset's name, a YAML file, or a mapping of the same keys.
-        overrides: Text such as `seed=1` or `learner.hidden=[64,64]`.
+        overrides: Text such as `seed=1` or `learner.hidden=[64,64]`, or a mapping such as
+            `{"seed": 1, "learner.hidden": [64, 64]}`.
         out: An empty or new folder. By default, a new one under `runs/`.
         progress: Called after each round with the steps played, the steps to play, and the
             latest metrics.
@@ -65,16 +55,16 @@ def train(
 
 
 def resume(
-    folder: str | Path, overrides: Iterable[str] = (), *, progress: Progress | None = None
+    folder: str | Path, overrides: Overrides = (), *, progress: Progress | None = None
 ) -> TrainingResult:
     """Continue a run from its last save, to the same end as if it had never stopped.
 
     `overrides` may change `steps`, `learner.device` and `learner.memory_mb`.
     """
-    run, overrides = Run(Path(folder)), list(overrides)
+    run, overrides = Run(Path(folder)), read_overrides(overrides)
     if not is_run(run.path):
         raise InputError(f"{folder} is not a run folder, so there is nothing to resume.")
-    for key, _ in map(split_override, overrides):
+    for key in overrides:
         if key not in _CHANGEABLE_ON_RESUME:
             allowed = ", ".join(_CHANGEABLE_ON_RESUME)
             raise InputError(f"A resumed run cannot change {key!r}, only {allowed}.")
@@ -108,9 +98,15 @@ class _Session:
                     recorder.save()
                 stop.saved_in = run.path
                 raise
-        history = recorder.history
+        history, trainer = recorder.history, self._trainer
         return TrainingResult(
-            run.path, run.best, best_row(history), history[-1], self._warm_up_seconds
+            path=run.path,
+            checkpoint=run.best,
+            best=best_row(history),
+            last=history[-1],
+            warm_up_seconds=self._warm_up_seconds,
+            knowledge=trainer.knowledge,
+            help=trainer.help,
         )
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:

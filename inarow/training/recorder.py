@@ -104,6 +104,7 @@ class Recorder:
             games=trainer.games,
             seconds=trainer.seconds,
             knowledge=trainer.knowledge,
+            help=trainer.help,
             config=config.plain(),
             stopped_by_solver=bool(self.history) and self.stopped_by_proof,
         )

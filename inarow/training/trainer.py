@@ -11,7 +11,10 @@ from inarow.agents.catalog import build_learner
 from inarow.agents.learners.base import Arrays, GreedyPlayer, nested, unnested
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
+from inarow.loading import checkpoint_of
 from inarow.storage.config import Config
+from inarow.storage.labels import help_in, merged, opponents_in
+from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
 from inarow.training.opponents.mix import OpponentMix
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
@@ -25,6 +28,7 @@ class Trainer:
             self.learner.use_symmetries(config.game.symmetries)
         self.player = GreedyPlayer(self.learner)
         self._opponents = OpponentMix(config, self.learner)
+        self.help = _help(config)
         self.step = 0
         self.games = 0
         self.seconds = 0.0
@@ -97,3 +101,11 @@ class Trainer:
         for name, value in metrics.items():
             self._metrics[name][0] += float(value)
             self._metrics[name][1] += 1
+
+
+def _help(config: Config) -> tuple[str, ...]:
+    """A checkpoint among the opponents passes on the help that it had."""
+    plain = config.plain()
+    players = (name for name in opponents_in(plain) if name not in (SELF, SNAPSHOTS, EXPLOITER))
+    passed_on = (checkpoint.help for checkpoint in map(checkpoint_of, players) if checkpoint)
+    return merged(help_in(plain, config.game), *passed_on)

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 import torch
@@ -139,3 +140,19 @@ def test_a_proof_outranks_accuracy_which_outranks_match_results():
         row(4, 0, 5, 1.0, 1.0),
     ]
     assert [best_row(ranked[first:])["step"] for first in range(5)] == [0, 1, 2, 3, 4]
+
+
+def test_a_checkpoint_as_an_opponent_passes_on_its_help(tmp_path):
+    result = inarow.train(tiny(opponents={"pretrained:3x3": 1}, steps=1), out=tmp_path)
+    assert checkpoint_of(tmp_path).help == result.help == ("checkpoint", "exploiter", "minimax")
+
+
+def test_a_result_is_a_path_prints_briefly_and_shows_as_a_table(tmp_path):
+    result = inarow.train(tiny(), {"steps": 1, "eval": {"games": 4}}, out=tmp_path / "a<b")
+    assert Run(result.path).config["eval"]["every"] == tiny()["eval"]["every"]
+    assert Path(result) == result.checkpoint
+    assert len(repr(result)) < len(str(tmp_path)) + 100
+    assert "help: exploiter, minimax, solver" in repr(result)
+    assert "<td>random</td><td>o</td>" in result._repr_html_()
+    assert "a&lt;b" in result._repr_html_()
+    assert inarow.resume(result.path, {"steps": 500}).last["step"] >= 500

@@ -9,10 +9,8 @@ from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested, u
 from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import TIE
 from inarow.game.playout import Policy
 from inarow.loading import load_player
-from inarow.solver import UNKNOWN, Solver
 from inarow.storage.config import Config
 from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
 from inarow.training.opponents.exploiter import Exploiter
@@ -35,7 +33,7 @@ class OpponentMix:
         if EXPLOITER in weights and (fallback := config.exploiter.fallback) != SELF:
             self._players[fallback] = load_opponent(fallback, config, "exploiter.fallback")
         self._snapshots = Snapshots(config)
-        self._exploiter = Exploiter(config, self._value_for_x())
+        self._exploiter = Exploiter(config) if EXPLOITER in weights else None
         #: For each opponent that follows the learner, the step at which it last did.
         self._updated = {name: -1 for name in (SNAPSHOTS, EXPLOITER) if name in weights}
 
@@ -43,7 +41,7 @@ class OpponentMix:
         """Take a snapshot and search for new lines, if due. Returns metrics to log."""
         config = self._config
         metrics: dict[str, float] = {}
-        if self._is_due(EXPLOITER, step, config.exploiter.every):
+        if self._exploiter and self._is_due(EXPLOITER, step, config.exploiter.every):
             rng = generator(config.seed, Stream.EXPLOITER, step)
             policy, progress = GreedyPlayer(self._learner), step / config.steps
             metrics["exploiter_failures"] = self._exploiter.search(policy, progress, rng)
@@ -63,13 +61,14 @@ class OpponentMix:
         drawn = rng.choice(len(self._names), count, p=self._shares)
         policies, opponents = [explore], np.full(count, LEARNER)
         for number, name in enumerate(self._names):
-            if name == SELF or (name == EXPLOITER and not self._exploiter.has_lines):
+            exploiter = self._exploiter if name == EXPLOITER else None
+            if name == SELF or (exploiter and not exploiter.has_lines):
                 continue
             games = np.flatnonzero(drawn == number)
             opponents[games] = len(policies)
             policies.append(self._policy(name, explore, rng))
-            if name == EXPLOITER:
-                starts[games], learner_first[games] = self._exploiter.openings(len(games), rng)
+            if exploiter:
+                starts[games], learner_first[games] = exploiter.openings(len(games), rng)
         first = np.where(learner_first, LEARNER, opponents)
         second = np.where(learner_first, opponents, LEARNER)
         return RoundPlan(starts, policies, np.stack([first, second], axis=1))
@@ -78,13 +77,14 @@ class OpponentMix:
         return (
             nested("updated", {name: np.array(step) for name, step in self._updated.items()})
             | nested(SNAPSHOTS, self._snapshots.state())
-            | nested(EXPLOITER, self._exploiter.state())
+            | nested(EXPLOITER, self._exploiter.state() if self._exploiter else {})
         )
 
     def load_state(self, state: Arrays) -> None:
         self._updated = {name: int(step) for name, step in unnested("updated", state).items()}
         self._snapshots.load_state(unnested(SNAPSHOTS, state))
-        self._exploiter.load_state(unnested(EXPLOITER, state))
+        if self._exploiter:
+            self._exploiter.load_state(unnested(EXPLOITER, state))
 
     def _is_due(self, name: str, step: int, every: int) -> bool:
         return name in self._updated and step // every > self._updated[name] // every
@@ -94,18 +94,11 @@ class OpponentMix:
             return explore
         if name == SNAPSHOTS:
             return self._snapshots.draw(rng).act
-        if name == EXPLOITER:
+        if name == EXPLOITER and self._exploiter:
             return self._exploiter.policy(
                 self._policy(self._config.exploiter.fallback, explore, rng)
             )
         return self._players[name].act
-
-    def _value_for_x(self) -> int:
-        """What the exploiter holds the learner to: a tie, where the solver cannot tell."""
-        if EXPLOITER not in self._names:
-            return TIE
-        value = int(Solver(self._config.game).values(batch.empty_positions(1))[0])
-        return TIE if value == UNKNOWN else value
 
 
 def load_opponent(name: str, config: Config, key: str) -> Player:

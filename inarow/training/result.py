@@ -1,0 +1,87 @@
+"""What a finished run returns, and how it reads in a terminal and in a notebook."""
+
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+from inarow.evaluation.wording import percent
+from inarow.game.arrays import RESULT_NAMES, SEATS
+from inarow.training.monitor import Row
+
+
+@dataclass(frozen=True, repr=False)
+class TrainingResult:
+    """A finished run. As a path or a player, it stands for its best checkpoint."""
+
+    path: Path  #: its folder
+    checkpoint: Path  #: its best checkpoint
+    best: Row  #: the metrics of that checkpoint
+    last: Row  #: the metrics at the end
+    warm_up_seconds: float  #: spent on loading and compiling, outside the run's `seconds`
+    knowledge: tuple[str, ...]  #: what the learner got beyond grids, masks, moves and results
+    help: tuple[str, ...]  #: what its training had beyond self-play and random moves
+
+    def summary(self) -> list[str]:
+        """A few sentences on the run and its best checkpoint."""
+        last = self.last
+        lines = [
+            f"Trained for {last['step']:,} steps, {last['games']:,} games, "
+            f"in {last['seconds']:.1f} s.",
+            f"Knowledge: {_listed(self.knowledge)}. Help: {_listed(self.help)}.",
+            f"Best checkpoint, at {self._best_standing()}.",
+        ]
+        if "proof/first/step" in last:
+            first, since = last["proof/first/step"], last.get("proof/since/step")
+            lasting = "but not at the end" if since is None else f"proven ever since step {since:,}"
+            seconds = last["proof/first/seconds"]
+            lines.append(f"First proven at step {first:,} ({seconds:.2f} s); {lasting}.")
+        return lines
+
+    def match_table(self) -> list[list[str]]:
+        """The headings, and a row for each match of the best checkpoint."""
+        table = [["opponent", "seat", *RESULT_NAMES.values()]]
+        for key in self.best:
+            if key.startswith("eval/") and key.endswith("/win_rate"):
+                match = key.removesuffix("/win_rate")
+                rates = (self.best[f"{match}/{name}_rate"] for name in RESULT_NAMES.values())
+                table.append([*match.removeprefix("eval/").rsplit("/", 1), *map(percent, rates)])
+        return table
+
+    def __fspath__(self) -> str:
+        return str(self.checkpoint)
+
+    def __repr__(self) -> str:
+        labels = f"knowledge: {_listed(self.knowledge)}; help: {_listed(self.help)}"
+        return f"<TrainingResult {self.path}, best at {self._best_standing()}; {labels}>"
+
+    def _repr_html_(self) -> str:
+        text = "<br>".join(map(escape, [*self.summary(), f"Checkpoint: {self.checkpoint}"]))
+        headings, *matches = self.match_table()
+        rows = [_html_row("th", headings), *(_html_row("td", match) for match in matches)]
+        return f"<p>{text}</p><table>{''.join(rows)}</table>"
+
+    def _best_standing(self) -> str:
+        return ": ".join(filter(None, [f"step {self.best['step']:,}", standing(self.best)]))
+
+
+def standing(row: Row) -> str:
+    """One evaluation's accuracy and verdicts, in a few words."""
+    parts = []
+    if "accuracy/overall" in row:
+        parts.append(f"accuracy {percent(row['accuracy/overall'])}")
+    for seat in SEATS:
+        if row.get(f"audit/{seat}/proven"):
+            parts.append(f"{seat} proven")
+        elif failures := row.get(f"audit/{seat}/failures"):
+            parts.append(f"{seat} fails {failures:,} {'way' if failures == 1 else 'ways'}")
+        elif f"audit/{seat}/proven" in row:
+            parts.append(f"{seat} not proven")
+    return ", ".join(parts)
+
+
+def _listed(labels: tuple[str, ...]) -> str:
+    return ", ".join(labels) or "none"
+
+
+def _html_row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
