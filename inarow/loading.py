@@ -20,6 +20,7 @@ from inarow.errors import InputError, Notice, suggestion
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike, load_game
 from inarow.storage.checkpoint import Checkpoint
+from inarow.storage.labels import merged
 from inarow.storage.run import Run, is_run
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
@@ -32,7 +33,12 @@ _NAMES = (
     "minimax:hard",
     "mcts:1000",
 )
-_SEARCH = re.compile(r"search:([0-9]{1,9}):(.+)", re.IGNORECASE)
+_SEARCH = re.compile(r"search:([0-9]{1,9}):(?P<checkpoint>.+)", re.IGNORECASE)
+_PLAN = re.compile(r"plan:(?P<checkpoint>.+)", re.IGNORECASE)
+_ON_A_CHECKPOINT = {
+    "search": (_SEARCH, "search:N:CHECKPOINT, as in search:64:runs/mine"),
+    "plan": (_PLAN, "plan:CHECKPOINT, as in plan:runs/mine"),
+}
 _MCTS = re.compile(r"mcts:([0-9]{1,9})", re.IGNORECASE)
 _BUILT_IN = ("random", "human", "perfect", "minimax", "mcts", "py")
 
@@ -88,12 +94,12 @@ def checkpoint_of(player: str | Path) -> Checkpoint | None:
     """The checkpoint that `player` names, or None if it is another kind of player."""
     if isinstance(player, str) and _family(player) in _BUILT_IN:
         return None
-    if isinstance(player, str) and _family(player) == "search":
-        if not (search := _SEARCH.fullmatch(player)):
-            raise InputError(
-                f"{player!r} should read search:N:CHECKPOINT, as in search:64:runs/az."
-            )
-        return checkpoint_of(Path(search[2]))
+    if isinstance(player, str) and (form := _ON_A_CHECKPOINT.get(_family(player))):
+        pattern, usage = form
+        found = pattern.fullmatch(player.strip())
+        if not (found and (checkpoint := checkpoint_of(found["checkpoint"]))):
+            raise InputError(f"{player!r} should read {usage}.")
+        return checkpoint
     if isinstance(player, str) and _family(player) == "pretrained":
         name = player.strip().lower().replace("×", "x")
         if name not in pretrained_names():
@@ -107,6 +113,15 @@ def checkpoint_of(player: str | Path) -> Checkpoint | None:
     if not (is_run(path) and Run(path).best.exists()):
         raise InputError(f"The folder {player} is not a run with a checkpoint.")
     return Checkpoint.read(Run(path).best)
+
+
+def labels_of(player: str | Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The `knowledge` and `help` of a player as it plays; both empty if it was not trained."""
+    if not (checkpoint := checkpoint_of(player)):
+        return (), ()
+    finds_rules = checkpoint.config.get("learner", {}).get("network") == "patterns"
+    on_real_rules = isinstance(player, str) and _family(player) == "search" and not finds_rules
+    return merged(checkpoint.knowledge, ["simulator"] * on_real_rules), checkpoint.help
 
 
 def game_for(players: Iterable[str | Path], game: GameLike | None = None) -> Game:
