@@ -7,5 +7,7 @@ OPENING_MOVES = 2
 TOLERANCE = 1e-4
 #: Positions that a player scores for one seat's verdict.
 BUDGET = 100_000_000
+#: Positions that accuracy is measured on, in a run and in an audit alike.
+ACCURACY_POSITIONS = 6000
 #: Nodes that the solver spends on one position.
 MAX_NODES = 20_000_000

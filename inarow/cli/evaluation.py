@@ -1,7 +1,7 @@
 """`inarow eval`, `inarow audit` and `inarow compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -20,6 +20,10 @@ def _count(help: str, **more: Any) -> Any:
 OnePlayer = Annotated[str, Argument(metavar="PLAYER", help=_PLAYERS)]
 Seed = Annotated[int, Option(min=0, metavar="N", help="For all that is random.")]
 Budget = Annotated[int, _count("The most positions that a player scores for one seat's verdict.")]
+Actions = Annotated[
+    Literal["cells", "columns"] | None,
+    Option(help="What a py: player answers with, unless it says so itself.", show_default="cells"),
+]
 CountFlag = Annotated[
     bool, Option("--count", help="Count the end positions of all lines that refute a player.")
 ]
@@ -37,6 +41,10 @@ def evaluate(
         ),
     ] = None,
     games: Annotated[int, _count("For each opponent and seat.")] = defaults.GAMES,
+    opening_moves: Annotated[
+        int | None,
+        _count("Random moves that begin each game.", show_default="0, or 2 with --all"),
+    ] = None,
     seed: Seed = 0,
     all_checkpoints: Annotated[
         bool, Option("--all", help="Compare all checkpoints of a run, and write a report.")
@@ -46,13 +54,16 @@ def evaluate(
         Option(metavar="DIR", help="With --all, the report's folder.", show_default="RUN/report"),
     ] = None,
     learner: OwnLearner = None,
+    actions: Actions = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play a player against others in both seats."""
     from inarow.cli import evaluation_output as output
     from inarow.evaluation.matches import evaluate
 
-    more: dict[str, Any] = {"seed": seed, "learner": learner}
+    more: dict[str, Any] = {"seed": seed, "learner": learner, "actions": actions}
+    if opening_moves is not None:
+        more["opening_moves"] = opening_moves
     if all_checkpoints:
         folder = out or Path(player).expanduser() / "report"
         players = [player, *(against or [])]
@@ -68,18 +79,22 @@ def evaluate(
 def audit(
     player: OnePlayer,
     game: GameOption = None,
+    start: Annotated[
+        str | None,
+        Option(metavar="POSITION", help="Audit from here.", show_default="the empty board"),
+    ] = None,
     count: CountFlag = False,
     tolerance: Annotated[
         float, Option(help="A proof also follows every move scored within this of the best.")
     ] = defaults.TOLERANCE,
     budget: Budget = defaults.BUDGET,
     sample: Annotated[
-        int | None,
-        _count("The most positions to measure accuracy on.", show_default="all, or else 5000"),
-    ] = None,
+        int, _count("The most positions to measure accuracy on.")
+    ] = defaults.ACCURACY_POSITIONS,
     max_nodes: Annotated[int, _count("The solver's budget for a position.")] = defaults.MAX_NODES,
     seed: Seed = 0,
     learner: OwnLearner = None,
+    actions: Actions = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove that no opponent beats a player, or show the shortest game that does."""
@@ -89,7 +104,7 @@ def audit(
 
     chosen = game_for([player], game)
     limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
-    limits |= {"count": count, "tolerance": tolerance}
+    limits |= {"count": count, "tolerance": tolerance, "start": start, "actions": actions}
     with status_display() as status:
         found = auditor.audit(player, chosen, seed=seed, learner=learner, status=status, **limits)
     if as_json:
@@ -112,11 +127,13 @@ def compare(
     budget: Budget = defaults.BUDGET,
     seed: Seed = 0,
     learner: OwnLearner = None,
+    actions: Actions = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Rate and audit players beside minimax, and write an HTML report."""
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
-    _compare(players, game, out, as_json, count=count, budget=budget, learner=learner, **options)
+    options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
+    _compare(players, game, out, as_json, **options)
 
 
 def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **more: Any) -> None:

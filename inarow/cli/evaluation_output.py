@@ -19,6 +19,7 @@ from inarow.evaluation.wording import percent
 from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.game.notation import parse_position
 
 _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}
 
@@ -29,18 +30,25 @@ def print_matches(matches: list[Match]) -> None:
         rates = (_rate(match, result) for result in RESULT_NAMES.values())
         table.add_row(match.opponent, match.seat, *rates, f"{match.distinct_games:,}")
     stdout.print(table)
-    stdout.print(f"{matches[0].games:,} games a row. Under each rate is its 95% interval.")
+    games, opening = matches[0].games, matches[0].opening_moves
+    opened = f", each opened with {wording.counted(opening, 'random move')}" * bool(opening)
+    stdout.print(
+        f"{wording.counted(games, 'game')} a row{opened}. Under each rate is its 95% interval, "
+        "which rests on the distinct games."
+    )
     if any(match.intervals is None for match in matches):
         stdout.print(
             "A row with one distinct game has no interval: two deterministic players repeat the "
-            "same game. `inarow compare` varies the openings."
+            "same game. To vary the games, add --opening-moves 2."
         )
 
 
 def print_audit(name: str, game: Game, audit: Audit) -> None:
-    stdout.print(f"{name} on {game}", style="bold", soft_wrap=True)
+    start = parse_position(game, audit.start) if audit.start else Board(game)
+    where = f", from {start}" * bool(audit.start)
+    stdout.print(f"{name} on {game}{where}", style="bold", soft_wrap=True)
     for seat, found in audit.seats.items():
-        _print_seat(game, seat, found, audit.tolerance)
+        _print_seat(start, seat, found, audit.tolerance)
 
     report = audit.accuracy_report
     stdout.print(f"\nAccuracy over {wording.accuracy_positions(report)}:")
@@ -51,6 +59,8 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
             label, *shares, f"{measured.thrown_wins:,.0f}", f"{measured.thrown_ties:,.0f}"
         )
     stdout.print(table)
+    if report.interval:
+        stdout.print(f"95% interval for this player: {wording.interval(report.interval)}")
     for seat, odds in audit.against_random.items():
         if odds:
             chances = ", ".join(f"{result} {percent(chance, 3)}" for result, chance in odds.items())
@@ -79,27 +89,27 @@ def print_comparison(comparison: Comparison, folder: Path) -> None:
     stdout.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
 
 
-def _print_seat(game: Game, seat: Seat, found: SeatAudit, tolerance: float) -> None:
+def _print_seat(start: Board, seat: Seat, found: SeatAudit, tolerance: float) -> None:
     stdout.print(Text.assemble(f"\nAs {seat}: ", _verdict(found), f". {found.reason}"))
     facts = [f"value {found.value or 'unknown'}", f"guaranteed {found.guaranteed or 'unknown'}"]
     if found.positions:
         facts += [f"{found.positions:,} positions scored", f"tolerance {tolerance:g}"]
     stdout.print(", ".join(facts), style="dim")
     if found.line:
-        stdout.print("", Columns(_line_boards(game, found), padding=(1, 3)), "", sep="")
+        stdout.print("", Columns(_line_boards(start, found), padding=(1, 3)), "", sep="")
         for mistake in found.mistakes:
-            stdout.print(wording.mistake(game, mistake))
+            stdout.print(wording.mistake(start.game, mistake))
         if found.failures:
             stdout.print(f"End positions short of the value: {found.failures:,}.")
 
 
-def _line_boards(game: Game, found: SeatAudit) -> list[Text]:
+def _line_boards(start: Board, found: SeatAudit) -> list[Text]:
     """A board after each move. Beside a mistake, the right moves get a `*`."""
     right = {mistake.ply: mistake.right_moves for mistake in found.mistakes}
-    _, *boards = accumulate(found.line or [], Board.play, initial=Board(game))
+    _, *boards = accumulate(found.line or [], Board.play, initial=start)
     drawn = []
     for ply, (action, board) in enumerate(zip(found.line or [], boards, strict=True)):
-        title = Text(f"{ply + 1}. {wording.cells(game, [action])}")
+        title = Text(f"{ply + 1}. {wording.cells(start.game, [action])}")
         if ply in right:
             title = Text(f"{title} mistake", _STYLES["refuted"])
         marked = right.get(ply, [])
@@ -117,8 +127,7 @@ def _table(words: list[str], numbers: list[str]) -> Table:
 def _rate(match: Match, result: ResultName) -> Text:
     rate = Text(percent(getattr(match, result)))
     if match.intervals:
-        low, high = match.intervals[result]
-        rate.append(f"\n{100 * low:.1f}–{high:.1%}", "dim")
+        rate.append(f"\n{wording.interval(match.intervals[result])}", "dim")
     return rate
 
 

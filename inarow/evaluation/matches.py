@@ -1,19 +1,20 @@
 """Games between two players, a whole batch at a time."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import Player
+from inarow.agents.players.protocol import ActionKind, Player
+from inarow.agents.players.random import RandomPlayer
 from inarow.defaults import GAMES
 from inarow.errors import InputError
-from inarow.evaluation.audit.auditor import Auditor, Status, silent
+from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.players import PlayerLike, game_of, ladder, load, name_of
+from inarow.evaluation.status import Status, silent
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Results, Seat
 from inarow.game.definition import Game
@@ -22,7 +23,7 @@ from inarow.game.playout import play_out
 
 MAX_GAMES = 1_000_000
 
-_Z_95 = NormalDist().inv_cdf(0.975)
+_SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS = 39, 78_000
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,9 @@ class Match:
     win: float
     tie: float
     loss: float
-    #: Wilson's 95% interval for each rate; None if every game was the same one.
+    #: Wilson's 95% interval for each rate, as wide as the distinct games make it; None for one.
     intervals: dict[ResultName, tuple[float, float]] | None
+    opening_moves: int  #: random ones, with which each game began
 
 
 def evaluate(
@@ -46,8 +48,10 @@ def evaluate(
     *,
     against: PlayerLike | Sequence[PlayerLike] = (),
     games: int = GAMES,
+    opening_moves: int = 0,
     seed: int = 0,
     learner: str | None = None,
+    actions: ActionKind | None = None,
     status: Status = silent,
 ) -> list[Match]:
     """Play `player` against each opponent, as x and as o.
@@ -57,7 +61,9 @@ def evaluate(
         game: By default that of the first checkpoint among the players, and otherwise 3x3.
         against: The opponents; by default `random`, the three minimax levels and `perfect`.
         games: For each opponent and seat.
+        opening_moves: Begin each game with this many random moves, the same in both seats.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if players of your own answer by column and do not say so themselves.
         status: Told what is being done, for a progress display.
 
     >>> as_x, as_o = evaluate("perfect", "3x3", against="random")
@@ -67,14 +73,16 @@ def evaluate(
     named = [against] if isinstance(against, str | Path) or hasattr(against, "act") else against
     opponents: list[PlayerLike] = list(named)  # type: ignore[arg-type]
     chosen = game_of([player, *opponents], game)
-    loaded = load(player, chosen, seed, learner)
+    loaded = load(player, chosen, seed, learner, actions)
     opponents = opponents or [*ladder(solved=Auditor(chosen).values["x"] is not None)]
-    rivals = [(name_of(one), load(one, chosen, seed, learner)) for one in opponents]
+    rivals = [(name_of(one), load(one, chosen, seed, learner, actions)) for one in opponents]
     matches = []
     for name, rival in rivals:
         status(f"playing {name}")
         rng = np.random.default_rng(seed)  # afresh, so that a match does not depend on the others
-        matches += play_match(chosen, loaded, rival, name=name, games=games, rng=rng)
+        matches += play_match(
+            chosen, loaded, rival, name=name, games=games, rng=rng, opening_moves=opening_moves
+        )
     return matches
 
 
@@ -86,14 +94,23 @@ def play_match(
     name: str,
     games: int,
     rng: np.random.Generator,
+    opening_moves: int = 0,
 ) -> list[Match]:
     """Play `games` games from each seat against the opponent called `name`: x first, then o."""
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"The number of games must be from 1 to {MAX_GAMES:,}, not {games}.")
-    seating = np.tile([0, 1], (games, 1))
-    as_x, lines_as_x = play_games(game, [player, opponent], seating, rng)
-    as_o, lines_as_o = play_games(game, [opponent, player], seating, rng)
-    return [_summary(name, "x", as_x, lines_as_x), _summary(name, "o", -as_o, lines_as_o)]
+    if not 0 <= opening_moves < game.cells:
+        raise InputError(f"An opening has from 0 to {game.cells - 1} moves, not {opening_moves}.")
+    seating, openings = np.tile([0, 1], (games, 1)), np.empty((games, 0), np.int8)
+    if opening_moves:
+        distinct = distinct_openings(game, games, opening_moves, rng)
+        openings = distinct[np.arange(games) % len(distinct)]
+    as_x, lines_as_x = play_games(game, [player, opponent], seating, rng, openings)
+    as_o, lines_as_o = play_games(game, [opponent, player], seating, rng, openings)
+    return [
+        _summary(name, "x", as_x, lines_as_x, openings.shape[1]),
+        _summary(name, "o", -as_o, lines_as_o, openings.shape[1]),
+    ]
 
 
 def play_games(
@@ -118,23 +135,24 @@ def play_games(
     return np.where((lines != NO_MOVE).sum(axis=1) % 2, results, -results), lines
 
 
-def wilson_interval(count: int, games: int) -> tuple[float, float]:
-    """A 95% interval for a rate, which keeps its width at 0% and 100%.
+def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generator) -> Lines:
+    """Up to `count` different starts of random games, cut shorter only if no game outlasts them."""
+    draws = count + min(count * _SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS)
+    _, lines = play_games(game, [RandomPlayer()], np.zeros((draws, 2), np.int64), rng)
+    lengths = (lines != NO_MOVE).sum(axis=1)
+    plies = min(plies, lengths.max() - 1)
+    by_position = {
+        (frozenset(start[::2]), frozenset(start[1::2])): start
+        for start in lines[lengths > plies, :plies].tolist()
+    }
+    distinct = list(by_position.values())[:count]
+    return np.array(distinct, np.int8).reshape(len(distinct), plies)
 
-    >>> [round(end, 4) for end in wilson_interval(40, 40)]
-    [0.9124, 1.0]
-    """
-    centre = count + _Z_95**2 / 2
-    spread = _Z_95 * math.sqrt(count * (games - count) / games + _Z_95**2 / 4)
-    low, high = ((centre + side * spread) / (games + _Z_95**2) for side in (-1, 1))
-    return (0.0 if count == 0 else low), (1.0 if count == games else high)
 
-
-def _summary(opponent: str, seat: Seat, results: Results, lines: Lines) -> Match:
-    games, distinct = len(results), len({line.tobytes() for line in lines})
-    counts = {name: int(np.sum(results == result)) for result, name in RESULT_NAMES.items()}
-    intervals = {name: wilson_interval(count, games) for name, count in counts.items()}
-    win, tie, loss = (count / games for count in counts.values())
-    return Match(
-        opponent, seat, games, distinct, win, tie, loss, intervals if distinct > 1 else None
-    )
+def _summary(opponent: str, seat: Seat, results: Results, lines: Lines, opening: int) -> Match:
+    distinct = len({line.tobytes() for line in lines})
+    rates = {name: float(np.mean(results == result)) for result, name in RESULT_NAMES.items()}
+    intervals = {name: wilson_interval(rate, distinct) for name, rate in rates.items()}
+    win, tie, loss = rates.values()
+    measured = intervals if distinct > 1 else None
+    return Match(opponent, seat, len(results), distinct, win, tie, loss, measured, opening)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
-from inarow.agents.players.protocol import BasePlayer, Player, as_player
+from inarow.agents.players.protocol import ActionKind, BasePlayer, Player, as_player
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
@@ -29,12 +29,14 @@ def game_of(players: Iterable[PlayerLike], game: GameLike | None) -> Game:
     return game_for([player for player in players if isinstance(player, str | Path)], game)
 
 
-def load(player: PlayerLike, game: Game, seed: int, learner: str | None) -> BasePlayer:
+def load(
+    player: PlayerLike, game: Game, seed: int, learner: str | None, actions: ActionKind | None
+) -> BasePlayer:
     if seed < 0:
         raise InputError(f"A seed cannot be negative, as {seed} is.")
     if isinstance(player, str | Path):
-        player = load_player(player, game, seed, learner=learner)
-    loaded = as_player(player)
+        player = load_player(player, game, seed, learner=learner, actions=actions)
+    loaded = as_player(player, actions)
     if loaded.is_human:
         raise InputError("A human cannot be measured here. To play yourself, run: inarow play")
     return loaded

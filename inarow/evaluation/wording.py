@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from inarow.evaluation.audit.accuracy import AccuracyReport
-from inarow.evaluation.audit.proof import Mistake
+from inarow.evaluation.audit.mistakes import Mistake
 from inarow.evaluation.ratings.standings import Standing, Training
 from inarow.game.definition import Game
 from inarow.game.notation import cell_name
@@ -24,6 +24,18 @@ def percent(share: float | None, digits: int = 1) -> str:
     if 0 < share < least:
         return f"<{least:.{digits}%}"
     return f">{1 - least:.{digits}%}" if 1 - least < share < 1 else f"{share:.{digits}%}"
+
+
+def interval(ends: tuple[float, float] | None) -> str:
+    """
+    >>> interval((0.786, 0.81))
+    '78.6–81.0%'
+    """
+    return f"{100 * ends[0]:.1f}–{ends[1]:.1%}" if ends else NOTHING
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def seconds(duration: float) -> str:

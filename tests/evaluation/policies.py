@@ -26,9 +26,9 @@ class Arbitrary(Greedy):
         return np.sin(keys[:, None] + np.arange(masks.shape[1]) * 37.719) * 43758.5453 % 1
 
 
-def naive_ends(game, player, seat, tolerance=0):
+def naive_ends(game, player, seat, tolerance=0, start=None):
     """Every finished board that an opponent can reach, one position at a time."""
-    ends, seen, pending = set(), set(), [Board(game)]
+    ends, seen, pending = set(), set(), [start or Board(game)]
     while pending:
         board = pending.pop()
         if board.finished:

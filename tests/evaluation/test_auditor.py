@@ -9,14 +9,19 @@ from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
 from inarow.evaluation.audit import proof
 from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.intervals import wilson_interval
+from inarow.evaluation.positions import sampled_positions, solve_moves
 from inarow.game.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
+from inarow.solver import UNKNOWN, Solver
 from inarow.training.openings_plot import openings_plot
 from tests.evaluation.policies import Arbitrary, Flawless, naive_ends
 from tests.strategies import games
 
 GAME = parse_game("3x3")
+
+pytestmark = pytest.mark.usefixtures("brief_determinism_test")
 
 
 @cache
@@ -142,7 +147,63 @@ def test_a_budget_that_runs_out_says_how_far_it_got():
 def test_a_game_past_the_solver_has_no_verdict():
     found = Auditor(parse_game("8x8k5"), max_nodes=10, sample=200).audit(Arbitrary(), budget=10)
     assert (found.x.verdict, found.x.value, found.o.value) == ("unknown", None, None)
-    assert found.accuracy_report.unsolved > 0
+    assert found.metrics()["accuracy/unsolved"] == found.accuracy_report.unsolved > 0
+
+
+def test_a_lost_game_is_shown_where_the_value_is_past_the_solver():
+    game, player = parse_game("8x8k5"), Arbitrary()
+    found = Auditor(game, max_nodes=10).audit_seat(player, "o", budget=20_000)
+    assert (found.verdict, found.value, found.guaranteed) == ("unknown", None, "loss")
+    assert "budget ran out on the game's value. It loses a game" in found.reason
+    assert_replays(game, player, "o", found)
+
+
+def test_a_tied_game_is_shown_where_no_lost_one_is_found():
+    found = proof.audit_seat(GAME, Flawless(GAME), "o", None)
+    assert (found.verdict, found.guaranteed, found.result) == ("unknown", None, "tie")
+
+
+def test_a_sample_is_solved_within_its_nodes_and_rightly(monkeypatch):
+    solvers = []
+    monkeypatch.setattr(
+        "inarow.evaluation.positions.Solver",
+        lambda *game, **more: solvers.append(Solver(*game, **more)) or solvers[0],
+    )
+    game = parse_game("5x5+gravity")
+    positions = sampled_positions(game, 8, np.random.default_rng(0))
+    values = solve_moves(game, positions, 10**6, 20_000)
+    assert 10_000 < solvers[0].nodes < 21_000
+    known = values != UNKNOWN
+    assert 0 < known.all(axis=1).sum() < len(positions)
+    assert (values == Solver(game).move_values(positions))[known].all()
+
+
+@given(games(max_cells=8), st.integers(0, 99), st.sampled_from(SEATS), st.integers(1, 3))
+def test_an_audit_from_a_position_agrees_with_a_naive_walk(game, seed, seat, plies):
+    player, start = Arbitrary(seed), Board(game)
+    for _ in range(plies):
+        after = start.play(start.legal_moves[seed % len(start.legal_moves)])
+        start = start if after.finished else after
+    value = naive_value(start) * (1 if seat == start.seat else -1)
+    ends = naive_ends(game, player, seat, start=start)
+    failures = [end for end in ends if end.result(seat) < value]
+    found = Auditor(game, start=start).audit_seat(player, seat, count=True, tolerance=1e-7)
+    assert found.verdict == ("vacuous" if value == LOSS else "refuted" if failures else "proven")
+    if failures:
+        assert found.failures == len(failures)
+        assert start.play_all(found.line) in failures
+        assert start.play_all(found.line[: found.mistakes[0].ply]).seat == seat
+
+
+@pytest.mark.parametrize("budget", [10**6, 1])
+def test_a_player_is_beaten_in_a_seat_that_is_lost_anyway(budget):
+    game = parse_game("3x4k3")
+    player, board = Flawless(game), Board(game)
+    for action in proof.find_defeat(game, player, "o", budget=budget):
+        assert board.seat == "x" or player.act(*board.observe()) == action
+        board = board.play(action)
+    assert board.winner == "x"
+    assert proof.find_defeat(game, player, "x", budget=budget) is None
 
 
 def test_a_sample_refutes_a_player_whose_tree_is_past_the_budget():
@@ -167,9 +228,9 @@ def test_accuracy_equals_a_naive_count():
             rows.append((board.ply, best, kept, np.mean(list(keeps.values()))))
     ply, best, kept, by_chance = np.array(rows).T
 
-    report = Auditor(GAME).accuracy_test.measure(player)
+    report = Auditor(GAME).accuracy(player)
     assert len(boards) == 4520
-    assert (report.positions, report.exhaustive) == (len(rows), True)
+    assert (report.positions, report.exhaustive, report.interval) == (len(rows), True, None)
     assert report.player.overall == pytest.approx(kept.mean())
     assert report.player.stages["middle"] == pytest.approx(kept[ply // 3 == 1].mean())
     assert report.player.thrown_wins == np.sum((best == WIN) & (kept == 0))
@@ -180,11 +241,12 @@ def test_accuracy_equals_a_naive_count():
 
 def test_the_accuracy_sample_is_seeded():
     first, again, other = (
-        Auditor(parse_game("4x4"), sample=400, seed=seed).accuracy_test.measure(RandomPlayer())
+        Auditor(parse_game("4x4"), sample=400, seed=seed).accuracy(RandomPlayer())
         for seed in (1, 1, 2)
     )
     assert first == again != other
     assert not first.exhaustive
+    assert first.interval == wilson_interval(first.player.overall, first.positions)
     assert 0 < first.positions <= 400
 
 

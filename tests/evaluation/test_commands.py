@@ -14,6 +14,8 @@ from tests.evaluation.policies import Arbitrary
 HOSTILE = "=1+1<script>$\\x$[red]"
 FIRST_FREE = "py:first_free:act"
 
+pytestmark = pytest.mark.usefixtures("brief_determinism_test")
+
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
@@ -46,7 +48,10 @@ def test_eval_reports_each_opponent_and_seat(cli):
     ]
     assert records[0]["win"] > 0.9
     assert (records[2]["games"], records[2]["tie"]) == (100, 1)
-    assert records[2]["intervals"]["loss"] == pytest.approx([0, 0.037], abs=1e-3)
+    distinct = records[2]["distinct_games"]
+    assert records[2]["intervals"]["loss"] == pytest.approx(
+        [0, 3.8415 / (distinct + 3.8415)], abs=1e-4
+    )
     assert json.loads(cli(*arguments, "--json").out) == records
 
 
@@ -82,6 +87,7 @@ def test_a_truncated_checkpoint_gets_a_clear_error(cli, runs, tmp_path, command)
         ("eval random --out somewhere", "--all"),
         ("audit random --sample 0", "sample"),
         ("audit random --tolerance nan", "tolerance"),
+        ("audit random --start xxx/oo./...", "game is over"),
         ("compare random --openings 1e9", "openings"),
         ("compare randm", "Did you mean 'random'"),
         ("compare .", "not a run"),
@@ -122,9 +128,32 @@ class Scripted:
 def test_audit_draws_the_line_with_its_mistake(cli):
     printed = cli("audit", FIRST_FREE, "--count").out
     assert "As o: refuted. It loses a game of 5 moves." in printed
-    assert re.search(r"2\. a1 mistake", printed)
+    assert re.search(r"2\. b1 mistake", printed)
     assert "<*>" in printed
     assert "End positions short of the value: 53." in printed
+
+
+def test_audit_starts_from_a_position(cli):
+    report = json.loads(cli("audit", FIRST_FREE, "--start", "x../.../...", "--json").out)
+    assert (report["start"], report["o"]["line"]) == ("x../.../...", [1, 3, 2, 6])
+    assert report["o"]["mistakes"][0]["right_moves"] == [4]
+    assert "from x../.../..." in cli("audit", FIRST_FREE, "--start", "x../.../...").out
+
+
+def test_a_run_and_an_audit_measure_the_same_accuracy(tmp_path):
+    config = {"game": "3x4k3", "learner": {"name": "qlearning"}, "steps": 500}
+    inarow.train(config, ["eval.games=1", "eval.audit_positions=100"], out=tmp_path / "run")
+    run = Run(tmp_path / "run")
+    audited = inarow.audit(run.last, budget=100).accuracy_report
+    assert not audited.exhaustive
+    assert audited.metrics().items() <= run.metrics()[-1].items()
+
+
+def test_a_player_may_answer_by_column(cli):
+    arguments = FIRST_FREE, "--game", "3x3+gravity", "--actions", "columns", "--json"
+    assert json.loads(cli("audit", *arguments).out)["o"]["line"][1] in (3, 6)
+    played = json.loads(cli("eval", *arguments, "--against", FIRST_FREE, "--opening-moves", 1).out)
+    assert played[0]["distinct_games"] == 3
 
 
 def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):

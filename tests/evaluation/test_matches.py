@@ -3,7 +3,8 @@ import pytest
 
 from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
-from inarow.evaluation.matches import play_games, play_match, wilson_interval
+from inarow.evaluation.intervals import wilson_interval
+from inarow.evaluation.matches import play_games, play_match
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
 from tests.evaluation.policies import Arbitrary
@@ -11,9 +12,9 @@ from tests.evaluation.policies import Arbitrary
 GAME = parse_game("3x3")
 
 
-def match(player, opponent, games, seed=0):
+def match(player, opponent, games, seed=0, **more):
     rng = np.random.default_rng(seed)
-    return play_match(GAME, player, opponent, name="other", games=games, rng=rng)
+    return play_match(GAME, player, opponent, name="other", games=games, rng=rng, **more)
 
 
 def test_random_play_gives_the_known_rates_in_each_seat():
@@ -32,6 +33,26 @@ def test_two_deterministic_players_give_one_game_and_no_interval():
         assert (found.games, found.distinct_games, found.intervals) == (100, 1, None)
 
 
+def test_an_interval_is_as_wide_as_the_distinct_games_make_it():
+    class TwoOpenings(Arbitrary):
+        def act(self, observations, masks, rng=None):
+            opening = rng.integers(2, size=len(masks))
+            return np.where(masks.all(axis=1), opening, super().act(observations, masks))
+
+    as_x, _ = match(TwoOpenings(), Arbitrary(), 200)
+    assert as_x.distinct_games == 2
+    assert as_x.intervals["win"] == wilson_interval(as_x.win, 2)
+    assert np.ptp(as_x.intervals["win"]) > 0.65
+
+
+def test_random_openings_give_deterministic_players_different_games():
+    as_x, as_o = match(Arbitrary(), Arbitrary(), 100, opening_moves=2)
+    assert (as_x.games, as_x.distinct_games, as_x.opening_moves) == (100, 72, 2)
+    assert (as_x.win, as_x.loss) == (as_o.loss, as_o.win)
+    with pytest.raises(InputError, match="from 0 to 8 moves"):
+        match(Arbitrary(), Arbitrary(), 100, opening_moves=9)
+
+
 def test_a_seed_repeats_a_match():
     first, again, other = (match(RandomPlayer(), RandomPlayer(), 200, seed) for seed in (1, 1, 2))
     assert first == again != other
@@ -48,7 +69,7 @@ def test_games_start_with_their_opening_and_replay_to_their_result():
 
 
 def test_wilson_interval_has_its_textbook_value():
-    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert wilson_interval(81 / 263, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
     assert wilson_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
 
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from inarow.evaluation.matches import distinct_openings
 from inarow.evaluation.ratings.curves import learning_curves, proof_rows
 from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
-from inarow.evaluation.ratings.tournament import distinct_openings, round_robin
+from inarow.evaluation.ratings.tournament import round_robin
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import parse_game

@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import Player
+from inarow.evaluation.intervals import wilson_interval
+from inarow.evaluation.positions import all_positions, plies_of, sampled_positions, solve_moves
+from inarow.evaluation.status import Status
 from inarow.game.arrays import LOSS, TIE, WIN, Positions
 from inarow.game.definition import Game
 from inarow.game.playout import moves_of
-from inarow.game.walk import Walk, shuffled
-from inarow.solver import ILLEGAL, UNKNOWN, Solver
+from inarow.solver import ILLEGAL, UNKNOWN
 
 #: Thirds of the longest possible game.
 STAGES = ("opening", "middle", "end")
 
-_SMALL_GAME = 100_000
-_SAMPLE = 5000
 # A sample shares the solver's budget for one position among this many, as most need far less.
 _POSITIONS_PER_BUDGET, _LEAST_POSITIONS = 3000, 150
 
@@ -45,43 +45,55 @@ class AccuracyReport:
     tied: int
     exhaustive: bool  #: whether they are all such positions, rather than a sample
     unsolved: int  #: positions left out because they were past the solver's budget
+    solved: int  #: the others, also those in which no move is a mistake
+    interval: tuple[float, float] | None  #: 95%, for the player's accuracy; None if exhaustive
     player: Accuracy
     baselines: dict[str, Accuracy]
 
+    def metrics(self) -> dict[str, float]:
+        """What is established, under the names of a run's metrics."""
+        low, high = self.interval or (None, None)
+        row = {"overall": self.player.overall, "low": low, "high": high, **self.player.stages}
+        row |= {"thrown_wins": self.player.thrown_wins, "thrown_ties": self.player.thrown_ties}
+        row |= {"positions": self.positions, "unsolved": self.unsolved}
+        return {f"accuracy/{name}": number for name, number in row.items() if number is not None}
+
 
 class AccuracyTest:
-    """Positions with the solver's answers, made once to measure any number of players.
+    """Positions with each move's value, as `Solver.move_values` gives it, to measure players on.
 
-    A game with more than `sample` positions is sampled. By default, one with more than 100,000
-    gets a sample of 5,000.
+    They are `whole` if they are all of the game's.
     """
 
-    def __init__(self, game: Game, sample: int | None, max_nodes: int, seed: int) -> None:
+    def __init__(
+        self, game: Game, positions: Positions, values: NDArray[np.int8], whole: bool, seed: int
+    ) -> None:
         self._game, self._seed = game, seed
-        whole = _all_positions(game, sample or _SMALL_GAME)
-        plies = whole or _sampled_positions(game, sample or _SAMPLE, np.random.default_rng(seed))
-        values = _move_values(game, plies, max_nodes)
         legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
         best = np.where(legal, values, LOSS).max(axis=1)
         keeps = values == best[:, None]
         at_stake = solved & (legal & ~keeps).any(axis=1)
-        ply = np.repeat(np.arange(len(plies)), [len(positions) for positions in plies])
 
-        self._positions = np.concatenate(plies)[at_stake]
+        self._positions = positions[at_stake]
         self._legal, self._keeps, self._best = legal[at_stake], keeps[at_stake], best[at_stake]
-        self._stages = ply[at_stake] * len(STAGES) // game.cells
-        self._unsolved = int(np.sum(~solved))
-        self._exhaustive = whole is not None and not self._unsolved
+        self._stages = plies_of(self._positions) * len(STAGES) // game.cells
+        self._solved, self._unsolved = int(np.sum(solved)), int(np.sum(~solved))
+        self._exhaustive = whole and not self._unsolved
 
     def measure(self, player: Player) -> AccuracyReport:
         """Ask `player` once for each position; one that is not deterministic is seeded."""
+        measured, interval = self._accuracy_of(player), None
+        if measured.overall is not None and not self._exhaustive:
+            interval = wilson_interval(measured.overall, len(self._positions))
         return AccuracyReport(
             positions=len(self._positions),
             won=int(np.sum(self._best == WIN)),
             tied=int(np.sum(self._best == TIE)),
             exhaustive=self._exhaustive,
             unsolved=self._unsolved,
-            player=self._accuracy_of(player),
+            solved=self._solved,
+            interval=interval,
+            player=measured,
             baselines=self._baselines,
         )
 
@@ -106,40 +118,20 @@ class AccuracyTest:
         )
 
 
-def _all_positions(game: Game, limit: int) -> list[Positions] | None:
-    """Every unfinished position, by ply, or None if there are more than `limit`."""
-    walk, plies = Walk(game), []
-    while walk:
-        plies.append(walk.open.positions)
-        if not walk.advance(limit=limit - sum(map(len, plies))):
-            return None
-    return plies
+def sampled_test(game: Game, size: int, max_nodes: int, seed: int, status: Status) -> AccuracyTest:
+    """A test of all positions if there are at most `size`, and otherwise of a sample."""
+    whole = positions = all_positions(game, size)
+    if positions is None:
+        width = max(1, size // game.cells)
+        positions = sampled_positions(game, width, np.random.default_rng(seed))
+    move_nodes = max(1, max_nodes // game.cells)  # a position's moves share its budget
+    values = solve_moves(game, positions, move_nodes, sample_nodes(size, max_nodes), status)
+    return AccuracyTest(game, positions, values, whole is not None, seed)
 
 
-def _sampled_positions(game: Game, size: int, rng: np.random.Generator) -> list[Positions]:
-    """Unfinished positions by ply, each an equal sample of all that follow the ply before."""
-    walk, plies = Walk(game), []
-    while walk:
-        walk.narrow(max(1, size // game.cells), shuffled(rng))
-        plies.append(walk.open.positions)
-        walk.advance()
-    return plies
-
-
-def _move_values(game: Game, plies: list[Positions], max_nodes: int) -> NDArray[np.int8]:
-    """Every move's value, as far as the budget goes. Late plies are cheap, so they come first.
-
-    Each ply may spend an equal share of the nodes that are left, and then stays UNKNOWN.
-    """
-    solver = Solver(game, max_nodes=max(1, max_nodes // game.cells))  # its moves share a budget
-    values = [np.full((len(ply), game.cells), UNKNOWN, np.int8) for ply in plies]
-    budget = max_nodes * max(_LEAST_POSITIONS, sum(map(len, plies))) // _POSITIONS_PER_BUDGET
-    for ply in reversed(range(len(plies))):
-        limit, done = solver.nodes + (budget - solver.nodes) // (ply + 1), 0
-        while done < len(plies[ply]) and solver.nodes < limit:
-            some = slice(done, done + 1 + done // 4)
-            values[ply][some], done = solver.move_values(plies[ply][some]), some.stop
-    return np.concatenate(values)
+def sample_nodes(size: int, max_nodes: int) -> int:
+    """The most nodes that solving a sample of `size` positions takes."""
+    return max_nodes * max(_LEAST_POSITIONS, size) // _POSITIONS_PER_BUDGET
 
 
 def _mean(kept: NDArray[np.number]) -> float | None:

@@ -1,34 +1,37 @@
 """Everything exact about a player: a verdict for each seat, accuracy, and odds against random."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
-from inarow.agents.players.protocol import Player
-from inarow.defaults import BUDGET, MAX_NODES, TOLERANCE
+from inarow.agents.players.protocol import ActionKind, Player, as_player
+from inarow.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
 from inarow.errors import InputError
-from inarow.evaluation.audit.accuracy import AccuracyReport, AccuracyTest
+from inarow.evaluation.audit.accuracy import (
+    AccuracyReport,
+    AccuracyTest,
+    sample_nodes,
+    sampled_test,
+)
+from inarow.evaluation.audit.mistakes import mistakes_in
 from inarow.evaluation.audit.odds import odds_against_random
-from inarow.evaluation.audit.proof import SeatAudit, audit_seat, mistakes_in
+from inarow.evaluation.audit.proof import SeatAudit, audit_seat, doubted
 from inarow.evaluation.players import PlayerLike, game_of, load
-from inarow.game import batch
+from inarow.evaluation.status import Status, silent
 from inarow.game.arrays import SEATS, ResultName, Seat
+from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
+from inarow.game.notation import parse_position
 from inarow.solver import UNKNOWN, Solver
 
 MAX_SAMPLE = 10_000_000
 
 _ODDS_BUDGET = 500_000
 
-#: Called with a few words on what is being done now.
-Status = Callable[[str], None]
-
-
-def silent(_doing: str) -> None:
-    """A `Status` that shows nothing."""
+#: Exact probabilities by seat; None past the budget, or if the player is not deterministic.
+Odds: TypeAlias = dict[Seat, dict[ResultName, float] | None]
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class Audit:
     o: SeatAudit
     accuracy: float | None  #: the share of value-keeping moves where a mistake is possible
     accuracy_report: AccuracyReport
-    #: Exact probabilities by seat; None past the budget, or if the player is not deterministic.
-    against_random: dict[Seat, dict[ResultName, float] | None]
+    against_random: Odds
+    start: str | None = None  #: where the verdicts and the odds begin, unless on the empty board
 
     @property
     def seats(self) -> dict[Seat, SeatAudit]:
@@ -51,50 +54,66 @@ class Audit:
     @property
     def proven(self) -> bool:
         """Whether it is proven in every seat that is not lost anyway."""
-        return all(seat.verdict in ("proven", "vacuous") for seat in self.seats.values())
+        return bool(verdict_metrics(self.seats)["audit/proven"])
 
     def metrics(self) -> dict[str, float]:
         """All that is established, under the names of a run's metrics."""
-        measured = self.accuracy_report.player
-        row = {
-            "audit/proven": int(self.proven),
-            "accuracy/overall": measured.overall,
-            **{f"accuracy/{stage}": share for stage, share in measured.stages.items()},
-            "accuracy/thrown_wins": measured.thrown_wins,
-            "accuracy/thrown_ties": measured.thrown_ties,
-        }
-        for seat, found in self.seats.items():
-            if found.verdict != "vacuous":
-                row[f"audit/{seat}/proven"] = int(found.verdict == "proven")
-                row[f"audit/{seat}/failures"] = found.failures
-            for result, chance in (self.against_random[seat] or {}).items():
-                row[f"exact/random/{seat}/{result}_rate"] = chance
-        return {name: number for name, number in row.items() if number is not None}
+        verdicts, odds = verdict_metrics(self.seats), odds_metrics(self.against_random)
+        return verdicts | self.accuracy_report.metrics() | odds
+
+
+def verdict_metrics(seats: dict[Seat, SeatAudit]) -> dict[str, float]:
+    at_stake = {seat: found for seat, found in seats.items() if found.verdict != "vacuous"}
+    row: dict[str, float] = {}
+    row["audit/proven"] = int(all(found.verdict == "proven" for found in at_stake.values()))
+    for seat, found in at_stake.items():
+        row[f"audit/{seat}/proven"] = int(found.verdict == "proven")
+        if found.failures is not None:
+            row[f"audit/{seat}/failures"] = found.failures
+    return row
+
+
+def odds_metrics(odds: Odds) -> dict[str, float]:
+    return {
+        f"exact/random/{seat}/{result}_rate": chance
+        for seat, chances in odds.items()
+        for result, chance in (chances or {}).items()
+    }
 
 
 class Auditor:
     """Solves what audits of one game need, once and on first use, to audit many players cheaply.
 
+    `verdicts`, `accuracy` and `odds` are the parts of `audit`, and each solves only what it needs.
     The arguments are `inarow.audit`'s.
     """
 
     def __init__(
-        self, game: Game, *, sample: int | None = None, max_nodes: int = MAX_NODES, seed: int = 0
+        self,
+        game: Game,
+        *,
+        start: Board | None = None,
+        sample: int | None = None,
+        max_nodes: int = MAX_NODES,
+        seed: int = 0,
     ) -> None:
-        if sample is not None and not 1 <= sample <= MAX_SAMPLE:
+        self._sample, self._seed = ACCURACY_POSITIONS if sample is None else sample, seed
+        if not 1 <= self._sample <= MAX_SAMPLE:
             raise InputError(f"The sample must be from 1 to {MAX_SAMPLE:,} positions.")
-        self.game, self.solver = game, Solver(game, max_nodes=max_nodes)
-        self._sample, self._seed = sample, seed
+        self.game, self.start = game, start or Board(game)
+        if self.start.finished:
+            raise InputError(f"The game is over in {self.start}, so there is nothing to audit.")
+        self.solver = Solver(game, max_nodes=max_nodes)
+        #: The most nodes that the first call of `accuracy` takes.
+        self.accuracy_nodes = sample_nodes(self._sample, max_nodes)
+        self._accuracy_test: AccuracyTest | None = None
 
     @cached_property
     def values(self) -> dict[Seat, int | None]:
         """Each seat's result under perfect play; None if that is past the solver's budget."""
-        value = int(self.solver.values(batch.empty_positions(1))[0])
-        return {"x": None, "o": None} if value == UNKNOWN else {"x": value, "o": -value}
-
-    @cached_property
-    def accuracy_test(self) -> AccuracyTest:
-        return AccuracyTest(self.game, self._sample, self.solver.max_nodes, self._seed)
+        value = int(self.solver.values(self.start.positions)[0])
+        signs = {seat: 1 if seat == self.start.seat else -1 for seat in SEATS}
+        return {seat: None if value == UNKNOWN else sign * value for seat, sign in signs.items()}
 
     def audit(
         self,
@@ -107,28 +126,59 @@ class Auditor:
     ) -> Audit:
         """Audit both seats and take the exact measures. The arguments are `inarow.audit`'s."""
         check_limits(tolerance, budget)
-        limits = {"tolerance": tolerance, "budget": budget, "count": count}
-        x, o = (self.audit_seat(player, seat, status, **limits) for seat in SEATS)
-        status("measuring accuracy")
-        report = self.accuracy_test.measure(player)
+        report = self.accuracy(player, status)
+        x, o = self.verdicts(
+            player, status, tolerance=tolerance, budget=budget, count=count
+        ).values()
         status("working out the odds against random")
-        odds = {
-            seat: odds_against_random(self.game, player, seat, min(budget, _ODDS_BUDGET))
-            for seat in SEATS
-        }
-        return Audit(str(self.game), tolerance, x, o, report.player.overall, report, odds)
+        strayed = x.not_deterministic_at or o.not_deterministic_at
+        odds: Odds = dict.fromkeys(SEATS) if strayed else self.odds(player, budget)
+        start = str(self.start) if self.start.ply else None
+        return Audit(str(self.game), tolerance, x, o, report.player.overall, report, odds, start)
+
+    def verdicts(
+        self, player: Player, status: Status = silent, **limits: Any
+    ) -> dict[Seat, SeatAudit]:
+        """Both seats' verdicts. A player that changes its move in one is proven in neither."""
+        seats = {seat: self.audit_seat(player, seat, status, **limits) for seat in SEATS}
+        if position := seats["x"].not_deterministic_at or seats["o"].not_deterministic_at:
+            return {seat: doubted(found, position) for seat, found in seats.items()}
+        return seats
 
     def audit_seat(
-        self, player: Player, seat: Seat, status: Status = silent, **limits: Any
+        self,
+        player: Player,
+        seat: Seat,
+        status: Status = silent,
+        *,
+        mistakes: bool = True,
+        **limits: Any,
     ) -> SeatAudit:
-        """Only the verdict on one seat. The `limits` are those of `audit`."""
+        """One seat's verdict, with the `limits` of `audit`. A line's `mistakes` take solving."""
 
         def progress(ply: int, scored: int) -> None:
             status(f"as {seat}: move {ply + 1}, {scored:,} positions")
 
         status(f"solving {self.game}")
-        found = audit_seat(self.game, player, seat, self.values[seat], progress=progress, **limits)
-        return replace(found, mistakes=mistakes_in(self.game, found.line or [], seat, self.solver))
+        limits |= {"start": self.start, "progress": progress}
+        found = audit_seat(self.game, player, seat, self.values[seat], **limits)
+        if not (mistakes and found.line and found.value):
+            return found
+        status(f"as {seat}: looking for the mistakes in a line")
+        return replace(found, mistakes=mistakes_in(self.start, found.line, seat, self.solver))
+
+    def accuracy(self, player: Player, status: Status = silent) -> AccuracyReport:
+        if self._accuracy_test is None:
+            self._accuracy_test = sampled_test(
+                self.game, self._sample, self.solver.max_nodes, self._seed, status
+            )
+        status("measuring accuracy")
+        return self._accuracy_test.measure(as_player(player))
+
+    def odds(self, player: Player, budget: int = BUDGET) -> Odds:
+        """Against `random`. The player scores at most `budget` positions for each seat."""
+        loaded, most = as_player(player), min(budget, _ODDS_BUDGET)
+        return {seat: odds_against_random(self.start, loaded, seat, most) for seat in SEATS}
 
 
 def check_limits(tolerance: float, budget: int) -> None:
@@ -142,6 +192,7 @@ def audit(
     player: PlayerLike,
     game: GameLike | None = None,
     *,
+    start: str | None = None,
     count: bool = False,
     tolerance: float = TOLERANCE,
     budget: int = BUDGET,
@@ -149,6 +200,7 @@ def audit(
     max_nodes: int = MAX_NODES,
     seed: int = 0,
     learner: str | None = None,
+    actions: ActionKind | None = None,
     status: Status = silent,
 ) -> Audit:
     """Prove or refute, for each seat, that `player` gets the game's value against any opponent.
@@ -156,13 +208,14 @@ def audit(
     Args:
         player: Player text, the path of a checkpoint or run, or a player itself.
         game: By default a checkpoint's own game, and otherwise 3x3.
+        start: A position from which to audit, in place of the empty board.
         count: Go on past the first failure, to count the end positions of all of them.
         tolerance: A proof also follows every move scored within this of the player's best.
         budget: The most positions that the player scores for one seat's verdict.
-        sample: The most positions to measure accuracy on. By default all, if the game has at most
-            100,000, and otherwise 5,000.
+        sample: The most positions to measure accuracy on. By default 6,000, as in a run.
         max_nodes: The solver's budget for one position.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if a player of your own answers by column and does not say so itself.
         status: Told what is being done, for a progress display.
 
     >>> class FirstFreeCell:
@@ -174,6 +227,7 @@ def audit(
     ('refuted', 5)
     """
     chosen = game_of([player], game)
-    loaded = load(player, chosen, seed, learner)
-    auditor = Auditor(chosen, sample=sample, max_nodes=max_nodes, seed=seed)
+    loaded = load(player, chosen, seed, learner, actions)
+    board = None if start is None else parse_position(chosen, start)
+    auditor = Auditor(chosen, start=board, sample=sample, max_nodes=max_nodes, seed=seed)
     return auditor.audit(loaded, tolerance=tolerance, budget=budget, count=count, status=status)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import Player, as_player
+from inarow.agents.players.protocol import BasePlayer, Player, as_player
 from inarow.defaults import BUDGET, TOLERANCE
 from inarow.errors import InputError
 from inarow.game import batch
@@ -24,6 +24,7 @@ from inarow.game.arrays import (
     Scores,
     Seat,
 )
+from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.moves import best_moves
 from inarow.game.playout import moves_of
@@ -35,6 +36,8 @@ from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: Called for each batch with the ply and the number of positions scored so far.
 WalkProgress = Callable[[int, int], None]
+#: Called for each batch with the player's positions and the moves that are followed from them.
+Watch = Callable[[Positions, Bitboards], None]
 
 
 class FailureWalk(Walk):
@@ -52,15 +55,19 @@ class FailureWalk(Walk):
         tolerance: float,
         symmetries: Symmetries | None = None,
         progress: WalkProgress | None = None,
+        *,
+        start: Board | None = None,
+        watch: Watch | None = None,
     ) -> None:
-        super().__init__(game, symmetries=symmetries)
+        self._start = start or Board(game)
+        super().__init__(game, self._start.positions, symmetries=symmetries)
         self._player, self._seat, self._goal = as_player(player), seat, goal
-        self._tolerance, self._progress = float(tolerance), progress
+        self._tolerance, self._progress, self._watch = float(tolerance), progress, watch
         self.scored = 0
 
     @property
     def players_turn(self) -> bool:
-        return SEATS[self.ply % 2] == self._seat
+        return SEATS[(self._start.ply + self.ply) % 2] == self._seat
 
     def step(self, limit: int = MAX_PLY_SIZE) -> bool:
         """Advance a ply, as `advance` does. The games in `ended` are then failures."""
@@ -75,15 +82,24 @@ class FailureWalk(Walk):
 
     def _followed_moves(self, positions: Positions) -> Bitboards:
         self.scored += len(positions)
-        player = self._player
-        if self._tolerance == 0 or not player.score_kind:
-            return 1 << moves_of(self.game, player.act, positions)
-        observations, masks = batch.observe(self.game, positions)
-        scores = np.ascontiguousarray(player.scores(observations, masks), np.float32)
-        if scores.shape != masks.shape:
-            raise InputError(f"A player's scores have shape {scores.shape}, not {masks.shape}.")
-        played = 0 if player.plays_best_score else 1 << moves_of(self.game, player.act, positions)
-        return _near_best(scores, masks, best_moves(scores, masks), self._tolerance) | played
+        moves = followed_moves(self.game, self._player, positions, self._tolerance)
+        if self._watch:
+            self._watch(positions, moves)
+        return moves
+
+
+def followed_moves(
+    game: Game, player: BasePlayer, positions: Positions, tolerance: float
+) -> Bitboards:
+    """The player's move in each position, and every move scored within `tolerance` of its best."""
+    if tolerance == 0 or not player.score_kind:
+        return 1 << moves_of(game, player.act, positions)
+    observations, masks = batch.observe(game, positions)
+    scores = np.ascontiguousarray(player.scores(observations, masks), np.float32)
+    if scores.shape != masks.shape:
+        raise InputError(f"A player's scores have shape {scores.shape}, not {masks.shape}.")
+    played = 0 if player.plays_best_score else 1 << moves_of(game, player.act, positions)
+    return _near_best(scores, masks, best_moves(scores, masks), tolerance) | played
 
 
 @dataclass(frozen=True)
@@ -111,6 +127,9 @@ def find_failures(
     width: int | None = None,
     rng: np.random.Generator | None = None,
     progress: WalkProgress | None = None,
+    start: Board | None = None,
+    symmetries: Symmetries | None = None,
+    watch: Watch | None = None,
 ) -> Failures:
     """Find the ways in which `player`, in `seat`, can get less than `goal` (WIN or TIE).
 
@@ -120,9 +139,13 @@ def find_failures(
         max_lines: If there are more failures, return the lines to a random sample of them.
         width: Keep a random sample of at most this many positions from each ply.
         rng: Draws both samples; by default it is seeded with 0.
+        start: Where the lines begin, by default on the empty board.
+        symmetries: Merge mirror images, in the count of failures too.
     """
     rng = rng or np.random.default_rng(0)
-    walk = FailureWalk(game, player, seat, goal, tolerance, progress=progress)
+    walk = FailureWalk(
+        game, player, seat, goal, tolerance, symmetries, progress, start=start, watch=watch
+    )
     whole, plies, worst, failed = True, 0, WIN, [walk.ended.edges]
     while walk and not (stop_at_failure and worst < WIN):
         own, room = walk.players_turn, budget - walk.scored

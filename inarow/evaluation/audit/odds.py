@@ -5,20 +5,21 @@ import numpy as np
 from inarow.agents.players.protocol import Player
 from inarow.game import batch
 from inarow.game.arrays import RESULT_NAMES, SEATS, ResultName, Seat
-from inarow.game.definition import Game
+from inarow.game.board import Board
 from inarow.game.playout import moves_of
 from inarow.game.walk import Walk
 
 
 def odds_against_random(
-    game: Game, player: Player, seat: Seat, budget: int
+    start: Board, player: Player, seat: Seat, budget: int
 ) -> dict[ResultName, float] | None:
     """The probability of each result, or None if that takes more than `budget` positions."""
     if not player.deterministic:
         return None
-    odds, walk = dict.fromkeys(RESULT_NAMES.values(), 0.0), Walk(game, weight=1.0)
+    game, odds = start.game, dict.fromkeys(RESULT_NAMES.values(), 0.0)
+    walk = Walk(game, start.positions, weight=1.0)
     while walk:
-        if players_turn := SEATS[walk.ply % 2] == seat:
+        if players_turn := SEATS[(start.ply + walk.ply) % 2] == seat:
             budget -= len(walk.open.positions)
             walk.advance(lambda positions: 1 << moves_of(game, player.act, positions))
         else:

@@ -1,35 +1,26 @@
 """The verdict on one seat: can any opponent hold the player to less than the game's value?"""
 
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from inarow.agents.players.protocol import Player
-from inarow.defaults import BUDGET, TOLERANCE
-from inarow.evaluation.audit.failures import Failures, WalkProgress, find_failures
-from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, SEATS, TIE, ResultName, Seat
+from inarow.agents.players.minimax import PerfectPlayer
+from inarow.agents.players.protocol import Player, as_player
+from inarow.defaults import BUDGET, MAX_NODES, TOLERANCE
+from inarow.errors import InputError
+from inarow.evaluation.audit.failures import Failures, WalkProgress
+from inarow.evaluation.audit.lines import LineSearch
+from inarow.evaluation.audit.mistakes import Mistake
+from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, TIE, WIN, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.solver import UNKNOWN, Solver
+from inarow.game.playout import moves_of
 
 Verdict: TypeAlias = Literal["proven", "refuted", "unknown", "vacuous"]
 
-_SCOUT_WIDTH = 4096
 # Once a line is in hand, the search for a shorter one gets this share of the budget.
 _SHORTENING_SHARE = 0.02
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """A move in a line that gave up value."""
-
-    ply: int  #: its index in the line
-    played: int
-    right_moves: list[int]
-    before: ResultName  #: the result of perfect play after a right move
-    after: ResultName  #: and after the move played
 
 
 @dataclass(frozen=True)
@@ -40,12 +31,14 @@ class SeatAudit:
     guaranteed: ResultName | None  #: the player's worst result against any opponent
     verdict: Verdict
     reason: str
-    line: list[int] | None = None  #: if refuted: actions from the empty board to the end
+    #: Actions from the start to the end: a refutation, or with no `value` a game that is not won.
+    line: list[int] | None = None
     result: ResultName | None = None  #: how the line ends
     shortest: bool | None = None  #: whether it is certain that no line is shorter
     mistakes: list[Mistake] = field(default_factory=list)  #: the player's, along the line
     failures: int | None = None  #: distinct end positions short of the value, if all were counted
     positions: int = 0  #: how many the player scored
+    not_deterministic_at: str | None = None  #: a position in which its move was seen to change
 
 
 def audit_seat(
@@ -54,66 +47,104 @@ def audit_seat(
     seat: Seat,
     value: int | None,
     *,
+    start: Board | None = None,
     tolerance: float = TOLERANCE,
     budget: int = BUDGET,
     count: bool = False,
     progress: WalkProgress | None = None,
 ) -> SeatAudit:
-    """Prove or refute that `player` gets `value`, the seat's result under perfect play."""
-    if value is None:
-        return SeatAudit(None, None, "unknown", "The solver's budget ran out on the game's value.")
+    """Prove or refute that `player` gets `value`, the seat's perfect result from `start`."""
     if value == LOSS:
         return SeatAudit("loss", "loss", "vacuous", "This seat loses to perfect play anyway.")
-    if not player.deterministic:
-        return SeatAudit(RESULT_NAMES[value], None, "unknown", "The player is not deterministic.")
-    prover = _Prover(game, player, seat, value, tolerance, budget, progress)
-    return replace(prover.decide(count), positions=prover.positions)
+    search = LineSearch(start or Board(game), as_player(player), seat, tolerance, budget, progress)
+    if not search.player.deterministic:
+        name = None if value is None else RESULT_NAMES[value]
+        return SeatAudit(name, None, "unknown", "The player is not deterministic.")
+    found = _without_value(search) if value is None else _Prover(search, value).decide(count)
+    if search.strayed_at:
+        found = doubted(found, str(search.strayed_at))
+    return replace(found, positions=search.positions)
 
 
-def mistakes_in(game: Game, line: list[int], seat: Seat, solver: Solver) -> list[Mistake]:
-    """The moves of `seat` in `line` that give up value, as far as `solver` can tell."""
-    if not line:
-        return []
-    *boards, end = accumulate(line, Board.play, initial=Board(game))
-    values = solver.values(np.concatenate([board.positions for board in boards])).tolist()
-    values.append(end.result(end.seat))
-    mistakes = []
-    for ply in range(SEATS.index(seat), len(line), 2):
-        before, reply = values[ply : ply + 2]
-        if UNKNOWN not in (before, reply) and -reply < before:
-            right = np.flatnonzero(solver.move_values(boards[ply].positions)[0] == before).tolist()
-            mistakes.append(
-                Mistake(ply, line[ply], right, RESULT_NAMES[before], RESULT_NAMES[-reply])
-            )
-    return mistakes
+def doubted(found: SeatAudit, position: str) -> SeatAudit:
+    """What is left of `found` once the player has changed its move in `position`."""
+    if found.verdict == "vacuous" or found.not_deterministic_at:
+        return found
+    reason = f"It is not deterministic: asked again in {position}, it made another move."
+    if not found.line:
+        return SeatAudit(found.value, None, "unknown", reason, not_deterministic_at=position)
+    return replace(
+        found,
+        guaranteed="loss" if found.result == "loss" else None,
+        reason=f"{_ending(found.result, found.line)} {reason}",
+        shortest=False,
+        failures=None,
+        not_deterministic_at=position,
+    )
+
+
+def find_defeat(
+    game: Game,
+    player: Player,
+    seat: Seat,
+    *,
+    start: Board | None = None,
+    budget: int = BUDGET,
+    max_nodes: int = MAX_NODES,
+    progress: WalkProgress | None = None,
+) -> list[int] | None:
+    """The moves from `start` of a game that `player` loses in a seat that is lost anyway.
+
+    It tries a sample of all replies, and then perfect play with `max_nodes` nodes a move.
+    """
+    board, loaded = start or Board(game), as_player(player)
+    search = LineSearch(board, loaded, seat, TOLERANCE, budget, progress)
+    if line := search.real_line(search.sample(TIE)):
+        return line
+    perfect, line = PerfectPlayer(game, seed=0, max_nodes=max_nodes), []
+    while not board.finished:
+        if progress:
+            progress(board.ply, search.positions)
+        if board.seat == seat:
+            line += moves_of(game, loaded.act, board.positions).tolist()
+        else:
+            try:
+                line += perfect.act(*board.observe()).tolist()
+            except InputError:  # past the solver's budget
+                return None
+        board = board.play(line[-1])
+    return line if board.result(seat) == LOSS else None
+
+
+def _without_value(search: LineSearch) -> SeatAudit:
+    """No verdict, but a lost game or else a tied one, if a sample of the replies has one."""
+    reason = "The solver's budget ran out on the game's value."
+    for goal in TIE, WIN:
+        if line := search.real_line(search.sample(goal)):
+            result = _result(search, line)
+            reason += f" {_ending(result, line)} A perfect player might too."
+            worst = result if result == "loss" else None
+            return SeatAudit(None, worst, "unknown", reason, line, result, shortest=False)
+    return SeatAudit(None, None, "unknown", f"{reason} It won every game of a sample of replies.")
 
 
 @dataclass
 class _Prover:
-    """Several walks that share one budget, and the best line that they have found."""
-
-    game: Game
-    player: Player
-    seat: Seat
+    search: LineSearch
     value: int
-    tolerance: float
-    budget: int
-    progress: WalkProgress | None
-    positions: int = 0
-    line: list[int] | None = None
+    line: list[int] | None = None  #: the shortest refutation so far
     safe_plies: int = 0  #: no line of this many plies or fewer fails
 
     def decide(self, count: bool) -> SeatAudit:
-        # A weak player's tree is huge, but a narrow sample of it soon meets a failure.
-        width = max(1, min(_SCOUT_WIDTH, self.budget // (4 * self.game.cells)))
-        played = self._search(width=width, tolerance=0, stop_at_failure=not count)
-        if not self.line:
-            proof = self._search(tolerance=self.tolerance, stop_at_failure=True)
+        search = self.search
+        played = self._noted(search.sample(self.value, count))
+        if not (self.line or search.strayed_at) and (proof := search.prove(self.value)):
             if not proof.failures:
                 return self._proven() if proof.complete else self._out_of_budget(proof)
-        if not played.complete and (count or not self._shortest):
+            self._noted(proof)
+        if not (played.complete or search.strayed_at) and (count or not self._shortest):
             share = _SHORTENING_SHARE if self.line and not count else 1
-            played = self._search(share, tolerance=0, stop_at_failure=not count)
+            played = self._noted(search.follow(self.value, share, count))
         outcome = self._refuted(self.line) if self.line else self._near_tie(played)
         return replace(outcome, failures=played.failures if played.complete else None)
 
@@ -121,77 +152,50 @@ class _Prover:
     def _shortest(self) -> bool:
         return self.line is not None and len(self.line) <= self.safe_plies + 1
 
-    def _search(self, share: float = 1, **options: Any) -> Failures:
-        found = self._walk(self.value, share, **options)
-        lines = _unpadded(found)
-        safe_plies = min(found.plies, len(lines[0]) - 1) if lines else found.plies
+    def _noted(self, found: Failures) -> Failures:
+        lengths = np.sum(found.lines != NO_MOVE, axis=1).tolist()
+        safe_plies = min(found.plies, lengths[0] - 1) if lengths else found.plies
         self.safe_plies = max(self.safe_plies, safe_plies)
-        real = next(filter(self._replays, lines), None)
+        real = self.search.real_line(found)
         if real and (not self.line or len(real) < len(self.line)):
             self.line = real
         return found
 
-    def _walk(self, goal: int, share: float = 1, **options: Any) -> Failures:
-        before = self.positions
-        budget = min(self.budget - before, int(self.budget * share))
-
-        def report(ply: int, scored: int) -> None:
-            if self.progress:
-                self.progress(ply, before + scored)
-
-        found = find_failures(
-            self.game, self.player, self.seat, goal, budget=budget, progress=report, **options
-        )
-        self.positions += found.positions
-        return found
-
-    def _replays(self, line: list[int]) -> bool:
-        """Whether the player makes these moves when it is asked one position at a time."""
-        board = Board(self.game)
-        for action in line:
-            if board.seat == self.seat and self.player.act(*board.observe())[0] != action:
-                return False
-            board = board.play(action)
-        return True
-
     def _proven(self) -> SeatAudit:
-        name = RESULT_NAMES[self.value]
-        reason = "No opponent beats it." if self.value == TIE else "It beats every opponent."
+        name, search = RESULT_NAMES[self.value], self.search
+        claim = "No opponent beats it" if self.value == TIE else "It beats every opponent"
+        where = " from this position" if search.start.ply else ""
+        assumed = "deterministic" if search.symmetries is None else "deterministic and symmetric"
+        tested = f", as it was in {search.asked_again:,} repeated moves" * bool(search.asked_again)
+        reason = f"{claim}{where}. This assumes that it is {assumed}{tested}."
         return SeatAudit(name, name, "proven", reason, failures=0)
 
     def _refuted(self, line: list[int]) -> SeatAudit:
-        result = Board(self.game).play_all(line).result(self.seat)
-        reason = f"It {'loses' if result == LOSS else 'only ties'} a game of {len(line)} moves."
+        result = _result(self.search, line)
+        reason = _ending(result, line)
         if not self._shortest:
             reason += " The budget did not rule out a shorter one."
-        return SeatAudit(
-            RESULT_NAMES[self.value],
-            "loss" if result == LOSS else self._tie_or_loss(),
-            "refuted",
-            reason,
-            line,
-            RESULT_NAMES[result],
-            self._shortest,
-        )
+        worst = result if result == "loss" else self._tie_or_loss()
+        value = RESULT_NAMES[self.value]
+        return SeatAudit(value, worst, "refuted", reason, line, result, self._shortest)
 
     def _tie_or_loss(self) -> ResultName | None:
         """What a player that lets a win slip to a tie still guarantees."""
-        share = 1 if self._shortest else _SHORTENING_SHARE
-        losses = self._walk(TIE, share, tolerance=self.tolerance, stop_at_failure=True)
-        if any(map(self._replays, _unpadded(losses))):
+        losses = self.search.prove(TIE, 1 if self._shortest else _SHORTENING_SHARE)
+        if losses and self.search.real_line(losses):
             return "loss"
-        return "tie" if losses.complete and not losses.failures else None
+        return "tie" if losses and losses.complete and not losses.failures else None
 
     def _out_of_budget(self, proof: Failures) -> SeatAudit:
         return self._unknown(
-            f"The budget ran out: after {self.positions:,} positions, the next ply did not fit. "
-            f"No line of up to {proof.plies} moves fails."
+            f"The budget ran out: after {self.search.positions:,} positions, the next ply did not "
+            f"fit. No line of up to {proof.plies} moves fails."
         )
 
     def _near_tie(self, played: Failures) -> SeatAudit:
         reason = (
-            f"It can fail through a near-tie, a move scored within {self.tolerance:g} of its best, "
-            "but no such line replayed."
+            f"It can fail through a near-tie, a move scored within {self.search.tolerance:g} of "
+            "its best, but no such line replayed."
         )
         if not (played.complete or played.failures):
             reason += f" The budget ran out after {played.plies} moves of its own lines."
@@ -201,5 +205,10 @@ class _Prover:
         return SeatAudit(RESULT_NAMES[self.value], None, "unknown", reason)
 
 
-def _unpadded(found: Failures) -> list[list[int]]:
-    return [line[line != NO_MOVE].tolist() for line in found.lines]
+def _result(search: LineSearch, line: list[int]) -> ResultName:
+    return RESULT_NAMES[search.start.play_all(line).result(search.seat)]
+
+
+def _ending(result: ResultName | None, line: list[int]) -> str:
+    moves = "1 move" if len(line) == 1 else f"{len(line)} moves"
+    return f"It {'loses' if result == 'loss' else 'only ties'} a game of {moves}."

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from inarow.agents.players.protocol import ActionKind
 from inarow.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
 from inarow.errors import InputError
-from inarow.evaluation.audit.auditor import Audit, Auditor, Status, check_limits, silent
+from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
+from inarow.evaluation.matches import distinct_openings
 from inarow.evaluation.players import PlayerLike, game_of, ladder, load, name_of
 from inarow.evaluation.ratings.curves import (
     Curve,
@@ -29,7 +31,8 @@ from inarow.evaluation.ratings.standings import (
     Standing,
     Training,
 )
-from inarow.evaluation.ratings.tournament import Tournament, distinct_openings, round_robin
+from inarow.evaluation.ratings.tournament import Tournament, round_robin
+from inarow.evaluation.status import Status, silent
 from inarow.game.arrays import RESULT_NAMES
 from inarow.game.loading import GameLike
 from inarow.loading import checkpoint_of
@@ -50,6 +53,7 @@ def compare(
     budget: int = BUDGET,
     seed: int = 0,
     learner: str | None = None,
+    actions: ActionKind | None = None,
     status: Status = silent,
 ) -> Comparison:
     """Rate and audit `players` together with `random`, the minimax levels and `perfect`.
@@ -65,6 +69,7 @@ def compare(
         count: Count the end positions of all lines that refute a player.
         budget: The most positions that a player scores for one seat's verdict.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if players of your own answer by column and do not say so themselves.
         status: Told what is being done, for a progress display.
     """
     check_limits(TOLERANCE, budget)
@@ -75,7 +80,7 @@ def compare(
     auditor = Auditor(chosen, seed=seed)
     status(f"solving {chosen}")
     entrants = _with_ladder(entrants, ladder(solved=auditor.values["x"] is not None))
-    loaded = [load(entrant.source, chosen, seed, learner) for entrant in entrants]
+    loaded = [load(entrant.source, chosen, seed, learner, actions) for entrant in entrants]
     if out is not None:  # now, so that a bad path costs no work
         Path(out).mkdir(parents=True, exist_ok=True)
 

@@ -7,12 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import Player
-from inarow.agents.players.random import RandomPlayer
 from inarow.evaluation.matches import play_games
-from inarow.game.arrays import NO_MOVE
 from inarow.game.definition import Game
-
-_DRAWS_PER_OPENING = 40
 
 
 @dataclass(frozen=True)
@@ -25,22 +21,6 @@ class Tournament:
         """[i, j, opening]: what i took from j in both seats, 1 for a win and 1/2 for a tie."""
         points = 1 + (self.results - self.results.swapaxes(0, 1)) / 2
         return points * (1 - np.eye(len(points)))[..., None]
-
-
-def distinct_openings(
-    game: Game, count: int, plies: int, rng: np.random.Generator
-) -> NDArray[np.int8]:
-    """Up to `count` different starts of random games, cut shorter only if no game outlasts them."""
-    seating = np.zeros((count * _DRAWS_PER_OPENING, 2), np.int64)
-    _, lines = play_games(game, [RandomPlayer()], seating, rng)
-    lengths = (lines != NO_MOVE).sum(axis=1)
-    plies = min(plies, lengths.max() - 1)
-    by_position = {
-        (frozenset(start[::2]), frozenset(start[1::2])): start
-        for start in lines[lengths > plies, :plies].tolist()
-    }
-    distinct = list(by_position.values())[:count]
-    return np.array(distinct, np.int8).reshape(len(distinct), plies)
 
 
 def round_robin(

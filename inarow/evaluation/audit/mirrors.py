@@ -1,0 +1,48 @@
+"""When a proof may take one position for all its mirror images.
+
+The move that a symmetric player makes in a mirror image is, mirrored back, within rounding of its
+best. A walk that follows near-ties has therefore followed that move too.
+"""
+
+import numpy as np
+
+from inarow.agents.players.protocol import BasePlayer
+from inarow.game import batch
+from inarow.game.arrays import Actions, Masks, Observations
+from inarow.game.definition import Game
+from inarow.game.playout import Policy
+from inarow.game.symmetry import Symmetries
+
+_SAMPLE = 64
+# A gap between two scores moves by twice the rounding, and a sample misses the largest.
+_SAFETY_FACTOR = 4
+
+
+def safe_symmetries(game: Game, player: BasePlayer, tolerance: float) -> Symmetries | None:
+    """Those of both the game and the player's construction, if `tolerance` covers its rounding."""
+    if not (tolerance and player.score_kind) or (own := player.symmetries) is None:
+        return None
+    shared = np.array([moved for moved in game.symmetries if (own == moved).all(axis=1).any()])
+    if len(shared) > 1 and _SAFETY_FACTOR * _rounding(game, player, shared) <= tolerance:
+        return shared
+    return None
+
+
+def mirrored(policy: Policy, moved: Actions) -> Policy:
+    """Shows `policy` the image of each position under one symmetry, and turns its move back."""
+    back = np.argsort(moved)
+    return lambda grids, masks, rng: back[policy(*_image(grids, masks, moved), rng)]
+
+
+def _rounding(game: Game, player: BasePlayer, symmetries: Symmetries) -> float:
+    """The most that a legal move's score differs between mirror images, over a sample."""
+    rng = np.random.default_rng(0)
+    positions, _ = batch.random_openings(game, rng.integers(game.cells, size=_SAMPLE), rng)
+    grids, masks = batch.observe(game, positions)
+    scores = [player.scores(*_image(grids, masks, moved))[:, moved] for moved in symmetries]
+    return float(np.ptp(np.array(scores)[:, masks != 0], axis=0).max())
+
+
+def _image(grids: Observations, masks: Masks, moved: Actions) -> tuple[Observations, Masks]:
+    back = np.argsort(moved)
+    return grids.reshape(len(masks), -1, 2).take(back, 1).reshape(grids.shape), masks.take(back, 1)

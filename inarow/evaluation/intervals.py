@@ -1,0 +1,18 @@
+"""Confidence intervals for rates."""
+
+import math
+from statistics import NormalDist
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(rate: float, trials: int) -> tuple[float, float]:
+    """A 95% interval for a rate, which keeps its width at 0% and 100%.
+
+    >>> [round(end, 4) for end in wilson_interval(1, 40)]
+    [0.9124, 1.0]
+    """
+    centre = rate * trials + _Z_95**2 / 2
+    spread = _Z_95 * math.sqrt(trials * rate * (1 - rate) + _Z_95**2 / 4)
+    low, high = ((centre + side * spread) / (trials + _Z_95**2) for side in (-1, 1))
+    return (0.0 if rate == 0 else low), (1.0 if rate == 1 else high)

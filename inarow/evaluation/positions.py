@@ -1,0 +1,82 @@
+"""Positions of a game, all of them or a sample, and their moves' values within a node budget."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.evaluation.status import Status, silent
+from inarow.game import batch
+from inarow.game.arrays import Positions
+from inarow.game.definition import Game
+from inarow.game.walk import Walk, shuffled
+from inarow.solver import UNKNOWN, Solver
+
+_BATCH = 20_000
+# The first pass gets at most this many nodes a move, and this share of the whole budget.
+_QUICK_NODES, _QUICK_SHARE = 2000, 0.5
+
+
+def all_positions(game: Game, limit: int) -> Positions | None:
+    """Every unfinished position, ply by ply, or None if there are more than `limit`."""
+    walk, plies = Walk(game), []
+    while walk:
+        plies.append(walk.open.positions)
+        if not walk.advance(limit=limit - sum(map(len, plies))):
+            return None
+    return np.concatenate(plies)
+
+
+def sampled_positions(game: Game, width: int, rng: np.random.Generator) -> Positions:
+    """Up to `width` unfinished positions of each ply, drawn from all that follow the ply before."""
+    walk, plies = Walk(game), []
+    while walk:
+        walk.narrow(width, shuffled(rng))
+        plies.append(walk.open.positions)
+        walk.advance()
+    return np.concatenate(plies)
+
+
+def plies_of(positions: Positions) -> NDArray[np.int64]:
+    """The number of moves made in each position."""
+    return np.bitwise_count((positions[:, 0] | positions[:, 1]).view(np.uint64)).astype(np.int64)
+
+
+def solve_moves(
+    game: Game, positions: Positions, move_nodes: int, nodes: int, status: Status = silent
+) -> NDArray[np.int8]:
+    """`Solver.move_values`, with at most `move_nodes` nodes for a move and `nodes` in all.
+
+    A quick pass settles most moves. Then the plies share what is left, the late and cheap ones
+    first, and a position is given up at its first move that stays UNKNOWN.
+    """
+    quick = min(
+        move_nodes, _QUICK_NODES, int(nodes * _QUICK_SHARE) // (len(positions) * game.cells)
+    )
+    solver = Solver(game, max_nodes=max(1, quick))
+    values = np.empty((len(positions), game.cells), np.int8)
+    for start in range(0, len(positions), _BATCH):
+        status(f"solving {len(positions):,} positions: {start:,} tried")
+        values[start : start + _BATCH] = solver.move_values(positions[start : start + _BATCH])
+
+    hard = np.flatnonzero((values == UNKNOWN).any(axis=1))
+    plies, left = plies_of(positions[hard]), len(hard)
+    for earlier, ply in reversed(list(enumerate(np.unique(plies)))):
+        limit = solver.nodes + (nodes - solver.nodes) // (earlier + 1)
+        for index in hard[plies == ply]:
+            status(f"solving {len(positions):,} positions: {left:,} hard ones to go")
+            _solve_rest(solver, positions[index], values[index], move_nodes, limit)
+            left -= 1
+    return values
+
+
+def _solve_rest(
+    solver: Solver, position: Positions, values: NDArray[np.int8], move_nodes: int, limit: int
+) -> None:
+    """Fill in one position's UNKNOWN `values`, until the solver has visited `limit` nodes."""
+    for move in np.flatnonzero(values == UNKNOWN):
+        if solver.nodes >= limit:
+            return
+        solver.max_nodes, child = min(move_nodes, limit - solver.nodes), position[None].copy()
+        batch.play(solver.game, child, [move])
+        if (reply := solver.values(child)[0]) == UNKNOWN:
+            return
+        values[move] = -reply
