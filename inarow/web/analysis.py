@@ -1,22 +1,19 @@
-"""What the solver, a learner and the audit have to say, in the time that the page can wait."""
+"""What the solver and a learner make of a position, in the time that the page can wait."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.agents.players.protocol import Player
-from inarow.evaluation.audit.proof import audit_seat
-from inarow.game.arrays import RESULT_NAMES, SEATS, WIN, Seat
+from inarow.game.arrays import RESULT_NAMES, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.solver import UNKNOWN, Solver
 from inarow.web.searches import Job
-
-AUDIT_SECONDS = 60
-AUDIT_POSITIONS = 2_000_000
 
 # The solver counts nodes, not seconds, so it gets this many between looks at the clock.
 _NODES_AT_A_TIME = 200_000
@@ -39,13 +36,6 @@ class Preferences:
     choice: int
 
 
-@dataclass(frozen=True)
-class Weakness:
-    summary: str
-    seat: Seat | None = None  #: the player's, in `line`
-    line: list[int] | None = None
-
-
 def solve_moves(board: Board, search: Job) -> Solved:
     values = _move_values(board, search)
     value = _best(values)
@@ -56,6 +46,14 @@ def solve_moves(board: Board, search: Job) -> Solved:
         ],
         mistakes=[move for move, result in values.items() if UNKNOWN < result < value],
     )
+
+
+def value_of(board: Board, over: Callable[[], bool]) -> int | None:
+    """The result for the side to move, or None if the time is `over` first."""
+    while not over():
+        if (value := int(_solver(board.game).values(board.positions)[0])) != UNKNOWN:
+            return value
+    return None
 
 
 def preferences(player: GreedyPlayer, board: Board) -> Preferences:
@@ -70,39 +68,18 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
     return Preferences("probability" if logits else "value", in_order, choice)
 
 
-def find_weakness(player: Player, game: Game, search: Job) -> Weakness:
-    """The audit's line against `player` in the first seat that has one."""
-
-    def progress(ply: int, _positions: int) -> None:
-        search.plies = ply
-        if search.over:
-            raise TimeoutError
-
-    value = _best(_move_values(Board(game), search, until_won=True))
-    findings, settled = [], True
-    for seat, sign in zip(SEATS, (1, -1), strict=True):
-        own_value = None if value == UNKNOWN else sign * value
-        try:
-            audit = audit_seat(
-                game, player, seat, own_value, budget=AUDIT_POSITIONS, progress=progress
-            )
-        except TimeoutError:
-            return Weakness("Time ran out before a way was found. inarow audit searches further.")
-        if audit.line:
-            opening = f"Answer it as {'O' if seat == 'x' else 'X'} with these moves."
-            return Weakness(f"{opening} {audit.reason}", seat, audit.line)
-        findings.append(f"As {seat.upper()}: {audit.reason}")
-        settled &= audit.verdict != "unknown"
-    verdict = "Proven: it gives nothing away." if settled else "No way was found."
-    return Weakness(" ".join([verdict, *findings]))
+@lru_cache(maxsize=2)
+def _solver(game: Game) -> Solver:
+    """Kept, since its table has much of the next position's search in it already."""
+    return Solver(game, max_nodes=_NODES_AT_A_TIME)
 
 
-def _move_values(board: Board, search: Job, until_won: bool = False) -> dict[int, int]:
+def _move_values(board: Board, search: Job) -> dict[int, int]:
     """The moves take turns with the solver, so that a hard one cannot use up the others' time."""
-    solver = Solver(board.game, max_nodes=_NODES_AT_A_TIME)
+    solver = _solver(board.game)
     values = dict.fromkeys(board.legal_moves, UNKNOWN)
     unsolved = deque(values)
-    while unsolved and not search.over and not (until_won and WIN in values.values()):
+    while unsolved and not search.over:
         move = unsolved.popleft()
         after = board.play(move)
         reply = after.result(after.seat) if after.finished else solver.values(after.positions)[0]

@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, StrictInt
 
 from inarow.errors import InputError
+from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
 from inarow.interactive import choose, within
 from inarow.web import analysis
@@ -18,6 +19,7 @@ from inarow.web.catalog import Catalog
 from inarow.web.descriptions import describe_game
 from inarow.web.guards import Guards, refusal
 from inarow.web.searches import Job, Workers
+from inarow.web.weakness import AUDIT_SECONDS, find_weakness
 
 
 class Position(BaseModel):
@@ -25,12 +27,15 @@ class Position(BaseModel):
     moves: list[StrictInt] = []
 
 
-class Named(BaseModel):
+class Turn(Position):
     player: str
 
 
-class Turn(Position, Named):
-    pass
+class Challenge(BaseModel):
+    player: str
+    game: str | None = None  #: by default the player's own
+    moves: list[StrictInt] = []
+    seat: Seat | None = None  #: the player's; by default both
 
 
 def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> FastAPI:
@@ -79,10 +84,12 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
         return stream(Job(seconds), lambda: analysis.preferences(player, board))
 
     @app.post("/api/audit")
-    def audit(named: Named) -> Response:
-        game = catalog.game_of(named.player)
-        player, search = catalog.trained_player(named.player, game), Job(analysis.AUDIT_SECONDS)
-        return stream(search, lambda: analysis.find_weakness(player, game, search))
+    def audit(asked: Challenge) -> Response:
+        name = asked.game or catalog.name_of(catalog.game_of(asked.player))
+        game = unfinished(Position(game=name, moves=asked.moves)).game
+        player, search = catalog.trained_player(asked.player, game), Job(AUDIT_SECONDS)
+        seats = [asked.seat] if asked.seat else SEATS
+        return stream(search, lambda: find_weakness(player, game, search, asked.moves, seats))
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return app

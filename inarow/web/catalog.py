@@ -16,7 +16,7 @@ from inarow.game.notation import parse_game
 from inarow.loading import checkpoint_of, load_player, pretrained_names
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.run import Run, find_runs
-from inarow.web.descriptions import size_of
+from inarow.web.descriptions import fingerprint, size_of
 
 BUILT_IN = {
     "minimax:easy": "Easy",
@@ -40,10 +40,12 @@ class Catalog:
     def listing(self) -> dict[str, Any]:
         """Look for runs afresh, and say what is on offer."""
         pretrained = [self._list_pretrained(name) for name in pretrained_names()]
-        runs = [self._list_run(run) for run in find_runs(self._folder) if run.best.exists()]
+        found = {self._name_of_run(run): run for run in find_runs(self._folder)}
+        runs = {name: self._list_run(name, run) for name, run in found.items() if run.best.exists()}
         return {
             "players": [{"id": text, "label": label} for text, label in BUILT_IN.items()],
-            "runs": [*filter(None, runs), *pretrained],
+            "runs": [*filter(None, runs.values()), *pretrained],
+            "left_out": [name for name, listed in runs.items() if not listed],
         }
 
     def game(self, name: str) -> Game:
@@ -83,21 +85,26 @@ class Catalog:
         checkpoint = checkpoint_of(name)
         assert checkpoint
         title = name.replace("pretrained:", "Pretrained ")
-        return self._list(title, checkpoint.game, {name: (checkpoint.path, "final")})
+        return self._list(title, checkpoint, {name: (checkpoint.path, "final")})
 
-    def _list_run(self, run: Run) -> dict[str, Any] | None:
+    def _name_of_run(self, run: Run) -> str:
+        inside = run.path.relative_to(self._folder)
+        return inside.as_posix() if inside.parts else run.path.resolve().name
+
+    def _list_run(self, name: str, run: Run) -> dict[str, Any] | None:
         try:
             best = Checkpoint.read(run.best)
         except (InputError, OSError) as error:
             warnings.warn(f"Leaving out {run.path}: {error}", Notice, stacklevel=2)
             return None
-        inside = run.path.relative_to(self._folder)
-        name = inside.as_posix() if inside.parts else run.path.resolve().name
         paths = filter(Path.exists, [run.best, run.last, *reversed(run.checkpoints())])
         labelled = {f"run:{name}/{path.stem}": (path, _label(path)) for path in paths}
-        return self._list(name, best.game, labelled)
+        return self._list(name, best, labelled)
 
-    def _list(self, name: str, game: Game, files: dict[str, tuple[Path, str]]) -> dict[str, Any]:
+    def _list(
+        self, name: str, best: Checkpoint, files: dict[str, tuple[Path, str]]
+    ) -> dict[str, Any]:
+        game = best.game
         if self.name_of(game) != game.name:
             self._games[self.name_of(game)] = game
         self._checkpoints |= {player: (path, game) for player, (path, _) in files.items()}
@@ -106,6 +113,9 @@ class Catalog:
             "game": self.name_of(game),
             "title": str(game),
             "size": size_of(game),
+            "fingerprint": fingerprint(game),
+            "knowledge": best.knowledge,
+            "help": best.help,
             "checkpoints": [{"id": player, "label": label} for player, (_, label) in files.items()],
         }
 

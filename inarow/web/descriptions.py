@@ -1,10 +1,12 @@
 """Games as the page draws them, so that it needs to know no rules."""
 
+import hashlib
 from itertools import accumulate
 from typing import Any
 
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.game.loading import dump_game
 from inarow.game.notation import cell_name, column_name
 from inarow.interactive import outcome, rules_in_words
 
@@ -13,11 +15,19 @@ def size_of(game: Game) -> str:
     return f"{game.rows}x{game.columns}"
 
 
+def fingerprint(game: Game) -> str:
+    """The same for games with the same rules, whatever their names."""
+    rules = game.shape, game.patterns, game.misere, game.gravity
+    return hashlib.sha256(repr(rules).encode()).hexdigest()[:8]
+
+
 def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:
     """The grid, and the position before any move and after each."""
     boards = accumulate(moves, Board.play, initial=Board(game))
     return {
         "size": size_of(game),
+        "fingerprint": fingerprint(game),
+        "own_patterns": not isinstance(dump_game(game), str),
         "rules": rules_in_words(game),
         "rows": [str(row + 1) for row in range(game.rows)],
         "columns": [column_name(column) for column in range(game.columns)],

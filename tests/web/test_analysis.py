@@ -6,7 +6,7 @@ from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
 from inarow.game.notation import parse_game
 from inarow.solver import Solver
-from inarow.web import analysis
+from inarow.web import analysis, weakness
 from inarow.web.searches import Job
 
 GAME = parse_game("3x3")
@@ -35,17 +35,34 @@ def test_huge_logits_become_probabilities_over_the_legal_moves():
     assert shown.scores == pytest.approx([0.25, 0, 0.25, 0, None, 0, 0.25, 0, 0.25])
 
 
-def test_a_player_that_cannot_be_beaten_is_said_to_be_proven():
-    found = analysis.find_weakness(Flawless(), GAME, Job(600))
-    assert (found.line, found.summary[:7]) == (None, "Proven:")
+def verdicts(found):
+    return [line.partition(".")[0] for line in found.summary.splitlines()]
+
+
+def test_a_proof_names_its_game_position_and_seat():
+    found = weakness.find_weakness(Flawless(), GAME, Job(600))
+    assert verdicts(found) == ["on 3x3 from the empty board", "As X: proven", "As O: proven"]
+    assert found.line is None
+    found = weakness.find_weakness(Flawless(), GAME, Job(600), [4, 1], ["x"])
+    assert verdicts(found) == ["on 3x3 after b2 b1", "As X: proven"]
+    assert "beats every opponent from this position" in found.summary
+
+
+def test_a_player_is_beaten_in_a_seat_that_is_lost_anyway():
+    found = weakness.find_weakness(Flawless(), GAME, Job(600), [4, 1])
+    assert (found.seat, found.line[:2]) == ("o", [4, 1])
+    assert Board(GAME).play_all(found.line).winner == "x"
+    assert "As X: proven" in found.summary
+    assert "As O: this seat loses to perfect play" in found.summary
 
 
 def test_an_audit_that_runs_out_of_time_proves_nothing():
     search = Job(600)
-    found = analysis.find_weakness(Flawless(search.stop), GAME, search)
-    assert (found.line, found.summary[:12]) == (None, "Time ran out")
+    found = weakness.find_weakness(Flawless(search.stop), GAME, search)
+    assert (found.line, found.summary.count("unknown. Time ran out")) == (None, 2)
 
 
 def test_an_audit_that_runs_out_of_positions_proves_nothing(monkeypatch):
-    monkeypatch.setattr(analysis, "AUDIT_POSITIONS", 20)
-    assert analysis.find_weakness(Flawless(), GAME, Job(600)).summary.startswith("No way was")
+    monkeypatch.setattr(weakness, "AUDIT_POSITIONS", 20)
+    found = weakness.find_weakness(Flawless(), GAME, Job(600))
+    assert verdicts(found)[1:] == ["As X: unknown", "As O: unknown"]

@@ -96,6 +96,11 @@ def test_searches_block_nothing_and_end_when_the_page_or_the_server_goes(serving
 def test_runs_are_listed_with_their_checkpoints(api):
     runs = {run["name"]: run for run in api.get("players").json()["runs"]}
     assert "damaged" not in runs
+    assert (runs["<b>novice"]["knowledge"], runs["<b>novice"]["help"]) == ([], [])
+    assert "solver" in runs["Pretrained 6x6"]["help"]
+    for name, same_rules in ("3x3k3", True), ("3x3+misere", False):
+        game = api.post("game", json={"game": name}).json()
+        assert (game["fingerprint"] == runs["<b>novice"]["fingerprint"]) == same_rules
     labels = [checkpoint["label"] for checkpoint in runs["<b>novice"]["checkpoints"]]
     assert labels[:2] == ["best", "last"]
     assert labels[-1] == "step 0"

@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
 TWO_PEOPLE = "x=human&o=human"
+NOVICE = "run:<b>novice/best"
 
 pytestmark = pytest.mark.skipif(
     CHROMIUM is None, reason="These tests need Chromium or Chrome on the PATH."
@@ -63,6 +64,10 @@ def expect_moves(page, *names):
 
 def expect_score(page, x, ties, o):
     expect(page.locator(".wins, #ties")).to_have_text([str(x), str(ties), str(o)])
+
+
+def follow(page, link):
+    page.evaluate("(link) => (location.hash = link)", link)
 
 
 def test_a_person_who_follows_the_hints_ties_with_perfect(visit):
@@ -158,15 +163,109 @@ def test_a_game_by_keyboard_with_labels_for_a_screen_reader(visit):
 
 
 def test_boards_and_variants_on_a_phone(visit):
-    page = visit(f"{TWO_PEOPLE}&x-name={'W' * 40}")
+    page = visit(f"{TWO_PEOPLE}&o-name={'W' * 40}")
     page.set_viewport_size({"width": 320, "height": 640})
     for choice in "6×6", "Squares", "Misère":
         page.get_by_label(choice).check()
     expect(page.locator("#rules")).to_have_text("Get 4 in a row or a 2x2 square and you lose.")
     play(page, "a1", "f6", "a2", "f5", "b1", "d4", "b2")
-    expect(page.locator("#status")).to_have_text("Player O wins")
+    expect(page.locator("#status")).to_have_text(f"{'W' * 40} wins")
     expect(page.locator(".in-line")).to_have_count(4)
+    wins = page.locator("#status span").last.bounding_box()
+    assert wins["width"] > 30
+    assert wins["x"] + wins["width"] <= 320
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+    follow(page, f"game=6x6&{TWO_PEOPLE}&analysis=on")
+    values = page.locator(".preference:not(:empty)")
+    expect(values).to_have_count(36)
+    expect(values.first).to_have_css("font-size", "12px")
+    assert values.evaluate_all("(all) => all.every((one) => one.scrollWidth <= one.clientWidth)")
+
+
+def test_a_variant_keeps_the_board_and_back_restores_what_a_click_replaced(visit):
+    page = visit(f"game=8x8k5&{TWO_PEOPLE}&moves=0-1")
+    page.get_by_label("Gravity").check()
+    expect(page.locator("#rules")).to_contain_text("Get 5 in a row to win. Marks fall")
+    page.get_by_label("Connect Four").check()
+    expect(page.locator(".cell")).to_have_count(42)
+    play(page, "d6")
+    page.get_by_label("3×3").check()
+    expect(page.locator("#rules")).to_have_text("Get 3 in a row to win.")
+
+    page.go_back()
+    expect_moves(page, "d6")
+    expect(page.get_by_label("Connect Four")).to_be_checked()
+    page.evaluate("history.go(-2)")
+    expect_moves(page, "a1", "b1")
+    expect(page.locator("#rules")).to_have_text("Get 5 in a row to win.")
+    page.evaluate("history.go(2)")
+    expect_moves(page, "d6")
+
+
+def test_a_message_goes_when_what_it_describes_does(visit):
+    page = visit(f"{TWO_PEOPLE}&moves=4-1&picked=pretrained:3x3")
+    note = page.locator("#note")
+    press(page, "Hint")
+    expect(note).to_contain_text("is a best move")
+    press(page, "One move back")
+    expect(note).to_be_empty()
+    expect(page.locator(".hinted")).to_have_count(0)
+
+    press(page, "Show me how to beat it")
+    expect(note).to_contain_text("Pretrained 3x3, on 3x3 from the empty board.\nAs X: proven")
+    labels = "Pretrained 3x3. Knowledge: none. Help: exploiter, minimax."
+    expect(page.locator("#labels")).to_have_text(labels)
+    page.get_by_label("Run").select_option(NOVICE)
+    expect(note).to_be_empty()
+    expect(page.locator("#labels")).to_be_empty()
+
+
+def test_notices_outlast_the_moves_of_programs(visit):
+    page = visit("game=8x8k8&x=random&o=nobody")
+    press(page, "Copy link")
+    expect(page.locator("#note")).to_contain_text("Copied")
+    page.locator("#moves li").nth(page.locator("#moves li").count() + 1).wait_for()
+    expect(page.locator("#note")).to_have_text(re.compile("takes its seat.*Copied", re.DOTALL))
+    press(page, "New game")
+    expect(page.locator("#note")).to_be_empty()
+
+
+def test_a_link_carries_the_pick_and_the_pause_and_a_bad_one_changes_nothing(visit):
+    page = visit("x=random&o=random&moves=4-1&paused=on")
+    page.get_by_label("Checkpoint").select_option(label="step 0")
+    press(page, "One move back")
+    expect(page).to_have_url(re.compile("shown=1"))
+    address = page.url
+    page.reload()
+    expect(page.get_by_label("Checkpoint")).to_have_value(re.compile("step-0+$"))
+    expect(page.locator("#pause")).to_have_text("Resume")
+    expect(page.locator(".cell.taken")).to_have_count(1)
+
+    for link, reason in [
+        ("game=chess&x=perfect&x-name=Ann&analysis=on", "'chess' is not a game"),
+        ("moves=b2", "must be cell numbers"),
+        ("moves=4&shown=2", "from 0 to 1 moves"),
+        ("top", "names no game"),
+    ]:
+        follow(page, link)
+        expect(page.locator("#note")).to_contain_text(reason)
+        assert page.url == address
+
+
+def test_a_typed_name_survives_a_change_of_player(visit):
+    page = visit("o-name=Bob")
+    page.get_by_label("Who plays O").select_option("human")
+    play(page, "b2")
+    expect(page.locator("#status")).to_have_text("Bob to move")
+
+
+@pytest.mark.parametrize("failing", ["api/players", "api/game", "js/match.js"])
+def test_a_failed_load_shows_a_message(browser, server, failing):
+    with browser.new_page() as page:
+        page.route(f"**/{failing}", lambda route: route.abort())
+        page.goto(server.address)
+        expect(page.get_by_role("alert")).to_contain_text("The page did not load.")
 
 
 def test_analysis_labels_cells_marks_mistakes_and_steps_back(visit):
@@ -183,6 +282,10 @@ def test_analysis_labels_cells_marks_mistakes_and_steps_back(visit):
     expect(page.locator(".chosen")).to_have_count(1)
     play(page, "c3")
     expect_moves(page, "b2", "c3")
+
+    expect(page.locator("#legend")).to_have_text(re.compile(r"is its choice\.$"))
+    page.get_by_label("Misère").check()
+    expect(page.locator("#legend")).to_contain_text("<b>novice was trained on other rules: 3x3.")
 
 
 def test_the_link_restores_the_game_and_names_stay_text(visit):
@@ -203,7 +306,7 @@ def test_the_link_restores_the_game_and_names_stay_text(visit):
     ("link", "note"),
     [
         ("moves=4-4", "That link does not work. That cell is taken."),
-        ("game=chess&x=nobody", "'chess' is not a game"),
+        ("picked=nobody", "The checkpoint that the link picks is not here."),
         ("o=py:module:name", "That player is not here, so Medium takes its seat."),
         ("game=4x4&o=run:<b>novice/best", "<b>novice plays only 3x3"),
         ("game=3x3+misere&o=run:<b>novice/best", "trained on other rules: 3x3."),
@@ -214,15 +317,27 @@ def test_what_is_amiss_in_a_link_is_explained(visit, link, note):
 
 
 def test_show_me_how_to_beat_it_replays_a_win_over_the_picked_checkpoint(visit):
-    page = visit("game=4x4")
+    page = visit("game=4x4&x-name=Ann")
     page.get_by_label("Run").select_option(label="<b>novice (3x3)")
     page.get_by_label("Checkpoint").select_option(label="step 0")
     press(page, "Show me how to beat it")
     expect(page.locator(".cell.taken")).to_have_count(1)
-    expect(page.locator("#status")).to_have_text("You win")
+    expect(page.locator("#status")).to_have_text("Ann wins")
     assert "step-000000000000" in page.url
     expect(page.locator("#moves em", has_text="?").first).to_be_visible()
     expect_score(page, 0, 0, 0)
+
+
+def test_a_network_is_beaten_from_the_position_on_the_board(visit):
+    page = visit("game=6x6&o=pretrained:6x6&moves=19-14-15-21")
+    press(page, "Beat it from this position")
+    expect(page.locator("#note")).to_contain_text("on 6x6 after b4 c3 d3 d4.\nAs O: this seat los")
+    press(page, "To the latest move")
+    expect(page.locator("#status")).to_have_text("You win")
+    assert "moves=19-14-15-21-" in page.url
+    expect(page.locator("#labels")).to_contain_text("solver")
+    press(page, "New game")
+    expect(page.locator("#note")).to_be_empty()
 
 
 def test_a_pretrained_network_makes_way_for_that_of_another_board(visit):
@@ -238,6 +353,8 @@ def test_a_run_brings_its_own_game(visit):
     page.get_by_label("Run").select_option(label="own/patterns (triangles)")
     press(page, "Play it")
     expect(page.locator("#rules")).to_contain_text("own 2 patterns")
+    expect(page.get_by_label("Gravity")).to_be_disabled()
+    expect(page.locator("#left-out")).to_have_text("Could not be read: damaged.")
     play(page, "b2")
     expect(page.locator(".cell.taken")).to_have_count(2)
 

@@ -5,8 +5,6 @@ import { otherSeat } from "./match.js";
 
 export class Analysis extends EventTarget {
   enabled = false;
-  /** The id of the checkpoint chosen among the trained players. */
-  picked = null;
 
   #match;
   #answers = new Map();
@@ -18,17 +16,17 @@ export class Analysis extends EventTarget {
     match.addEventListener("change", () => this.#fetchNext());
   }
 
-  /** Changes `enabled` or `picked`. Whatever failed before gets another try. */
-  set(settings) {
-    Object.assign(this, settings);
+  /** Whatever failed before gets another try. */
+  setEnabled(enabled) {
+    this.enabled = enabled;
     for (const [key, answer] of this.#answers) if (answer.error) this.#answers.delete(key);
     this.#update();
   }
 
   /** Whose preferences to show: a learner in the game, or else the one picked. */
   get learner() {
-    const { players, position, roster, game } = this.#match;
-    return [players[position.seat], players[otherSeat(position.seat)], this.picked]
+    const { players, position, picked, roster, game } = this.#match;
+    return [players[position.seat], players[otherSeat(position.seat)], picked]
       .map((id) => roster.find(id))
       .find((player) => player?.run?.size === game.size);
   }

@@ -4,7 +4,12 @@ export async function get(path) {
   return (await send(path)).json();
 }
 
-export async function post(path, body, signal) {
+/** The game, with a position for each ply of `{game, moves}`. */
+export async function describe(position, signal) {
+  return (await post("game", position, signal)).json();
+}
+
+async function post(path, body, signal) {
   const headers = { "Content-Type": "application/json" };
   return send(path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
@@ -24,10 +29,12 @@ export async function search(path, body, signal, onDepth = () => {}) {
   throw new Error("The server stopped before it answered.");
 }
 
+function noAnswer() {
+  throw new Error("The server does not answer. Is inarow serve still running?");
+}
+
 async function send(path, request) {
-  const response = await fetch(`api/${path}`, request).catch(() => {
-    throw new Error("The server does not answer. Is inarow serve still running?");
-  });
+  const response = await fetch(`api/${path}`, request).catch(noAnswer);
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error ?? `The server failed with status ${response.status}.`);
@@ -35,8 +42,9 @@ async function send(path, request) {
 
 async function* linesOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const read = () => reader.read().catch(noAnswer);
   let unfinished = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  for (let chunk = await read(); !chunk.done; chunk = await read()) {
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop();
     yield* lines;

@@ -1,24 +1,91 @@
-// The page's address always holds the game, so that a copy of it restores the game.
+// The page's address always holds the game, so that a copy of it, or Back, restores the game.
 
+import { describe } from "./api.js";
 import { SEATS } from "./match.js";
 import { DEFAULT_OPPONENT, HUMAN } from "./roster.js";
 
-export function readLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  return {
-    // A "+" that someone typed into the address reads as a space.
-    game: link.get("game")?.replaceAll(" ", "+") ?? "3x3",
-    moves: link.get("moves")?.split("-").filter(Boolean).map(Number) ?? [],
-    players: { x: link.get("x") ?? HUMAN, o: link.get("o") ?? DEFAULT_OPPONENT },
-    names: { x: link.get("x-name") ?? "", o: link.get("o-name") ?? "" },
-    analysis: link.get("analysis") === "on",
-  };
+const DEFAULTS = {
+  game: "3x3",
+  x: HUMAN,
+  o: DEFAULT_OPPONENT,
+  "x-name": "",
+  "o-name": "",
+  moves: "",
+  shown: "",
+  picked: "",
+  paused: "",
+  analysis: "",
+};
+
+export class Link {
+  #match;
+  #analysis;
+  /** Stands for the link that is being followed, which must not be written over meanwhile. */
+  #following = null;
+
+  constructor(match, analysis) {
+    this.#match = match;
+    this.#analysis = analysis;
+    // The entry left behind keeps the old game, and the next write fills the new one.
+    match.addEventListener("replacing", () => history.pushState(null, "", location.href));
+    addEventListener("popstate", () => this.follow());
+  }
+
+  /** Takes up the game in the address. If it has none that works, the game on the page stays. */
+  async follow() {
+    const following = (this.#following = resolve(location.hash));
+    const { link, problem } = await following.then(
+      (link) => ({ link }),
+      async (problem) => ({ link: this.#match.game ? null : await resolve(""), problem }),
+    );
+    if (following !== this.#following) return;
+    this.#following = null;
+    if (link) {
+      this.#analysis.enabled = link.analysis;
+      this.#match.takeUp(link.game, link.setup);
+    }
+    if (problem) this.#match.notify(`That link does not work. ${problem.message}`);
+  }
+
+  write() {
+    if (this.#following) return;
+    const { game, players, names, shown, atLatest, picked, paused } = this.#match;
+    const parts = {
+      game: game.name,
+      ...players,
+      ...Object.fromEntries(SEATS.map((seat) => [`${seat}-name`, names[seat]])),
+      moves: game.moves.join("-"),
+      shown: !atLatest && `${shown}`,
+      picked,
+      paused: paused && "on",
+      analysis: this.#analysis.enabled && "on",
+    };
+    const hash = `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
+    if (location.hash !== hash) history.replaceState(null, "", hash);
+  }
 }
 
-export function writeLink(match, analysis) {
-  const link = new URLSearchParams({ game: match.game.name, ...match.players });
-  for (const seat of SEATS) if (match.names[seat]) link.set(`${seat}-name`, match.names[seat]);
-  if (match.game.moves.length) link.set("moves", match.game.moves.join("-"));
-  if (analysis.enabled) link.set("analysis", "on");
-  if (location.hash !== `#${link}`) history.replaceState(null, "", `#${link}`);
+/** All that a link says, with its game as the server describes it. Throws if it makes no sense. */
+async function resolve(hash) {
+  const given = Object.fromEntries(new URLSearchParams(hash.slice(1)));
+  if (hash && !Object.keys(given).some((key) => key in DEFAULTS))
+    throw new Error("It names no game, as #game=4x4 would.");
+  const link = { ...DEFAULTS, ...given };
+  if (!/^[\d-]*$/.test(link.moves))
+    throw new Error("Its moves must be cell numbers, as in moves=4-0-8.");
+  const moves = link.moves.split("-").filter(Boolean).map(Number);
+  if (!/^\d*$/.test(link.shown) || link.shown > moves.length)
+    throw new Error(`It can show from 0 to ${moves.length} moves, not ${link.shown}.`);
+  return {
+    // A "+" that someone typed into the address reads as a space.
+    game: await describe({ game: link.game.replaceAll(" ", "+"), moves }),
+    setup: {
+      players: { x: link.x, o: link.o },
+      names: { x: link["x-name"], o: link["o-name"] },
+      shown: Number(link.shown || moves.length),
+      picked: link.picked,
+      paused: link.paused === "on",
+    },
+    analysis: link.analysis === "on",
+  };
 }

@@ -2,7 +2,7 @@
 
 import { Analysis } from "./analysis.js";
 import { get } from "./api.js";
-import { readLink, writeLink } from "./link.js";
+import { Link } from "./link.js";
 import { Match } from "./match.js";
 import { Roster } from "./roster.js";
 import { setUpAppearance } from "./views/appearance.js";
@@ -17,22 +17,14 @@ setUpAppearance();
 
 const match = new Match(new Roster(await get("players")));
 const analysis = new Analysis(match);
+const link = new Link(match, analysis);
 const views = [learnersView, setupView, seatsView, boardView, statusView, movesView];
 const drawings = views.map((view) => view(match, analysis));
 
 function draw() {
   for (const drawing of drawings) drawing();
-  writeLink(match, analysis);
-  document.querySelector("main").inert = false; // until now there was no game to act on
-}
-
-async function followLink() {
-  const link = readLink();
-  analysis.enabled = link.analysis;
-  await match.start(link);
-  if (match.game) return;
-  const reason = match.error;
-  match.start({ game: "3x3" }, () => (match.note = `That link does not work. ${reason}`));
+  link.write();
+  document.querySelector("main").hidden = false; // until now there was no game to act on
 }
 
 /** A letter presses the control that names it in `aria-keyshortcuts`. */
@@ -45,6 +37,5 @@ function pressShortcut(event) {
 
 match.addEventListener("change", draw);
 analysis.addEventListener("change", draw);
-addEventListener("hashchange", followLink);
+await link.follow();
 addEventListener("keydown", pressShortcut);
-followLink();

@@ -1,6 +1,8 @@
-// Who plays what, the moves so far and the score. Announces each change with a "change" event.
+// Who plays what, the moves so far and the score. Announces each change with a "change" event,
+// and sends "replacing" before it drops a game or some of its moves.
 
-import { post, search } from "./api.js";
+import { describe, search } from "./api.js";
+import { Notes } from "./notes.js";
 import { DEFAULT_OPPONENT, HUMAN } from "./roster.js";
 
 export const SEATS = ["x", "o"];
@@ -11,6 +13,7 @@ const MOVE_MILLISECONDS = 400;
 const REPLAY_MILLISECONDS = 900;
 
 const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+const swapped = (bySeat) => ({ ...bySeat, x: bySeat.o, o: bySeat.x });
 
 export class Match extends EventTarget {
   /** The server's description of the game, with its `moves` and a position for every ply. */
@@ -21,17 +24,20 @@ export class Match extends EventTarget {
   names = { x: "", o: "" };
   score = { x: 0, o: 0, tie: 0 };
   paused = false;
+  /** The id of the checkpoint chosen among the trained players, if there are any. */
+  picked = null;
   /** `{about, depth}` during a search. */
   thinking = null;
-  hint = null;
-  note = "";
-  error = "";
+  notes = new Notes();
 
-  /** The `{game, moves, scored}` to show next, until the server has described it. */
+  /** The `{game, moves}` to show next, with a new game's `setup`, until the server describes it. */
   #wanted = null;
   /** This game's entry in the score, which Undo takes out again. */
   #counted = null;
   #work = new AbortController();
+  /** How many games have begun, and how many things the user has done: subjects for notes. */
+  #games = 0;
+  #actions = 0;
 
   constructor(roster) {
     super();
@@ -54,6 +60,11 @@ export class Match extends EventTarget {
     return SEATS.filter((seat) => this.players[seat] === HUMAN);
   }
 
+  /** The trained players in the game, as the roster lists them. */
+  get learners() {
+    return SEATS.map((seat) => this.roster.find(this.players[seat])).filter(({ run }) => run);
+  }
+
   /** A position as the server takes it. */
   request(ply = this.shown) {
     return { game: this.game.name, moves: this.game.moves.slice(0, ply) };
@@ -64,45 +75,53 @@ export class Match extends EventTarget {
   }
 
   defaultNameOf(seat) {
-    if (this.players[seat] !== HUMAN) return this.roster.find(this.players[seat])?.label;
+    if (this.players[seat] !== HUMAN) return this.roster.find(this.players[seat]).label;
     return this.humans.length === 1 ? "You" : `Player ${seat.toUpperCase()}`;
   }
 
-  /** Begins a game, or takes one up after `moves`. The score stays. */
-  start({ game = this.#wanted?.game ?? this.game.name, moves = [], players, names } = {}, task) {
-    for (const seat of SEATS) this.#seat(seat, players?.[seat] ?? this.players[seat]);
-    Object.assign(this.names, names);
-    this.#counted = null;
-    this.paused = false;
-    this.#wanted = { game, moves, scored: false };
-    return this.#run(task);
+  /** Begins a game, or goes on after `moves`. Nothing changes unless the server accepts it. */
+  start({ game = this.#wanted?.game ?? this.game.name, moves = [], ...setup } = {}, task) {
+    this.#wanted = { game, moves, setup };
+    this.#run(task);
   }
 
-  /** Sets up a finished game and steps through it from the start. */
-  replay(setup, note) {
-    this.start(setup, async (signal) => {
-      this.note = note;
-      for (this.shown = 0; !this.atLatest; this.shown++) {
-        this.#announce();
-        await sleep(REPLAY_MILLISECONDS);
-        signal.throwIfAborted();
-      }
-    });
+  /** The same, for a game that the server has described already. */
+  takeUp(game, setup) {
+    this.#wanted = null;
+    this.#begin(game, setup);
+    this.#run();
+  }
+
+  /** The setup in which a person faces the picked checkpoint. A name stays with its person. */
+  facingPicked(seat) {
+    const changingSeats = `${this.humans}` === seat;
+    return {
+      players: { [seat]: this.picked, [otherSeat(seat)]: HUMAN },
+      names: changingSeats ? swapped(this.names) : this.names,
+      picked: this.picked,
+    };
   }
 
   choose(seat, player) {
     this.#seat(seat, player);
+    if (this.roster.find(player).run) this.picked = player;
     this.#run();
+  }
+
+  pick(checkpoint) {
+    this.picked = checkpoint;
+    if (this.thinking?.about === "audit") this.#run();
+    else this.#noteAction();
   }
 
   rename(seat, name) {
     this.names[seat] = name.trim();
-    this.#announce();
+    this.#noteAction();
   }
 
   swapSeats() {
-    for (const pair of [this.players, this.names, this.score]) [pair.x, pair.o] = [pair.o, pair.x];
-    this.start();
+    const [players, names, score] = [this.players, this.names, this.score].map(swapped);
+    this.start({ players, names, score });
   }
 
   /** Plays a person's move. From an earlier position, it replaces the moves that came after. */
@@ -137,25 +156,60 @@ export class Match extends EventTarget {
     this.show(this.paused ? this.shown : Infinity);
   }
 
+  /** Says something until the user's next action, however many moves programs make meanwhile. */
+  notify(text, topic = "notice") {
+    this.notes.add(topic, { text, error: topic === "error" }, () => this.#actions);
+    this.#announce();
+  }
+
   askForHint() {
     this.#run(async (signal) => {
       const { move, guess } = await this.#think("hint", this.request(), signal);
       const worth = guess ? "a guess: time ran out before an exact answer" : "a best move";
-      this.hint = move;
-      this.note = `Hint: ${this.game.cells[move]} is ${worth}.`;
+      const text = `Hint: ${this.game.cells[move]} is ${worth}.`;
+      this.notes.add("hint", { text, move }, () => this.request());
     });
   }
 
-  /** Audits a trained player, and replays the line that beats it if there is one. */
-  showHowToBeat(player) {
+  /**
+   * Audits the picked checkpoint and replays a game that beats it, if one is found. It starts
+   * from the empty board of the checkpoint's own game, or else `fromHere`, in one seat.
+   */
+  showHowToBeat(fromHere) {
+    const learner = this.roster.find(this.picked);
+    const start = fromHere
+      ? { ...this.request(), seat: this.seatOfPicked }
+      : { game: learner.run.game, moves: [] };
     this.#run(async (signal) => {
-      const { seat, line, summary } = await this.#think("audit", { player }, signal);
-      this.note = summary;
-      if (!line) return;
-      const players = { [seat]: player, [otherSeat(seat)]: HUMAN };
-      this.replay({ game: this.roster.find(player).run.game, moves: line, players }, summary);
-      this.dispatchEvent(new Event("replay"));
+      const request = { ...start, player: learner.id };
+      const { seat, line, summary } = await this.#think("audit", request, signal);
+      const say = (subject) => {
+        const note = { text: `${learner.fullLabel}, ${summary}`, learner };
+        this.notes.add("audit", note, () => [this.picked, subject()]);
+      };
+      if (!line) return say(() => (fromHere ? this.request() : this.game.name));
+      const setup = { ...this.facingPicked(seat), shown: start.moves.length };
+      this.start({ game: start.game, moves: line, ...setup }, (signal) => {
+        say(() => [this.request(Infinity), this.players]);
+        return this.#replay(signal);
+      });
     });
+  }
+
+  /** The seat in which the picked checkpoint plays, or else the one that has just moved. */
+  get seatOfPicked() {
+    const { seat } = this.position;
+    const waiting = otherSeat(seat);
+    return [waiting, seat].find((seat) => this.players[seat] === this.picked) ?? waiting;
+  }
+
+  async #replay(signal) {
+    this.dispatchEvent(new Event("replay"));
+    for (; !this.atLatest; this.shown++) {
+      this.#announce();
+      await sleep(REPLAY_MILLISECONDS);
+      signal.throwIfAborted();
+    }
   }
 
   /**
@@ -165,18 +219,17 @@ export class Match extends EventTarget {
   async #run(task) {
     this.#work.abort();
     const { signal } = (this.#work = new AbortController());
-    this.thinking = this.hint = null;
-    this.error = "";
+    this.thinking = null;
+    this.#actions++;
     try {
-      await this.#describeWanted(signal);
+      if (this.#wanted) await this.#describeWanted(signal);
       await task?.(signal);
       while (this.#programToMove && !signal.aborted) await this.#moveForProgram(signal);
     } catch (error) {
       if (signal.aborted) return;
       this.#wanted = this.thinking = null;
-      this.error = error.message;
-      this.paused = true;
-      if (this.game) this.#replaceMisfits();
+      this.paused ||= this.#programToMove;
+      this.notify(error.message, "error");
     }
     this.#announce();
   }
@@ -191,8 +244,10 @@ export class Match extends EventTarget {
     const { move, guess } = await this.#think("move", request, signal, MOVE_MILLISECONDS);
     this.#wantMoves(this.shown, move);
     await this.#describeWanted(signal);
-    if (guess)
-      this.note = `${this.game.cells[move]} was a guess: ${this.nameOf(seat)} ran out of time.`;
+    if (!guess) return;
+    const ply = this.shown;
+    const text = `Move ${ply}, ${this.game.cells[move]}, was a guess: time ran out.`;
+    this.notes.add(`guess-${seat}`, { text }, () => [this.#games, this.shown >= ply]);
   }
 
   async #think(about, request, signal, leastMilliseconds = 0) {
@@ -210,20 +265,34 @@ export class Match extends EventTarget {
 
   #wantMoves(plies, ...next) {
     const { game, moves } = this.request(plies);
-    this.#wanted = { game, moves: [...moves, ...next], scored: true };
+    this.#wanted = { game, moves: [...moves, ...next] };
   }
 
   async #describeWanted(signal) {
-    if (!this.#wanted) return;
-    const { scored, ...request } = this.#wanted;
-    const game = await (await post("game", request, signal)).json();
+    const { setup, ...request } = this.#wanted;
+    const game = await describe(request, signal);
     signal.throwIfAborted();
     this.#wanted = null;
+    if (!continues(game, this.game)) this.dispatchEvent(new Event("replacing"));
+    if (setup) return this.#begin(game, setup);
     this.game = game;
     this.shown = game.moves.length;
-    this.note = "";
-    this.#replaceMisfits();
-    if (scored) this.#count(this.position.result);
+    this.#count(this.position.result);
+  }
+
+  /** The score stays, unless a player changes. */
+  #begin(game, { players, names, score, picked, shown = game.moves.length, paused = false }) {
+    const resized = game.size !== this.game?.size;
+    this.game = game;
+    this.#games++;
+    this.#counted = null;
+    for (const seat of SEATS) this.#seat(seat, players?.[seat] ?? this.players[seat]);
+    for (const seat of SEATS) this.#replaceMisfit(seat);
+    Object.assign(this.names, names);
+    Object.assign(this.score, score);
+    Object.assign(this, { shown, paused });
+    if (this.roster.find(picked)?.run) this.picked = picked;
+    else if (resized || picked !== undefined) this.#pickAnother(picked);
   }
 
   #count(result) {
@@ -236,23 +305,40 @@ export class Match extends EventTarget {
   #seat(seat, player) {
     if (this.players[seat] === player) return;
     this.players[seat] = player;
-    this.names[seat] = "";
     this.score = { x: 0, o: 0, tie: 0 };
     this.#counted = null;
     this.paused = false;
   }
 
-  #replaceMisfits() {
-    for (const seat of SEATS) {
-      if (this.roster.fits(this.players[seat], this.game.size)) continue;
-      const { label, run } = this.roster.find(this.players[seat]) ?? {};
-      const reason = run ? `${label} plays only ${run.size}` : "That player is not here";
-      this.#seat(seat, this.roster.standIn(this.players[seat], this.game.size));
-      this.note = `${reason}, so ${this.nameOf(seat)} takes its seat.`;
-    }
+  #replaceMisfit(seat) {
+    if (this.roster.fits(this.players[seat], this.game.size)) return;
+    const { label, run } = this.roster.find(this.players[seat]) ?? {};
+    const reason = run ? `${label} plays only ${run.size}` : "That player is not here";
+    this.#seat(seat, this.roster.standIn(this.players[seat], this.game.size));
+    const text = `${reason}, so ${this.defaultNameOf(seat)} takes its seat.`;
+    this.notes.add(`seat-${seat}`, { text }, () => [this.#games, this.players[seat]]);
+  }
+
+  #pickAnother(missing) {
+    const learner = this.learners[0] ?? this.roster.learnerFor(this.game, this.picked);
+    this.picked = learner?.id ?? null;
+    if (!missing) return;
+    const text = "The checkpoint that the link picks is not here.";
+    this.notes.add("picked", { text }, () => [this.#games, this.picked]);
+  }
+
+  #noteAction() {
+    this.#actions++;
+    this.#announce();
   }
 
   #announce() {
-    if (this.game) this.dispatchEvent(new Event("change"));
+    this.dispatchEvent(new Event("change"));
   }
+}
+
+/** Whether `game` is `earlier`, or that and one more move. */
+function continues(game, earlier) {
+  const soFar = [game.moves, game.moves.slice(0, -1)].map(String);
+  return game.name === earlier.name && soFar.includes(`${earlier.moves}`);
 }

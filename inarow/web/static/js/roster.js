@@ -5,13 +5,15 @@ export const DEFAULT_OPPONENT = "minimax:medium";
 
 export class Roster {
   /** `players` need no training. Each of `runs` has checkpoints, its best first. */
-  constructor({ players, runs }) {
+  constructor({ players, runs, left_out }) {
     this.runs = runs;
+    this.leftOut = left_out;
     this.builtIn = [{ id: HUMAN, label: "Human" }, ...players];
     this.learners = runs.flatMap((run) =>
       run.checkpoints.map(({ id, label }, index) => ({
         id,
         label: index === 0 ? run.name : `${run.name}, ${label}`,
+        fullLabel: run.checkpoints.length === 1 ? run.name : `${run.name} (${label})`,
         best: index === 0,
         run,
       })),
@@ -30,8 +32,19 @@ export class Roster {
 
   /** Who replaces a player that does not fit this size. */
   standIn(id, size) {
-    const sibling = `pretrained:${size}`;
-    return id.startsWith("pretrained:") && this.find(sibling) ? sibling : DEFAULT_OPPONENT;
+    const pretrained = (id) => id.startsWith("pretrained:");
+    const sibling = this.learners.find(({ id }) => pretrained(id) && this.fits(id, size));
+    return pretrained(id) && sibling ? sibling.id : DEFAULT_OPPONENT;
+  }
+
+  /** The learner that suits `game` best, and among equals the one with the id `preferred`. */
+  learnerFor(game, preferred) {
+    const all = [this.find(preferred) ?? [], this.learners].flat();
+    return (
+      all.find(({ run }) => run.fingerprint === game.fingerprint) ??
+      all.find(({ run }) => run.size === game.size) ??
+      all[0]
+    );
   }
 
   /** Who can take a seat: each run's best checkpoint, and those in `also`. */

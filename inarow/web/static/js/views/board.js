@@ -72,7 +72,7 @@ function buildBoard(game) {
 
 // Each function below draws one layer of a cell, and returns the same in words for screen readers.
 
-function showMark(button, cell, { position, hint, humanToMove }) {
+function showMark(button, cell, { position, notes, humanToMove }) {
   const mark = position.marks[cell];
   const states = [
     ["taken", mark !== null, mark?.toUpperCase()],
@@ -80,7 +80,7 @@ function showMark(button, cell, { position, hint, humanToMove }) {
     ["closed", mark === null && position.plays[cell] !== cell, null],
     ["last", cell === position.last_move, "last move"],
     ["in-line", position.line.includes(cell), "in the completed line"],
-    ["hinted", cell === hint, "hint"],
+    ["hinted", cell === notes.get("hint")?.move, "hint"],
   ];
   for (const [name, applies] of states) button.classList.toggle(name, applies);
   button.dataset.seat = mark ?? position.seat;

@@ -1,48 +1,47 @@
 // The picker for runs and their checkpoints.
 
-import { byId, offer, onClick } from "../dom.js";
+import { byId, enable, offer, onClick, setText } from "../dom.js";
 import { otherSeat } from "../match.js";
-import { HUMAN } from "../roster.js";
+import { training } from "../wording.js";
 
 export function learnersView(match, analysis) {
   const { roster } = match;
   byId("no-runs").hidden = roster.runs.length > 0;
   byId("learners").hidden = roster.runs.length === 0;
+  byId("left-out").hidden = roster.leftOut.length === 0;
+  byId("left-out").textContent = `Could not be read: ${roster.leftOut.join(", ")}.`;
   if (roster.runs.length === 0) return () => {};
 
   const bestOf = (run) => run.checkpoints[0].id;
   const runs = roster.runs.map((run) => ({ id: bestOf(run), label: labelOf(run) }));
-  analysis.picked = runs[0].id;
-  let drawnSize = null;
 
   for (const select of [byId("run"), byId("checkpoint")]) {
-    select.addEventListener("change", () => analysis.set({ picked: select.value }));
+    select.addEventListener("change", () => match.pick(select.value));
   }
-  onClick("beat", () => {
-    match.showHowToBeat(analysis.picked);
-    bringBoardIntoView();
+  onBoardClick("beat", () => match.showHowToBeat(false));
+  onBoardClick("beat-here", () => match.showHowToBeat(true));
+  onBoardClick("challenge", () => {
+    const setup = match.facingPicked(otherSeat(match.humans[0] ?? "x"));
+    match.start({ game: roster.find(match.picked).run.game, ...setup });
   });
-  onClick("challenge", () => {
-    const seat = match.humans[0] ?? "x";
-    const players = { [seat]: HUMAN, [otherSeat(seat)]: analysis.picked };
-    match.start({ game: roster.find(analysis.picked).run.game, players });
-    bringBoardIntoView();
-  });
-  match.addEventListener("replay", () => analysis.set({ enabled: true }));
+  match.addEventListener("replay", () => analysis.setEnabled(true));
 
   return () => {
-    const { size } = match.game;
-    if (drawnSize !== size) {
-      drawnSize = size;
-      const fitting = analysis.learner ?? runs.find(({ id }) => roster.fits(id, size));
-      if (fitting) analysis.set({ picked: fitting.id });
-    }
-    const { run } = roster.find(analysis.picked);
+    const { picked, game, position } = match;
+    const { run } = roster.find(picked);
     offer(byId("run"), runs, bestOf(run));
-    offer(byId("checkpoint"), run.checkpoints, analysis.picked);
+    offer(byId("checkpoint"), run.checkpoints, picked);
+    setText(byId("training"), training(run));
+    enable("beat-here", roster.fits(picked, game.size) && !position.result);
   };
 }
 
-const bringBoardIntoView = () => byId("seats").scrollIntoView({ block: "nearest" });
+/** For a button whose effect shows on the board, which on a phone is far above it. */
+function onBoardClick(id, action) {
+  onClick(id, () => {
+    action();
+    byId("seats").scrollIntoView({ block: "nearest" });
+  });
+}
 
 const labelOf = ({ name, title }) => (name.includes(title) ? name : `${name} (${title})`);

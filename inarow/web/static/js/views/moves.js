@@ -2,9 +2,10 @@
 
 import { byId, copyOf, enable, onClick, setText } from "../dom.js";
 import { otherSeat } from "../match.js";
+import { otherRules } from "../wording.js";
 
 const MEANINGS = {
-  value: "own value for each move, from −1 to +1",
+  value: "own value for each move, where −1 is a loss and +1 a win",
   probability: "own weight for each move",
 };
 
@@ -12,9 +13,7 @@ export function movesView(match, analysis) {
   const list = byId("moves");
   let scrolledTo = null;
 
-  byId("analyse").addEventListener("change", ({ target }) =>
-    analysis.set({ enabled: target.checked }),
-  );
+  byId("analyse").addEventListener("change", ({ target }) => analysis.setEnabled(target.checked));
   onClick("to-start", () => match.show(0));
   onClick("back", () => match.show(match.shown - 1));
   onClick("forward", () => match.show(match.shown + 1));
@@ -35,7 +34,7 @@ export function movesView(match, analysis) {
     byId("analyse").checked = analysis.enabled;
     byId("findings").hidden = !analysis.enabled;
     setText(byId("verdict"), verdict(match, analysis));
-    setText(byId("legend"), legend(analysis));
+    setText(byId("legend"), legend(analysis, game));
   };
 }
 
@@ -82,8 +81,9 @@ function outlook({ result, seat }, solution) {
   return `${winner.toUpperCase()} wins with perfect play.`;
 }
 
-function legend({ learner, preferences }) {
+function legend({ learner, preferences }, game) {
   if (!preferences) return "";
   if (preferences.error) return preferences.error;
-  return `Bars show ${learner.label}’s ${MEANINGS[preferences.kind]}; ★ is its choice.`;
+  const bars = `Bars show ${learner.label}’s ${MEANINGS[preferences.kind]}; ★ is its choice.`;
+  return `${bars} ${otherRules(learner, game)}`.trim();
 }

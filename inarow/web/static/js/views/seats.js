@@ -3,8 +3,8 @@
 import { byId, copyOf, offer, onClick } from "../dom.js";
 import { SEATS } from "../match.js";
 
-export function seatsView(match, analysis) {
-  const views = SEATS.map((seat) => seatView(seat, match, analysis));
+export function seatsView(match) {
+  const views = SEATS.map((seat) => seatView(seat, match));
   onClick("swap", () => match.swapSeats());
 
   return () => {
@@ -13,7 +13,7 @@ export function seatsView(match, analysis) {
   };
 }
 
-function seatView(seat, match, analysis) {
+function seatView(seat, match) {
   const card = copyOf("seat");
   const [name, player, wins] = card.children;
   card.prepend(copyOf("mark"));
@@ -26,7 +26,7 @@ function seatView(seat, match, analysis) {
 
   return () => {
     const { game, position, players, roster } = match;
-    offer(player, roster.choices(game.size, [players[seat], analysis.picked]), players[seat]);
+    offer(player, roster.choices(game.size, [players[seat], match.picked]), players[seat]);
     if (name.value.trim() !== match.names[seat]) name.value = match.names[seat];
     name.placeholder = match.defaultNameOf(seat);
     wins.textContent = match.score[seat];

@@ -1,6 +1,7 @@
 // What is happening, in words, and the buttons under the board.
 
 import { byId, enable, onClick, setText } from "../dom.js";
+import { otherRules, training } from "../wording.js";
 
 const SEARCHES = { hint: "Looking for a hint", audit: "Looking for a way to beat it" };
 
@@ -9,15 +10,23 @@ export function statusView(match) {
   onClick("undo", () => match.undo());
   onClick("hint", () => match.askForHint());
   onClick("pause", () => match.togglePause());
-  onClick("copy-link", copyLink);
+  onClick("copy-link", () => copyLink(match));
+  let shownAudit;
 
   return () => {
-    const { position, thinking, paused } = match;
+    const { game, position, thinking, paused, learners } = match;
+    const notes = match.notes.all;
+    const texts = notes.filter(({ error }) => !error).map(({ text }) => text);
+    const named = [...learners, ...notes.flatMap(({ learner }) => learner ?? [])];
     byId("status").dataset.seat = position.result ?? position.seat;
-    setText(byId("status"), headline(match));
+    headline(match).forEach((text, part) => setText(byId("status").children[part], text));
     setText(byId("spoken-move"), lastMove(match));
-    setText(byId("note"), match.note || otherRules(match));
-    setText(byId("error"), match.error);
+    setLines("note", [...texts, ...learners.map((learner) => otherRules(learner, game))]);
+    setLines("error", [match.notes.get("error")?.text]);
+    setLines("labels", named.map(({ run }) => `${run.name}. ${training(run)}`));
+    const audit = match.notes.get("audit");
+    if (audit && audit !== shownAudit) byId("labels").scrollIntoView({ block: "nearest" });
+    shownAudit = audit;
     byId("thinking").hidden = !thinking;
     byId("depth").textContent = thinking?.depth ? `depth ${thinking.depth}` : "";
     byId("pause").hidden = match.humans.length > 0 && !paused;
@@ -27,32 +36,29 @@ export function statusView(match) {
   };
 }
 
+const setLines = (id, lines) => setText(byId(id), [...new Set(lines.filter(Boolean))].join("\n"));
+
+/** A name, which may be cut short, and the rest, which may not. */
 function headline(match) {
   const { position, thinking } = match;
-  if (thinking && thinking.about in SEARCHES) return SEARCHES[thinking.about];
-  if (position.result === "tie") return "It’s a tie";
+  if (thinking && thinking.about in SEARCHES) return [SEARCHES[thinking.about], ""];
+  if (position.result === "tie") return ["", "It’s a tie"];
   const name = match.nameOf(position.result ?? position.seat);
-  if (position.result) return name === "You" ? "You win" : `${name} wins`;
-  if (thinking) return `${name} is thinking`;
-  return name === "You" ? "Your move" : `${name} to move`;
-}
-
-function otherRules({ players, roster, game }) {
-  const seated = Object.values(players).map((id) => roster.find(id));
-  const stranger = seated.find((player) => player?.run && player.run.game !== game.name);
-  return stranger ? `${stranger.label} was trained on other rules: ${stranger.run.title}.` : "";
+  if (position.result) return [name, name === "You" ? " win" : " wins"];
+  if (thinking) return [name, " is thinking"];
+  return name === "You" ? ["", "Your move"] : [name, " to move"];
 }
 
 function lastMove({ game, position: { marks, last_move: cell } }) {
   return cell === null ? "" : `${marks[cell].toUpperCase()} played ${game.cells[cell]}.`;
 }
 
-async function copyLink() {
+async function copyLink(match) {
   try {
     await navigator.clipboard.writeText(location.href);
-    setText(byId("note"), "Copied a link that restores this game.");
+    match.notify("Copied a link that restores this game.");
   } catch {
     // Browsers keep the clipboard from a page that another machine serves over plain HTTP.
-    setText(byId("note"), `This link restores the game: ${location.href}`);
+    match.notify(`This link restores the game: ${location.href}`);
   }
 }

@@ -1,0 +1,79 @@
+"""A way to beat a trained player, or a proof that there is none, while the page waits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from inarow.agents.players.protocol import Player
+from inarow.evaluation.audit.proof import audit_seat, find_defeat
+from inarow.evaluation.wording import cells
+from inarow.game.arrays import LOSS, SEATS, Seat
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.web.analysis import value_of
+from inarow.web.searches import Job
+
+AUDIT_SECONDS = 60
+AUDIT_POSITIONS = 2_000_000
+
+# Without the position's value there is no verdict, but the rest of the time may still find a win.
+_SOLVING_SECONDS = 15
+_NODES_A_MOVE = 2_000_000  # few, as the clock is looked at only between moves
+
+
+@dataclass(frozen=True)
+class Weakness:
+    summary: str  #: the game and the position, and then a line for each seat audited
+    seat: Seat | None = None  #: the player's, in `line`
+    line: list[int] | None = None  #: from the empty board
+
+
+@dataclass(frozen=True)
+class _Finding:
+    words: str
+    line: list[int] | None = None
+    refutes: bool = False
+
+
+def find_weakness(
+    player: Player, game: Game, job: Job, moves: Sequence[int] = (), seats: Sequence[Seat] = SEATS
+) -> Weakness:
+    """Audit `player` from the position after `moves`, in each of `seats` until one is refuted."""
+    start, solving = Board(game).play_all(moves), Job(_SOLVING_SECONDS)
+    value = value_of(start, lambda: job.over or solving.over)
+    values = {seat: value and (value if seat == start.seat else -value) for seat in seats}
+    findings: dict[Seat, _Finding] = {}
+    beaten = None
+    # A lost seat goes first, as a proof in the other may take all the time there is.
+    for seat in sorted(seats, key=lambda seat: values[seat] != LOSS):
+        findings[seat] = _audit(player, start, seat, values[seat], job)
+        if findings[seat].line and (findings[seat].refutes or not beaten):
+            beaten = seat
+        if findings[seat].refutes:
+            break
+
+    where = f"after {cells(game, moves)}" if moves else "from the empty board"
+    said = [f"on {game} {where}."]
+    said += [f"As {seat.upper()}: {findings[seat].words}" for seat in SEATS if seat in findings]
+    if not beaten:
+        return Weakness("\n".join(said))
+    said.append(f"Answer it as {'O' if beaten == 'x' else 'X'} with these moves.")
+    return Weakness("\n".join(said), beaten, [*moves, *(findings[beaten].line or [])])
+
+
+def _audit(player: Player, start: Board, seat: Seat, value: int | None, job: Job) -> _Finding:
+    def progress(ply: int, _positions: int) -> None:
+        job.plies = ply
+        if job.over:
+            raise TimeoutError
+
+    limits: dict[str, Any] = {"start": start, "budget": AUDIT_POSITIONS, "progress": progress}
+    try:
+        if value == LOSS:
+            line = find_defeat(start.game, player, seat, max_nodes=_NODES_A_MOVE, **limits)
+            ending = "It can be beaten." if line else "No way to beat it was found in time."
+            return _Finding(f"this seat loses to perfect play anyway. {ending}", line)
+        audit = audit_seat(start.game, player, seat, value, **limits)
+    except TimeoutError:
+        return _Finding("unknown. Time ran out; inarow audit searches further.")
+    return _Finding(f"{audit.verdict}. {audit.reason}", audit.line, audit.verdict == "refuted")
