@@ -38,4 +38,5 @@ exploiter:
 eval:
   every: 1_000_000
   against: [random, perfect]
+  audit_when: always
   audit_positions: 10_000_000

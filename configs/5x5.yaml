@@ -46,5 +46,6 @@ exploiter:
 eval:
   every: 4_000_000
   against: [random, minimax:depth=4]
+  audit_when: always
   audit_positions: 100_000_000
   count_failures: false

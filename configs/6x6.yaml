@@ -44,5 +44,6 @@ exploiter:              # it also holds o to a win after x opens on the edge
 eval:
   every: 3_000_000
   against: [random, minimax:depth=4]
+  audit_when: always
   audit_positions: 10_000_000
   count_failures: false

@@ -17,7 +17,7 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_flags_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
         wanted = cls.model_fields[str(info.field_name)].annotation
-        if isinstance(value, bool) and wanted in (int, float):
+        if isinstance(value, bool) and wanted in (int, float, int | None, float | None):
             raise ValueError("expected a number")
         return value
 
@@ -29,8 +29,14 @@ class Settings(BaseModel):
         except ValidationError as error:
             prefix = f"{section}." if section else ""
             known = [prefix + key for key in _keys(cls, values)]
-            problems = (_describe(problem, prefix, known) for problem in error.errors()[:5])
+            problems = (_describe(problem, prefix, known) for problem in _causes(error)[:5])
             raise InputError("\n".join(problems)) from None
+
+
+def _causes(error: ValidationError) -> list[Any]:
+    """Without the claim that a list is too short because a bad item of it does not count."""
+    holders = {problem["loc"][:-1] for problem in error.errors()}
+    return [p for p in error.errors() if not (p["type"] == "too_short" and p["loc"] in holders)]
 
 
 def _keys(model: type[BaseModel], values: Mapping[str, Any]) -> Iterator[str]:
@@ -42,13 +48,15 @@ def _keys(model: type[BaseModel], values: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
-    key = prefix + ".".join(map(str, problem["loc"]))
+    key = prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "extra_forbidden":
         misplaced = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
         hint = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(key, known)
         return f"Unknown key {key!r}. {hint}"
     if problem["type"] == "missing":
         return f"The key {key!r} is missing."
+    if not key:  # a fault between keys, which its message names
+        return problem["msg"].removeprefix("Value error, ") + "."
     reason = "expected keys and values" if problem["type"] == "model_type" else problem["msg"]
     return f"Bad value {problem['input']!r:.60} for {key!r}: {_clause(reason)}."
 

@@ -2,10 +2,14 @@
 
 import codecs
 import io
+import re
+import sys
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml.parser import ParserError
+from ruamel.yaml.scanner import ScannerError
 
 from inarow.errors import InputError
 
@@ -15,36 +19,54 @@ MAX_DEPTH = 10
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The keys and values in a file."""
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a YAML file.")
-    data = parse_yaml(_decode(content), str(path))
+    data = parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict):
         raise InputError(f"{path} should hold lines of 'key: value'.")
     return data
 
 
+def read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a YAML file.")
+    return _decode(content)
+
+
 def parse_yaml(text: str, source: str) -> Any:
     """Plain data from `text`. `source` says where it came from, for errors."""
     # Tabs and no-break spaces come with pasted text, and mean nothing else in these files.
-    text = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
+    spaced = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        _check_limits(text)
-        return YAML(typ="safe", pure=True).load(text)
+        _check_limits(spaced)
+        return YAML(typ="safe", pure=True).load(spaced)
     except (YAMLError, ValueError, TypeError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
-        place = f", line {mark.line + 1}" if mark and "\n" in text else ""
-        problem = getattr(error, "problem", None) or error
+        line, problem = mark and mark.line + 1, getattr(error, "problem", None) or error
+        if (
+            isinstance(error, ParserError | ScannerError)
+            and line
+            and (tab := _stray_tab(text, line))
+        ):
+            line, problem = tab, "it is indented with a tab, and other lines with spaces"
+        place = f", line {line}" if line and "\n" in text else ""
         raise InputError(f"Cannot read {source}{place}: {problem}.") from None
 
 
 def to_yaml(data: Any) -> str:
     yaml, text = YAML(pure=True), io.StringIO()
     yaml.default_flow_style = None
+    yaml.width = sys.maxsize  # a key that is folded over two lines cannot be read back
     yaml.representer.ignore_aliases = lambda _: True
     yaml.dump(data, text)
     return text.getvalue()
+
+
+def _stray_tab(text: str, line: int) -> int | None:
+    """The last line up to `line` that is indented with a tab, if some are indented with spaces."""
+    indents = re.findall(r"^([ \t]*(?=[^\s#])|).*$", text, re.MULTILINE)
+    tabbed = [number for number, indent in enumerate(indents[:line], 1) if "\t" in indent]
+    return tabbed[-1] if tabbed and any(" " in indent for indent in indents) else None
 
 
 def _decode(content: bytes) -> str:

@@ -53,8 +53,9 @@ def train(
             else:
                 result = loop.train(source or "3x3", overrides, out=out, progress=progress)
     except Interrupted as stop:
-        command = _command("inarow", "train", "--resume", stop.saved_in)
-        stderr.print(f"Stopped and saved. To continue: {command}", soft_wrap=True)
+        if stop.saved_in:
+            command = _command("inarow", "train", "--resume", stop.saved_in)
+            stderr.print(f"Stopped and saved. To continue: {command}", soft_wrap=True)
         raise typer.Exit(128 + stop.signal_number) from None
     if as_json:
         print_json(vars(result) | {"path": str(result.path), "checkpoint": str(result.checkpoint)})

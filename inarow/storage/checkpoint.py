@@ -1,5 +1,6 @@
 """A checkpoint: one safetensors file with a learner's weights and a description of itself."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
+from inarow import plugins
 from inarow.agents.catalog import LEARNERS, build_learner, learner_settings
 from inarow.agents.learners.base import Arrays, Learner
 from inarow.errors import InputError
@@ -15,6 +17,17 @@ from inarow.game.loading import dump_game, load_game
 from inarow.storage.files import read_arrays, read_header, write_arrays
 from inarow.storage.labels import help_in, merged, opponents_in
 from inarow.storage.player_text import SELF
+
+
+@dataclass(frozen=True)
+class Parent:
+    """The checkpoint that a run took its first weights from, which need not exist any more."""
+
+    source: str  #: as `init` named it
+    game: str
+    learner: str
+    step: int
+    games: int
 
 
 @dataclass(frozen=True)
@@ -32,41 +45,61 @@ class Checkpoint:
     picked_by_solver: bool = False  #: chosen among the run's checkpoints by exact measures
     stopped_by_solver: bool = False  #: the run ended here because of a proof
     help: tuple[str, ...] = ()  #: what its training had beyond self-play and random moves
+    parent: Parent | None = None  #: its labels are among this checkpoint's
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
-        header = read_header(path, "checkpoint")
+        return cls.described(path, read_header(path, "checkpoint"))
+
+    @classmethod
+    def described(cls, path: Path, header: dict[str, Any]) -> "Checkpoint":
+        """The inverse of `header`."""
         try:
-            header |= {"path": path, "game": load_game(header.get("game", ""))}
-            stored = TypeAdapter(cls).validate_python(header)
+            known = {"path": path, "game": load_game(header.get("game", ""))}
+            stored = TypeAdapter(cls).validate_python(header | known)
             return stored if "help" in header else stored._with_missing_labels()
         except (AttributeError, TypeError, ValueError):
             raise InputError(f"The description inside the checkpoint {path} is damaged.") from None
 
-    def write(self, weights: Arrays) -> None:
+    def header(self) -> dict[str, Any]:
+        """All but the path, as data for JSON."""
         header = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-        write_arrays(self.path, "checkpoint", header | {"game": dump_game(self.game)}, weights)
+        return header | {"game": dump_game(self.game), "parent": self.parent and vars(self.parent)}
 
-    def restore(self, game: Game, permitted: str | None = None) -> Learner[Any]:
-        """The learner, on the CPU. If it is a user's own, `permitted` must name it."""
-        if self.learner not in LEARNERS and permitted is None:
-            raise InputError(
-                f"{self.path} was trained by {self.learner!r}, which is not part of inarow. "
-                f"If you trust that code, permit it with --learner {self.learner}"
-            )
-        section = dict(self.config.get("learner", {}))
-        section["name"] = self.learner if self.learner in LEARNERS else permitted
-        if "device" in section:
-            section["device"] = "cpu"
-        learner = build_learner(game, learner_settings(section), seed=0)
+    def write(self, weights: Arrays) -> None:
+        write_arrays(self.path, "checkpoint", self.header(), weights)
+
+    def weights(self) -> Arrays:
         weights = read_arrays(self.path)
         if not all_finite(weights):
             raise InputError(f"The checkpoint {self.path} has weights that are not finite.")
+        return weights
+
+    def restore(self, game: Game, permitted: str | None = None) -> Learner[Any]:
+        """The learner, on the CPU. `permitted` must name any code of a user's own that it needs."""
+        section = {**self.config.get("learner", {}), "name": self.learner}
+        section |= self._permit(own_code(section), permitted)
+        if "device" in section:
+            section["device"] = "cpu"
+        learner, weights = build_learner(game, learner_settings(section), seed=0), self.weights()
         try:
             learner.load_weights(weights)
         except (KeyError, RuntimeError, ValueError):
             raise InputError(f"The weights in {self.path} do not fit its learner.") from None
         return learner
+
+    def _permit(self, needed: dict[str, str], permitted: str | None) -> dict[str, str]:
+        """What to import for `needed`: only what the user named, never what the file alone says."""
+        given = [text.strip() for text in permitted.split(",")] if permitted else []
+        if set(needed.values()) <= set(given):
+            return needed
+        if len(needed) == len(given):  # the code may have moved since
+            return dict(zip(needed, given, strict=True))
+        code = ",".join(needed.values())
+        raise InputError(
+            f"{self.path} was trained by {code!r}, which is not part of inarow. "
+            f"If you trust that code, permit it with --learner {code}"
+        )
 
     def _with_missing_labels(self) -> "Checkpoint":
         """Release 0.1 wrote no `help`, and its AlphaZero used symmetries without the label.
@@ -77,6 +110,18 @@ class Checkpoint:
         mirrored = self.learner == "alphazero" and opposed and len(self.game.symmetries) > 1
         knowledge = merged(self.knowledge, ["symmetry"] if mirrored else [])
         return replace(self, knowledge=knowledge, help=help_in(self.config, self.game))
+
+
+def own_code(section: Mapping[str, Any]) -> dict[str, str]:
+    """The keys of a config's `learner` section that name a user's own code, with their values."""
+    name, network = str(section.get("name")), str(section.get("network"))
+    own = {"name": name} if name not in LEARNERS else {}
+    return own | ({"network": network} if network.startswith(plugins.PREFIX) else {})
+
+
+def permission_for(section: Mapping[str, Any]) -> str | None:
+    """What `--learner` must say to load a checkpoint with this `learner` section."""
+    return ",".join(own_code(section).values()) or None
 
 
 def all_finite(weights: Arrays) -> bool:

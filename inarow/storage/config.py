@@ -1,6 +1,6 @@
 """A run's config: its keys, their defaults and their limits."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -8,22 +8,33 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     SerializeAsAny,
-    field_validator,
+    TypeAdapter,
     model_validator,
 )
 
 from inarow.agents.learners.base import LearnerSettings
-from inarow.defaults import MAX_NODES
+from inarow.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game, load_game
 from inarow.kernels.bits import MAX_CELLS
 from inarow.settings import Settings
 from inarow.storage.exploiter_config import ExploiterSettings
-from inarow.storage.player_text import SELF, PlayerText
+from inarow.storage.player_text import EXPLOITER, SELF, PlayerText
+
+_Weight = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
+_STEADY, _MOVING = TypeAdapter(_Weight), TypeAdapter(tuple[_Weight, _Weight])
 
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
+
+
+def _one_or_two_weights(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return _STEADY.validate_python(value)
+    if len(value) != 2:
+        raise ValueError("expected a weight, or two: at the run's start and at its end")
+    return _MOVING.validate_python(value)
 
 
 class Openings(Settings):
@@ -49,12 +60,16 @@ class Eval(Settings):
     )
     #: Games from each seat against each opponent.
     games: int = Field(200, ge=1, le=1_000_000)
+    #: Each of them begins with this many random moves.
+    opening_moves: int = Field(0, ge=0, lt=MAX_CELLS)
+    #: When to audit: as often as training pays for, always, or once the exploiter finds nothing.
+    audit_when: Literal["affordable", "always", "unbeaten"] = "affordable"
     #: The most positions that the audit may score for each seat; 0 turns exact measures off.
     audit_positions: int = Field(200_000, ge=0, le=10**9)
     #: Go on past the first failure and count them all, which is slow on a large board.
     count_failures: bool = True
     #: Accuracy covers all positions if there are at most this many, else a sample of this size.
-    accuracy_positions: int = Field(6000, ge=1, le=1_000_000)
+    accuracy_positions: int = Field(ACCURACY_POSITIONS, ge=1, le=1_000_000)
     #: The solver's budget for one position.
     solver_nodes: int = Field(MAX_NODES, ge=1, le=10**12)
     stop_when_proven: bool = False
@@ -73,6 +88,8 @@ class Config(Settings):
 
     game: Annotated[Game, PlainValidator(load_game), PlainSerializer(dump_game)] = load_game("3x3")
     seed: int = Field(0, ge=0, lt=2**63)
+    #: A checkpoint to take the first weights from.
+    init: PlayerText | None = None
     #: For torch. Another count gives other weights, which is why it is part of the config.
     threads: int = Field(1, ge=1, le=256)
     #: Moves to play, by both sides. The run ends with the round that reaches this.
@@ -83,20 +100,31 @@ class Config(Settings):
     symmetry: bool = False
     learner: SerializeAsAny[LearnerSettings]
     #: Each game draws its opponent by weight: `self`, `snapshots`, `exploiter` or any player.
-    opponents: dict[PlayerText, Annotated[float, Field(ge=0, le=1e9)]] = Field(
-        default={SELF: 1.0}, max_length=100
-    )
+    #: Two weights are those at the run's start and end, between which it moves in a line.
+    opponents: dict[
+        PlayerText, Annotated[float | tuple[float, float], BeforeValidator(_one_or_two_weights)]
+    ] = Field(default={SELF: 1.0}, max_length=100)
     openings: Openings = Openings()
     snapshots: SnapshotSettings = SnapshotSettings()
     exploiter: ExploiterSettings = ExploiterSettings()
     eval: Eval = Eval()
 
-    @field_validator("opponents")
-    @classmethod
-    def _needs_an_opponent(cls, weights: dict[str, float]) -> dict[str, float]:
-        if not any(weights.values()):
-            raise ValueError("at least one opponent needs a weight above 0")
-        return weights
+    @model_validator(mode="after")
+    def _parts_fit_together(self) -> Self:
+        if not any(self.weights_at(0).values()):
+            raise ValueError(
+                "In 'opponents', at least one opponent needs a weight above 0 at first"
+            )
+        if self.eval.audit_when == "unbeaten" and EXPLOITER not in self.weights_at(0):
+            raise ValueError("'eval.audit_when: unbeaten' needs the exploiter among the opponents")
+        if self.eval.opening_moves >= self.game.cells:
+            raise ValueError(f"'eval.opening_moves' must be below {self.game.cells}, the cells")
+        return self
+
+    def weights_at(self, progress: float) -> dict[str, float]:
+        """Of each opponent that plays at some time. `progress` runs from 0 to 1 over the run."""
+        ends = {name: w if isinstance(w, tuple) else (w, w) for name, w in self.opponents.items()}
+        return {name: a + (b - a) * progress for name, (a, b) in ends.items() if a or b}
 
     def plain(self) -> dict[str, Any]:
         """Every key, defaults included, as data for YAML or JSON."""

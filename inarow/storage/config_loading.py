@@ -1,6 +1,7 @@
 """Builds a config from a preset, a file or a mapping, and `key=value` overrides."""
 
 import copy
+import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 
 from inarow import configs
 from inarow.agents.catalog import learner_settings
+from inarow.defaults import MAX_NODES
 from inarow.errors import InputError, suggestion
 from inarow.storage.config import Config
 from inarow.storage.player_text import SELF
@@ -17,6 +19,7 @@ ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
 
 _PRESETS = Path(configs.__file__).parent
+_FORMAT_1_NODES = 1_000_000
 
 
 def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config:
@@ -37,6 +40,23 @@ def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config
     if "learner" in values:
         values["learner"] = learner_settings(values["learner"])
     return Config.parse(values)
+
+
+def readings_of(stored: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each resolved config of today that a run's `stored` one may stand for.
+
+    Format 1 had another default for `eval.solver_nodes`, and no `eval.audit_when`. Neither changes
+    what is learned.
+    """
+    config = load_config(stored)
+    if "audit_when" in stored.get("eval", {}):
+        return [config.plain()]
+    nodes = config.eval.solver_nodes
+    budgets = dict.fromkeys([nodes, MAX_NODES if nodes == _FORMAT_1_NODES else nodes])
+    return [
+        load_config(config, {"eval.solver_nodes": budget, "eval.audit_when": when}).plain()
+        for budget, when in itertools.product(budgets, ("affordable", "always"))
+    ]
 
 
 def preset_names() -> list[str]:

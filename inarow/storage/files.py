@@ -12,8 +12,9 @@ import safetensors.numpy
 from inarow.agents.learners.base import Arrays
 from inarow.errors import InputError
 
-#: The version of checkpoints, resume files and run folders. Raise it only with a migration.
-FORMAT_VERSION = 1
+#: The version of checkpoints, resume files and run folders. It rises when earlier code could not
+#: read them. Format 2 only added keys, which take their defaults where they are missing.
+FORMAT_VERSION = 2
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,18 +1,31 @@
 """Players as a config names them."""
 
+import os
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 #: The opponents that exist only in training.
 SELF, SNAPSHOTS, EXPLOITER = "self", "snapshots", "exploiter"
 
+# These never name a folder, even if there is one of that name.
+_NAMES = (SELF, SNAPSHOTS, EXPLOITER, "random", "human", "perfect", "minimax", "mcts")
+_WRAPPER = re.compile(r"^(search:[0-9]+:|plan:)?", re.IGNORECASE)
+
+
+def _as_text(player: Any) -> Any:
+    return os.fspath(player) if isinstance(player, os.PathLike) else player
+
 
 def _absolute(player: str) -> str:
     """A checkpoint's path made absolute, so that the run can resume from any folder."""
-    is_path = "/" in player or player.endswith(".safetensors")
-    return str(Path(player).absolute()) if is_path and Path(player).exists() else player
+    _, wrapper, rest = _WRAPPER.split(player, maxsplit=1)
+    path = os.path.expanduser(rest)
+    if player.strip().lower() in _NAMES or not os.path.exists(path):
+        return player
+    return f"{wrapper or ''}{Path(path).absolute()}"
 
 
-PlayerText = Annotated[str, AfterValidator(_absolute)]
+PlayerText = Annotated[str, BeforeValidator(_as_text), AfterValidator(_absolute)]

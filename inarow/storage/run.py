@@ -1,7 +1,7 @@
 """A run folder.
 
 config.yaml              the resolved config
-versions.json            the format version, and the software that ran
+versions.json            the format version, and the software that last ran
 metrics.jsonl            a line for each evaluation
 events.out.tfevents.*    the same for TensorBoard
 checkpoints/             step-N, last and best, each a .safetensors file
@@ -11,6 +11,7 @@ resume.safetensors       all that resuming needs; written last, so it marks what
 import json
 import os
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,9 +24,11 @@ from filelock import FileLock, Timeout
 import inarow
 from inarow.errors import InputError
 from inarow.storage.files import FORMAT_VERSION, write_atomically
-from inarow.yaml_text import read_yaml, to_yaml
+from inarow.yaml_text import parse_yaml, read_text, read_yaml, to_yaml
 
 _LOCK = ".lock"
+# Release 0.1 folded long lines, even inside an opponent's path, which YAML does not allow.
+_FOLDED_OPPONENTS = re.compile(r"^opponents: \{.*(\n +.*)+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,15 @@ class Run:
     @property
     def config(self) -> dict[str, Any]:
         """The resolved config as plain data, so that reading it imports no learner."""
-        return read_yaml(self.path / "config.yaml")
+        file = self.path / "config.yaml"
+        try:
+            return read_yaml(file)
+        except InputError:
+            text = read_text(file)
+            if not (folded := _FOLDED_OPPONENTS.search(text)):
+                raise
+            unfolded = re.sub(r"\s*\n +", " ", folded[0])
+            return dict(parse_yaml(text.replace(folded[0], unfolded), str(file)))
 
     @property
     def best(self) -> Path:
@@ -63,9 +74,12 @@ class Run:
         file = self.path / "metrics.jsonl"
         *whole_lines, _ = (file.read_bytes() if file.exists() else b"").split(b"\n")
         try:
-            return [json.loads(line) for line in whole_lines if line.strip()]
+            rows = [json.loads(line) for line in whole_lines if line.strip()]
         except ValueError as error:
             raise InputError(f"{file} is damaged: {error}.") from None
+        if not all(isinstance(row, dict) and isinstance(row.get("step"), int) for row in rows):
+            raise InputError(f"{file} is damaged: a line has no step.")
+        return rows
 
     def create(self, config: dict[str, Any]) -> None:
         """Start a run in this folder, which must hold nothing else. Needs the lock."""
@@ -74,6 +88,8 @@ class Run:
             raise InputError(f"{self.path} is not empty. Choose another --out{advice}")
         self.write_config(config)
         (self.path / "checkpoints").mkdir()
+
+    def write_versions(self) -> None:
         versions = {name: version(name) for name in ("gymnasium", "numba", "numpy", "torch")}
         versions |= {"inarow": inarow.__version__, "python": platform.python_version()}
         described = json.dumps({"format": FORMAT_VERSION, **versions}, indent=2) + "\n"
@@ -81,12 +97,15 @@ class Run:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the only process that writes this run. The lock dies with its process."""
+        """Be the only process that writes this run."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             held = FileLock(self.path / _LOCK).acquire(timeout=0)
         except Timeout:
-            raise InputError(f"Another process is training in {self.path}.") from None
+            raise InputError(
+                f"Another process is training in {self.path}. If you are sure that none is, delete "
+                f"{self.path / _LOCK}: on a file system without flock, it outlives a killed job."
+            ) from None
         with held:
             yield
 
@@ -97,10 +116,11 @@ class Run:
         with (self.path / "metrics.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
 
-    def forget_after(self, step: int) -> None:
-        """Drop what a killed process wrote after its last complete save."""
-        kept = "".join(json.dumps(row) + "\n" for row in self.metrics() if row["step"] <= step)
-        write_atomically(self.path / "metrics.jsonl", kept.encode())
+    def write_metrics(self, rows: list[dict[str, Any]]) -> None:
+        lines = "".join(json.dumps(row) + "\n" for row in rows)
+        write_atomically(self.path / "metrics.jsonl", lines.encode())
+
+    def drop_checkpoints_after(self, step: int) -> None:
         for checkpoint in self.checkpoints():
             if checkpoint > self.checkpoint_at(step):
                 checkpoint.unlink()

@@ -9,10 +9,9 @@ from torch.utils.tensorboard import SummaryWriter
 from torch.utils.tensorboard.summary import hparams
 
 from inarow.settings import flattened
-from inarow.training.monitor import Row
+from inarow.storage.config import Config
+from inarow.training.history import Row
 from inarow.yaml_text import to_yaml
-
-_HEADLINES = ("audit/proven", "accuracy/overall", "seconds")
 
 
 class Dashboard:
@@ -20,11 +19,13 @@ class Dashboard:
         """Events from `first_step` on, left by an earlier process, are hidden from now on."""
         self._writer = SummaryWriter(str(folder), purge_step=first_step)
 
-    def show_settings(self, config: dict[str, Any]) -> None:
+    def show_settings(self, config: Config) -> None:
         """As text, and in the table that compares runs."""
-        self._writer.add_text("config", textwrap.indent(to_yaml(config), "    "), 0)
-        table = {k: v if isinstance(v, int | float) else str(v) for k, v in flattened(config)}
-        for summary in hparams(table, dict.fromkeys(_HEADLINES)):
+        self._writer.add_text("config", textwrap.indent(to_yaml(config.plain()), "    "), 0)
+        # The first summary would fix the columns for all runs. Without it, TensorBoard offers
+        # every setting and every metric of any of them.
+        _, *session = hparams(_sortable(config), {})
+        for summary in session:
             self._writer._get_file_writer().add_summary(summary)
 
     def show_metrics(self, row: Row) -> None:
@@ -33,8 +34,20 @@ class Dashboard:
                 self._writer.add_scalar(name, value, row["step"])
         self._writer.flush()
 
-    def show_openings(self, figure: Figure, step: int) -> None:
-        self._writer.add_figure("openings", figure, step, close=False)
+    def show_picture(self, name: str, figure: Figure, step: int) -> None:
+        self._writer.add_figure(name, figure, step, close=False)
 
     def close(self) -> None:
         self._writer.close()
+
+
+def _sortable(config: Config) -> dict[str, Any]:
+    """TensorBoard sorts a column only if all its values are numbers, or all are text."""
+    plain = config.plain() | {"game": str(config.game), "opponents": config.weights_at(0)}
+    final = config.weights_at(1)
+    plain["final_opponents"] = final if final != plain["opponents"] else {}
+    return {
+        key: value if isinstance(value, int | float) else str(value)
+        for key, value in flattened(plain)
+        if value is not None
+    }

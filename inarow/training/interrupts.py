@@ -17,11 +17,14 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Interrupts:
-    """Raises `Interrupted` at once, or at the end of a `held` block. A second one never waits."""
+    """Raises `Interrupted` at once, or at the end of a `held` block.
+
+    Only a second Ctrl-C never waits. SIGTERM often comes twice, from a scheduler and from a sweep.
+    """
 
     def __init__(self) -> None:
         self._holding = False
-        self._received: int | None = None
+        self._received: list[int] = []
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -42,11 +45,11 @@ class Interrupts:
         finally:
             self._holding = False
         if self._received:
-            raise Interrupted(self._received)
+            raise Interrupted(self._received[0])
 
     def _receive(self, number: int, _frame: object) -> None:
-        if self._received and self._holding:
-            raise KeyboardInterrupt  # mid-round, so nothing is saved: the last save stands
-        self._received = number
-        if not self._holding:
+        self._received.append(number)
+        if number == signal.SIGINT and self._received.count(number) > 1:
+            raise KeyboardInterrupt  # perhaps mid-round, so nothing is saved: the last save stands
+        if len(self._received) == 1 and not self._holding:
             raise Interrupted(number)

@@ -13,17 +13,20 @@ import torch
 from inarow.errors import InputError
 from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
+from inarow.storage.files import read_arrays
 from inarow.storage.run import Run, is_run
+from inarow.training.advice import advice
+from inarow.training.history import Row
 from inarow.training.interrupts import Interrupted, Interrupts
-from inarow.training.monitor import Monitor, Row, best_row
+from inarow.training.memory import memory_advice
+from inarow.training.monitor import Monitor
 from inarow.training.recorder import Recorder
 from inarow.training.result import TrainingResult
+from inarow.training.saves import CHANGEABLE_ON_RESUME, Save, last_save
 from inarow.training.trainer import Trainer
 
 #: Called after each round with the steps played, the steps to play, and the latest metrics.
 Progress: TypeAlias = Callable[[int, int, Row], None]
-
-_CHANGEABLE_ON_RESUME = ("steps", "learner.device", "learner.memory_mb")
 
 
 def train(
@@ -45,12 +48,13 @@ def train(
         progress: Called after each round with the steps played, the steps to play, and the
             latest metrics.
     """
-    checked = load_config(config, overrides)
+    checked, interrupts = load_config(config, overrides), Interrupts()
     with _threads(checked.threads):
-        session = _Session(checked)  # before any folder exists, as it may refuse the config
+        session = _Session(checked, interrupts)  # before any folder, as it may refuse the config
         run = Run(Path(out) if out is not None else _new_folder(checked))
-        with run.locked():
-            run.create(checked.plain())
+        with interrupts.listening(), run.locked():
+            with interrupts.held():
+                run.create(checked.plain())
             return session.run(run, progress)
 
 
@@ -65,13 +69,16 @@ def resume(
     if not is_run(run.path):
         raise InputError(f"{folder} is not a run folder, so there is nothing to resume.")
     for key in overrides:
-        if key not in _CHANGEABLE_ON_RESUME:
-            allowed = ", ".join(_CHANGEABLE_ON_RESUME)
+        if key not in CHANGEABLE_ON_RESUME:
+            allowed = ", ".join(CHANGEABLE_ON_RESUME)
             raise InputError(f"A resumed run cannot change {key!r}, only {allowed}.")
-    with run.locked():
+    interrupts = Interrupts()
+    with interrupts.listening(), run.locked():
         config = load_config(run.config, overrides)
+        save = last_save(run, config)
         with _threads(config.threads):
-            session = _Session(config)
+            session = _Session(config, interrupts, save)
+            session.load(run)
             if overrides:
                 run.write_config(config.plain())
             return session.run(run, progress)
@@ -80,17 +87,25 @@ def resume(
 class _Session:
     """One process's part of a run."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, interrupts: Interrupts, save: Save | None = None) -> None:
         started = time.perf_counter()
+        self._config, self._interrupts, self._save = config, interrupts, save
         self._monitor = Monitor(config)
-        _warm_up(config)
-        self._trainer = Trainer(config)
-        self._interrupts = Interrupts()
+        with memory_advice(config, "training"):
+            self._trainer = Trainer(config, save.checkpoint if save else None)
+            _warm_up(config)
         self._warm_up_seconds = time.perf_counter() - started
 
+    def load(self, run: Run) -> None:
+        if not self._save:
+            return
+        with memory_advice(self._config, "saving or loading"):
+            self._trainer.load_state(self._save.trainer, read_arrays(run.resume_file))
+
     def run(self, run: Run, progress: Progress | None) -> TrainingResult:
-        recorder = Recorder(run, self._trainer, self._monitor)
-        with closing(recorder), self._interrupts.listening():
+        trainer = self._trainer
+        run.write_versions()
+        with closing(Recorder(run, trainer, self._monitor, self._save)) as recorder:
             try:
                 self._loop(recorder, progress)
             except Interrupted as stop:
@@ -98,37 +113,50 @@ class _Session:
                     recorder.save()
                 stop.saved_in = run.path
                 raise
-        history, trainer = recorder.history, self._trainer
+        last = recorder.history[-1]
+        best = recorder.best or last
         return TrainingResult(
             path=run.path,
             checkpoint=run.best,
-            best=best_row(history),
-            last=history[-1],
+            best=best,
+            last=last,
             warm_up_seconds=self._warm_up_seconds,
             knowledge=trainer.knowledge,
             help=trainer.help,
+            advice=advice(self._config, run, best, last),
         )
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:
-        trainer = self._trainer
+        trainer, config = self._trainer, self._config
         while True:
+            if config.eval.audit_when == "unbeaten" and not self._is_over(recorder):
+                self._prepare()  # so that an audit sees the very weights that were searched
             if recorder.is_due:
-                row = recorder.evaluate()
-                with self._interrupts.held():
+                with memory_advice(config, "evaluating"):
+                    row = recorder.evaluate()
+                with self._interrupts.held(), memory_advice(config, "saving or loading"):
                     recorder.record(row)
             if progress:
-                progress(trainer.step, trainer.config.steps, recorder.history[-1])
-            if trainer.finished or recorder.stopped_by_proof:
+                progress(trainer.step, config.steps, recorder.history[-1])
+            if self._is_over(recorder):
                 return
-            trainer.prepare()
-            with self._interrupts.held():
+            self._prepare()
+            with self._interrupts.held(), memory_advice(config, "training"):
                 trainer.train_round()
+
+    def _prepare(self) -> None:
+        with memory_advice(self._config, "updating the opponents"):
+            self._trainer.prepare()
+
+    def _is_over(self, recorder: Recorder) -> bool:
+        return self._trainer.finished or recorder.stopped_by_proof
 
 
 def _warm_up(config: Config) -> None:
     """Train a throwaway learner for one small round, so that compiling is not timed as training."""
     narrow = config.exploiter.model_copy(update={"width": 64})
-    trainer = Trainer(config.model_copy(update={"parallel_games": 16, "exploiter": narrow}))
+    small = {"parallel_games": 16, "exploiter": narrow, "init": None}
+    trainer = Trainer(config.model_copy(update=small))
     trainer.prepare()
     trainer.train_round()
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-from inarow.evaluation.wording import percent
+from inarow.evaluation.wording import interval, percent
 from inarow.game.arrays import RESULT_NAMES, SEATS
-from inarow.training.monitor import Row
+from inarow.training.history import Row, matches_in
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,6 +20,7 @@ class TrainingResult:
     warm_up_seconds: float  #: spent on loading and compiling, outside the run's `seconds`
     knowledge: tuple[str, ...]  #: what the learner got beyond grids, masks, moves and results
     help: tuple[str, ...]  #: what its training had beyond self-play and random moves
+    advice: tuple[str, ...]  #: if it is not proven: how good it is, and what to try
 
     def summary(self) -> list[str]:
         """A few sentences on the run and its best checkpoint."""
@@ -35,16 +36,17 @@ class TrainingResult:
             lasting = "but not at the end" if since is None else f"proven ever since step {since:,}"
             seconds = last["proof/first/seconds"]
             lines.append(f"First proven at step {first:,} ({seconds:.2f} s); {lasting}.")
-        return lines
+        return [*lines, *self.advice]
 
     def match_table(self) -> list[list[str]]:
         """The headings, and a row for each match of the best checkpoint."""
-        table = [["opponent", "seat", *RESULT_NAMES.values()]]
-        for key in self.best:
-            if key.startswith("eval/") and key.endswith("/win_rate"):
-                match = key.removesuffix("/win_rate")
-                rates = (self.best[f"{match}/{name}_rate"] for name in RESULT_NAMES.values())
-                table.append([*match.removeprefix("eval/").rsplit("/", 1), *map(percent, rates)])
+        table = [["opponent", "seat", *RESULT_NAMES.values(), "distinct games"]]
+        for opponent, seat in matches_in(self.best):
+            match = f"eval/{opponent}/{seat}"
+            rates = (percent(self.best[f"{match}/{name}_rate"]) for name in RESULT_NAMES.values())
+            table.append(
+                [opponent, seat, *rates, str(self.best.get(f"{match}/distinct_games", ""))]
+            )
         return table
 
     def __fspath__(self) -> str:
@@ -68,7 +70,7 @@ def standing(row: Row) -> str:
     """One evaluation's accuracy and verdicts, in a few words."""
     parts = []
     if "accuracy/overall" in row:
-        parts.append(f"accuracy {percent(row['accuracy/overall'])}")
+        parts.append(f"accuracy {percent(row['accuracy/overall'])}{_limits_of_accuracy(row)}")
     for seat in SEATS:
         if row.get(f"audit/{seat}/proven"):
             parts.append(f"{seat} proven")
@@ -77,6 +79,15 @@ def standing(row: Row) -> str:
         elif f"audit/{seat}/proven" in row:
             parts.append(f"{seat} not proven")
     return ", ".join(parts)
+
+
+def _limits_of_accuracy(row: Row) -> str:
+    limits = (
+        [interval((row["accuracy/low"], row["accuracy/high"]))] if "accuracy/low" in row else []
+    )
+    if unsolved := row.get("accuracy/unsolved"):
+        limits.append(f"{unsolved:,} positions unsolved")
+    return f" ({'; '.join(limits)})" if limits else ""
 
 
 def _listed(labels: tuple[str, ...]) -> str:

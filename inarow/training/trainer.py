@@ -12,26 +12,37 @@ from inarow.agents.learners.base import Arrays, GreedyPlayer, nested, unnested
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.loading import checkpoint_of
+from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import help_in, merged, opponents_in
 from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
 from inarow.training.opponents.mix import OpponentMix
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
+from inarow.training.warm_start import warm_start
 
 
 class Trainer:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, resumed: Checkpoint | None = None) -> None:
+        """A run that is `resumed` keeps its labels and its parent, and does not read `init`."""
         self.config = config
         self.learner = build_learner(config.game, config.learner, config.seed)
         if config.symmetry:
             self.learner.use_symmetries(config.game.symmetries)
         self.player = GreedyPlayer(self.learner)
         self._opponents = OpponentMix(config, self.learner)
+        self.knowledge = merged(self.learner.knowledge, ["symmetry"] * config.symmetry)
         self.help = _help(config)
+        self.parent: Parent | None = None
+        if resumed:
+            self._inherit(resumed, resumed.parent)
+        elif config.init:
+            old = warm_start(self.learner, config.init)
+            self._inherit(old, Parent(config.init, str(old.game), old.learner, old.step, old.games))
         self.step = 0
         self.games = 0
         self.seconds = 0.0
+        self._unbeaten_at = -1
         #: For each metric, its sum and its count since they were last cleared.
         self._metrics: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])
 
@@ -40,13 +51,17 @@ class Trainer:
         return self.step >= self.config.steps
 
     @property
-    def knowledge(self) -> tuple[str, ...]:
-        return (*self.learner.knowledge, *["symmetry"] * self.config.symmetry)
+    def awaits_audit(self) -> bool:
+        """Whether the config audits when the exploiter finds nothing, as it has just now."""
+        return self.config.eval.audit_when == "unbeaten" and self._unbeaten_at == self.step
 
     def prepare(self) -> None:
         """Bring the opponents up to date for the next round. It is safe to interrupt."""
         started = time.perf_counter()
-        self._note(self._opponents.follow_learner(self.step))
+        metrics = self._opponents.follow_learner(self.step)
+        if metrics.get("exploiter_unbeaten"):
+            self._unbeaten_at = self.step
+        self._note(metrics)
         self.seconds += time.perf_counter() - started
 
     def train_round(self) -> None:
@@ -58,7 +73,7 @@ class Trainer:
         def explore(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
             return self.learner.explore(observations, masks, progress, rng)
 
-        plan = self._opponents.plan(explore, rng)
+        plan = self._opponents.plan(explore, rng, progress)
         episodes = play_round(config.game, plan, rng, config.symmetry)
         metrics = self.learner.learn(episodes, progress, rng) or {}
         for name, value in metrics.items():
@@ -84,7 +99,7 @@ class Trainer:
     def state(self) -> tuple[dict[str, Any], Arrays]:
         """All that resuming needs, as plain data and arrays. No game outlasts its round."""
         counters = {name: getattr(self, name) for name in ("step", "games", "seconds")}
-        return counters | {"figures": self._metrics}, (
+        return counters | {"figures": self._metrics, "unbeaten_at": self._unbeaten_at}, (
             nested("weights", self.learner.weights())
             | nested("learner", self.learner.training_state())
             | nested("opponents", self._opponents.state())
@@ -92,10 +107,15 @@ class Trainer:
 
     def load_state(self, plain: dict[str, Any], arrays: Arrays) -> None:
         self.step, self.games, self.seconds = plain["step"], plain["games"], plain["seconds"]
+        self._unbeaten_at = plain.get("unbeaten_at", -1)
         self._metrics.update(plain["figures"])
         self.learner.load_weights(unnested("weights", arrays))
         self.learner.load_training_state(unnested("learner", arrays))
         self._opponents.load_state(unnested("opponents", arrays))
+
+    def _inherit(self, earlier: Checkpoint, parent: Parent | None) -> None:
+        self.knowledge = merged(self.knowledge, earlier.knowledge)
+        self.help, self.parent = merged(self.help, earlier.help), parent
 
     def _note(self, metrics: dict[str, float]) -> None:
         for name, value in metrics.items():

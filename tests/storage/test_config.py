@@ -5,12 +5,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 import inarow
 from inarow.agents.catalog import LEARNERS, learner_class
+from inarow.loading import checkpoint_of
 from inarow.storage.config import Config
-from inarow.storage.config_loading import load_config, preset_names
-from inarow.yaml_text import parse_yaml, to_yaml
+from inarow.storage.config_loading import load_config, preset_names, readings_of
+from inarow.storage.run import Run
+from inarow.yaml_text import parse_yaml, read_yaml, to_yaml
 
 PLAIN = "game: 5x5\nsteps: 1000000\nlearner:\n  name: qlearning\n  learning_rate: 0.001\n"
 
@@ -65,6 +68,14 @@ def test_configs_work_as_people_type_and_save_them(content, load_text):
         (PLAIN + "eval: 5", "'eval': expected keys and values"),
         (PLAIN.replace("5x5", "9x9"), "at most 64 cells"),
         (PLAIN.replace("qlearning", "q-learning"), "Did you mean 'qlearning'?"),
+        (PLAIN + "opponents: {self: [0, 1]}", "a weight above 0 at first"),
+        (PLAIN + "opponents: {self: [1, 0, 1]}", "'opponents.self': expected a weight, or two"),
+        (PLAIN + "opponents: {self: [1, -1]}", "-1 for 'opponents.self'"),
+        (PLAIN + "eval: {audit_when: unbeaten}", "needs the exploiter"),
+        (PLAIN + "eval: {opening_moves: 25}", "'eval.opening_moves' must be below 25"),
+        (PLAIN + "\tdiscount: 1\nseed: 1", "line 6: it is indented with a tab"),
+        (PLAIN.replace("  name", "\tname"), "line 4: it is indented with a tab"),
+        (PLAIN.replace("  ", "\t") + "seed: [", "line 6: expected the node content"),
         ("game: 3x3", "'learner' is missing"),
         (f"learner: {{name: dqn, hidden: {[4096] * 20}}}", "more than 50,000,000 weights"),
         ("", "should hold lines of 'key: value'"),
@@ -88,6 +99,55 @@ def test_overrides_reach_nested_keys_and_opponents_with_odd_names():
     assert config.learner.hidden == (8, 4)
     assert config.opponents == {"self": 1, "minimax:seconds=0.5": 3}
     assert config.eval.against == ("perfect",)
+
+
+def test_a_bad_item_of_a_list_gets_one_true_message():
+    with pytest.raises(inarow.InputError) as refused:
+        load_config("3x3", ["learner.hidden=[4097]"])
+    assert str(refused.value) == (
+        "Bad value 4097 for 'learner.hidden': input should be less than or equal to 4096."
+    )
+
+
+@pytest.mark.parametrize(
+    "overrides", [["seed=1", "steps=9", " seed =1"], {"eval.games": 1, "eval": {"games": 2}}]
+)
+def test_a_repeated_override_is_an_error(overrides):
+    with pytest.raises(inarow.InputError, match="overridden twice"):
+        load_config("3x3", overrides)
+
+
+def test_a_mapping_of_overrides_changes_a_sections_keys_but_replaces_the_opponents():
+    mapping = {"learner": {"hidden": [8]}, "eval.games": 3, "opponents": {"random": [1, 0.5]}}
+    texts = ["learner.hidden=[8]", "eval.games=3", "opponents={random: [1, 0.5]}"]
+    assert load_config("3x3", mapping) == load_config("3x3", texts)
+
+
+def test_a_path_is_stored_in_full_unless_it_is_a_players_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in "base", "random", "self":
+        Path(folder).mkdir()
+    names = ["base", "search:8:base", "plan:base", "random", "self"]
+    config = load_config("3x3", {"opponents": dict.fromkeys(names, 1), "init": Path("base")})
+    assert config.init == str(tmp_path / "base")
+    assert list(config.opponents) == [name.replace("base", config.init) for name in names]
+
+
+@pytest.mark.parametrize("repeats", range(3, 14))
+def test_long_paths_read_back_also_as_the_first_release_folded_them(repeats, tmp_path):
+    config = {"opponents": {"self": 1, "/My Projects" * repeats: 2, "random": 1}, "eval": {"a": []}}
+    run, folding = Run(tmp_path), YAML(pure=True)
+    run.write_config(config)
+    assert read_yaml(tmp_path / "config.yaml") == config
+    folding.default_flow_style = None
+    folding.dump(config, tmp_path / "config.yaml")
+    assert run.config == config
+
+
+def test_a_config_of_format_1_stands_for_the_preset_that_made_it():
+    stored = checkpoint_of("pretrained:4x4").config
+    assert load_config("4x4").plain() in readings_of(stored)
+    assert load_config("4x4", ["seed=1"]).plain() not in readings_of(stored)
 
 
 def test_changing_the_learner_drops_the_old_ones_settings_but_not_other_overrides():
@@ -121,7 +181,9 @@ def all_keys():
 
 
 def test_the_manual_explains_every_key():
-    manual = (Path(__file__).parents[2] / "docs/training.md").read_text()
+    docs = Path(__file__).parents[2] / "docs"
+    pages = [docs / f"{name}.md" for name in ("training", "learners", "auto", "exploiter")]
+    manual = "".join(page.read_text() for page in pages if page.exists())
     assert [key for key in all_keys() if f"`{key}`" not in manual] == []
 
 

@@ -3,6 +3,7 @@ import json
 import os
 import random
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -10,10 +11,14 @@ import time
 import numpy as np
 import pytest
 import torch
+from filelock import SoftFileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import inarow
+from inarow.loading import checkpoint_of
 from inarow.storage.run import Run
+from inarow.training.interrupts import Interrupts
+from inarow.training.trainer import Trainer
 from inarow.yaml_text import to_yaml
 from tests.training.tiny import LEARNERS, tiny, weights
 
@@ -134,6 +139,47 @@ def test_signals_to_a_real_process(tmp_path, cli):
     finished = cli("train", "--resume", run, "--json")
     assert json.loads(finished.out)["last"]["step"] >= 120_000
     assert weights(run) == weights(inarow.train(config, out=tmp_path / "whole").path)
+
+
+@pytest.mark.parametrize("first", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("moment", ["train_round", "prepare"])
+def test_a_sigterm_after_another_signal_still_saves(first, moment, tmp_path, monkeypatch):
+    """Slurm signals every process of a job, and a sweep then signals its workers again."""
+    original = getattr(Trainer, moment)
+
+    def signalled(trainer):
+        if trainer.step > 300:
+            try:
+                signal.raise_signal(first)
+            finally:
+                signal.raise_signal(signal.SIGTERM)
+        original(trainer)
+
+    monkeypatch.setattr(Trainer, moment, signalled)
+    with pytest.raises(KeyboardInterrupt):
+        inarow.train(tiny(), out=tmp_path)
+    assert checkpoint_of(Run(tmp_path).last).step > 300
+
+
+def test_a_second_ctrl_c_does_not_wait():
+    interrupts, reached = Interrupts(), []
+    with pytest.raises(KeyboardInterrupt), interrupts.listening(), interrupts.held():  # noqa: PT012
+        for count in 1, 2:
+            signal.raise_signal(signal.SIGINT)
+            reached.append(count)
+    assert reached == [1]
+
+
+def test_without_flock_the_message_says_how_to_clear_a_dead_jobs_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr("inarow.storage.run.FileLock", SoftFileLock)
+    inarow.train(tiny(steps=1), out=tmp_path)
+    with Run(tmp_path).locked():
+        lock = (tmp_path / ".lock").read_text()
+    (tmp_path / ".lock").write_text(lock.replace(socket.gethostname(), "another-node"))
+    with pytest.raises(inarow.InputError, match=f"delete {tmp_path / '.lock'}"):
+        inarow.resume(tmp_path)
+    (tmp_path / ".lock").unlink()
+    inarow.resume(tmp_path)
 
 
 def test_resume_can_lengthen_a_run_but_not_change_what_it_is(tmp_path):

@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -9,7 +10,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import inarow
 from inarow.loading import checkpoint_of
 from inarow.storage.run import Run
-from inarow.training.monitor import best_row, proof_times
+from inarow.training.history import merit, proof_times
+from inarow.training.monitor import Monitor
+from inarow.training.trainer import Trainer
 from tests.training.tiny import tiny, weights
 
 
@@ -20,6 +23,7 @@ def test_the_command_ends_with_a_table_and_what_to_do_next(cli, tmp_path, monkey
     assert re.search(r"perfect +o +0\.0% +100\.0% +0\.0%", out)
     assert "runs/3x3-qlearning-seed0/checkpoints/best.safetensors" in out
     assert "tensorboard --logdir runs/3x3-qlearning-seed0" in out
+    assert "Knowledge: none. Help: none." in out
     assert "100%" in err
 
     run = Run(tmp_path / "runs/3x3-qlearning-seed0")
@@ -28,6 +32,7 @@ def test_the_command_ends_with_a_table_and_what_to_do_next(cli, tmp_path, monkey
     for name in (
         "eval/random/o/win_rate",
         "eval/perfect/x/tie_rate",
+        "eval/perfect/x/distinct_games",
         "exact/random/x/loss_rate",
         "audit/proven",
         "accuracy/overall",
@@ -122,7 +127,7 @@ def test_proof_times_tell_the_first_proof_from_the_lasting_one():
     assert "proof/since/step" not in proof_times(history[:3])
 
 
-def test_a_proof_outranks_accuracy_which_outranks_match_results():
+def test_a_proof_outranks_accuracy_which_outranks_matches_and_failures():
     def row(step, proven, failures, accuracy, wins):
         return {
             "step": step,
@@ -136,10 +141,10 @@ def test_a_proof_outranks_accuracy_which_outranks_match_results():
         row(0, 1, 0, 0.8, 0.1),
         row(1, 1, 0, 0.7, 0.3),
         row(2, 1, 0, 0.7, 0.2),
-        row(3, 0, 1, 0.9, 0.9),
-        row(4, 0, 5, 1.0, 1.0),
+        row(3, 0, 500, 1.0, 0.9),
+        row(4, 0, 1, 0.9, 1.0),
     ]
-    assert [best_row(ranked[first:])["step"] for first in range(5)] == [0, 1, 2, 3, 4]
+    assert sorted(ranked, key=merit, reverse=True) == ranked
 
 
 def test_a_checkpoint_as_an_opponent_passes_on_its_help(tmp_path):
@@ -156,3 +161,30 @@ def test_a_result_is_a_path_prints_briefly_and_shows_as_a_table(tmp_path):
     assert "<td>random</td><td>o</td>" in result._repr_html_()
     assert "a&lt;b" in result._repr_html_()
     assert inarow.resume(result.path, {"steps": 500}).last["step"] >= 500
+
+
+def test_snapshots_count_against_a_tables_memory(tmp_path):
+    config = tiny(game="4x4", steps=6000, opponents={"snapshots": 1})
+    many = {"snapshots.keep": 1000, "learner.memory_mb": 2}
+    with pytest.raises(
+        inarow.InputError, match=r"snapshots do not fit in its 2 MB.*snapshots\.keep"
+    ):
+        inarow.train(config, many, out=tmp_path / "many")
+    assert Run(tmp_path / "many").resume_file.stat().st_size < 2 * 2**20
+    inarow.train(config, many | {"snapshots.keep": 1}, out=tmp_path / "one")
+    assert inarow.resume(tmp_path / "many", ["learner.memory_mb=50"]).last["step"] >= 6000
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "allocate", "setting"),
+    [
+        (Trainer, "train_round", torch.empty, "while training.*parallel_games=32"),
+        (Monitor, "measure", np.empty, "while evaluating.*eval.games=10"),
+    ],
+)
+def test_running_out_of_memory_names_the_settings(
+    owner, method, allocate, setting, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(owner, method, lambda *_: allocate(2**56))
+    with pytest.raises(inarow.InputError, match=f"Out of memory {setting}"):
+        inarow.train(tiny(), out=tmp_path)

@@ -11,6 +11,7 @@ from inarow.errors import InputError
 from inarow.game import batch
 from inarow.game.playout import Policy
 from inarow.loading import load_player
+from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
 from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
 from inarow.training.opponents.exploiter import Exploiter
@@ -22,9 +23,8 @@ from inarow.training.streams import Stream, generator
 class OpponentMix:
     def __init__(self, config: Config, learner: Learner[Any]) -> None:
         self._config, self._learner = config, learner
-        weights = {name: weight for name, weight in config.opponents.items() if weight > 0}
+        weights = config.weights_at(0)
         self._names = list(weights)
-        self._shares = np.array([*weights.values()]) / sum(weights.values())
         self._players = {
             name: load_opponent(name, config, "opponents")
             for name in self._names
@@ -47,18 +47,20 @@ class OpponentMix:
             metrics["exploiter_failures"] = self._exploiter.search(policy, progress, rng)
             self._updated[EXPLOITER] = step
         if self._is_due(SNAPSHOTS, step, config.snapshots.every):
+            self._snapshots.check_room(self._learner)
             self._snapshots.add(self._learner.weights())
             self._updated[SNAPSHOTS] = step
         return metrics
 
-    def plan(self, explore: Policy, rng: np.random.Generator) -> RoundPlan:
+    def plan(self, explore: Policy, rng: np.random.Generator, progress: float = 0) -> RoundPlan:
         """The next round. `explore` makes the learner's moves."""
         config, count = self._config, self._config.parallel_games
         opened = rng.random(count) < config.openings.share
         plies = opened * rng.integers(1, config.openings.plies + 1, count)
         starts, _ = batch.random_openings(config.game, plies, rng)
         learner_first = rng.random(count) < 0.5
-        drawn = rng.choice(len(self._names), count, p=self._shares)
+        weights = [*config.weights_at(progress).values()]
+        drawn = rng.choice(len(weights), count, p=np.array(weights) / sum(weights))
         policies, opponents = [explore], np.full(count, LEARNER)
         for number, name in enumerate(self._names):
             exploiter = self._exploiter if name == EXPLOITER else None
@@ -106,7 +108,7 @@ def load_opponent(name: str, config: Config, key: str) -> Player:
     if name.lower() == "human":
         raise InputError(f"{key!r} cannot hold 'human'. To play a checkpoint, use `inarow play`.")
     try:
-        return load_player(name, config.game, learner=config.learner.name)
+        return load_player(name, config.game, learner=permission_for(dict(config.learner)))
     except InputError as error:
         meant = difflib.get_close_matches(
             name.lower(), (SELF, SNAPSHOTS, EXPLOITER), n=1, cutoff=0.7

@@ -1,12 +1,13 @@
 """Frozen copies of the learner's past, to train against."""
 
-from collections import deque
+from collections import defaultdict, deque
 from typing import Any
 
 import numpy as np
 
 from inarow.agents.catalog import build_learner
-from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested, unnested
+from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested
+from inarow.errors import InputError
 from inarow.storage.config import Config
 
 
@@ -16,19 +17,46 @@ class Snapshots:
         self._players: deque[GreedyPlayer] = deque(maxlen=config.snapshots.keep)
 
     def add(self, weights: Arrays) -> None:
-        frozen: Learner[Any] = build_learner(self._config.game, self._config.learner, seed=0)
-        frozen.load_weights({name: array.copy() for name, array in weights.items()})
-        self._players.append(GreedyPlayer(frozen))
+        self._players.append(GreedyPlayer(frozen_copy(self._config, weights)))
 
     def draw(self, rng: np.random.Generator) -> GreedyPlayer:
         return self._players[rng.integers(len(self._players))]
 
     def state(self) -> Arrays:
-        state: Arrays = {"count": np.array(len(self._players))}
+        state: Arrays = {}
         for number, player in enumerate(self._players):
             state |= nested(str(number), player.learner.weights())
         return state
 
     def load_state(self, state: Arrays) -> None:
-        for number in range(state["count"]):
-            self.add(unnested(str(number), state))
+        copies: defaultdict[int, Arrays] = defaultdict(dict)
+        for name, array in state.items():
+            number, _, rest = name.partition("/")
+            if rest:  # format 1 also has a `count`
+                copies[int(number)][rest] = array
+        for _, weights in sorted(copies.items()):
+            self.add(weights)
+
+    def check_room(self, learner: Learner[Any]) -> None:
+        """A learner, its next copy and the copies that stay all count against its cap, if any."""
+        if not (memory_mb := getattr(learner.settings, "memory_mb", None)):
+            return
+        copies = [*(player.learner for player in self._players), learner]
+        kept = copies[-self._config.snapshots.keep :]
+        if sum(map(_bytes_in, [learner, *kept])) > memory_mb * 2**20:
+            raise InputError(
+                f"The learner and {len(kept):,} snapshots do not fit in its {memory_mb} MB. Resume "
+                "with a larger learner.memory_mb, or start again with a lower snapshots.keep."
+            )
+
+
+def frozen_copy(config: Config, weights: Arrays, **settings: Any) -> Learner[Any]:
+    """A learner that shares nothing with the one whose `weights` these are."""
+    frozen = build_learner(config.game, config.learner.model_copy(update=settings), seed=0)
+    frozen.load_weights({name: array.copy() for name, array in weights.items()})
+    return frozen
+
+
+def _bytes_in(learner: Learner[Any]) -> int:
+    arrays = [*learner.weights().values(), *learner.training_state().values()]
+    return sum(array.nbytes for array in arrays)
