@@ -13,13 +13,15 @@ from inarow.errors import InputError
 _PLAYERS = "A run folder, a checkpoint, pretrained:3x3, minimax:hard, py:module:name and so on."
 
 
-def _count(help: str, **more: Any) -> Any:
+def count_option(help: str, **more: Any) -> Any:
     return Option(parser=whole_number, metavar="N", help=help, **more)
 
 
 OnePlayer = Annotated[str, Argument(metavar="PLAYER", help=_PLAYERS)]
 Seed = Annotated[int, Option(min=0, metavar="N", help="For all that is random.")]
-Budget = Annotated[int, _count("The most positions that a player scores for one seat's verdict.")]
+Budget = Annotated[
+    int, count_option("The most positions that a player scores for one seat's verdict.")
+]
 Actions = Annotated[
     Literal["cells", "columns"] | None,
     Option(help="What a py: player answers with, unless it says so itself.", show_default="cells"),
@@ -40,10 +42,10 @@ def evaluate(
             show_default="random, the minimax levels and perfect",
         ),
     ] = None,
-    games: Annotated[int, _count("For each opponent and seat.")] = defaults.GAMES,
+    games: Annotated[int, count_option("For each opponent and seat.")] = defaults.GAMES,
     opening_moves: Annotated[
         int | None,
-        _count("Random moves that begin each game.", show_default="0, or 2 with --all"),
+        count_option("Random moves that begin each game.", show_default="0, or 2 with --all"),
     ] = None,
     seed: Seed = 0,
     all_checkpoints: Annotated[
@@ -89,9 +91,19 @@ def audit(
     ] = defaults.TOLERANCE,
     budget: Budget = defaults.BUDGET,
     sample: Annotated[
-        int, _count("The most positions to measure accuracy on.")
-    ] = defaults.ACCURACY_POSITIONS,
-    max_nodes: Annotated[int, _count("The solver's budget for a position.")] = defaults.MAX_NODES,
+        int | None,
+        count_option(
+            "The most positions to measure accuracy on.",
+            show_default=f"{defaults.ACCURACY_POSITIONS}, or all of a file",
+        ),
+    ] = None,
+    positions: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Measure accuracy on these positions, one to a line."),
+    ] = None,
+    max_nodes: Annotated[
+        int, count_option("The solver's budget for a position.")
+    ] = defaults.MAX_NODES,
     seed: Seed = 0,
     learner: OwnLearner = None,
     actions: Actions = None,
@@ -104,7 +116,8 @@ def audit(
 
     chosen = game_for([player], game)
     limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
-    limits |= {"count": count, "tolerance": tolerance, "start": start, "actions": actions}
+    limits |= {"count": count, "tolerance": tolerance, "actions": actions}
+    limits |= {"start": start, "positions": positions}
     with status_display() as status:
         found = auditor.audit(player, chosen, seed=seed, learner=learner, status=status, **limits)
     if as_json:
@@ -120,9 +133,14 @@ def compare(
     game: GameOption = None,
     out: Annotated[Path, Option(metavar="DIR", help="The report's folder.")] = Path("runs/report"),
     openings: Annotated[
-        int, _count("The most openings; every pair plays each from both seats.")
+        int, count_option("The most openings; every pair plays each from both seats.")
     ] = defaults.OPENINGS,
-    opening_moves: Annotated[int, _count("Random moves in an opening.")] = defaults.OPENING_MOVES,
+    opening_moves: Annotated[
+        int, count_option("Random moves in an opening.")
+    ] = defaults.OPENING_MOVES,
+    last: Annotated[
+        bool, Option("--last", help="Enter each run's last checkpoint, rather than its best.")
+    ] = False,
     count: CountFlag = False,
     budget: Budget = defaults.BUDGET,
     seed: Seed = 0,
@@ -133,7 +151,7 @@ def compare(
     """Rate and audit players beside minimax, and write an HTML report."""
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
     options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
-    _compare(players, game, out, as_json, **options)
+    _compare(players, game, out, as_json, last=last, **options)
 
 
 def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **more: Any) -> None:

@@ -14,7 +14,7 @@ from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Audit
 from inarow.evaluation.audit.proof import SeatAudit
 from inarow.evaluation.matches import Match
-from inarow.evaluation.ratings.standings import Comparison, Moment
+from inarow.evaluation.ratings.standings import Comparison, Group, Moment
 from inarow.evaluation.wording import percent
 from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
@@ -30,6 +30,7 @@ def print_matches(matches: list[Match]) -> None:
         rates = (_rate(match, result) for result in RESULT_NAMES.values())
         table.add_row(match.opponent, match.seat, *rates, f"{match.distinct_games:,}")
     stdout.print(table)
+    _print_notes(wording.match_labels(matches))
     games, opening = matches[0].games, matches[0].opening_moves
     opened = f", each opened with {wording.counted(opening, 'random move')}" * bool(opening)
     stdout.print(
@@ -47,6 +48,7 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
     start = parse_position(game, audit.start) if audit.start else Board(game)
     where = f", from {start}" * bool(audit.start)
     stdout.print(f"{name} on {game}{where}", style="bold", soft_wrap=True)
+    _print_notes(wording.labels(audit))
     for seat, found in audit.seats.items():
         _print_seat(start, seat, found, audit.tolerance)
 
@@ -61,6 +63,8 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
     stdout.print(table)
     if report.interval:
         stdout.print(f"95% interval for this player: {wording.interval(report.interval)}")
+    if report.file:
+        stdout.print(wording.errors(report))
     for seat, odds in audit.against_random.items():
         if odds:
             chances = ", ".join(f"{result} {percent(chance, 3)}" for result, chance in odds.items())
@@ -69,28 +73,54 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
 
 def print_comparison(comparison: Comparison, folder: Path) -> None:
     """Print the standings, and where the report is."""
-    table = _table(["player", "knowledge", "as x", "as o"], ["accuracy", "Elo", "95%"])
-    for player in comparison.players:
-        table.add_row(
-            player.name,
-            wording.knowledge(player.training),
-            *map(_verdict, player.audit.seats.values()),
-            percent(player.audit.accuracy),
-            str(round(player.elo)),
-            wording.elo_interval(player),
-        )
-    stdout.print(table)
+    header, rows, notes = comparison.table()
+    _print_labelled(header, rows)
+    _print_notes(notes)
     if comparison.groups:
-        table = _table(["config"], ["seeds proven", "first proven", "proven from then on"])
-        for group in comparison.groups:
-            times = map(_moment, (group.first_proof, group.lasting_proof))
-            table.add_row(group.config, f"{group.proven} of {group.seeds}", *times)
-        stdout.print(table)
+        figures = ["Elo", "95%", "seeds proven", "first proven", "proven from then on"]
+        _print_labelled(["config", *header[1:3], *figures], [*map(_group_row, comparison.groups)])
     stdout.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
 
 
+def _group_row(group: Group) -> list[str]:
+    return [
+        group.config,
+        *map(wording.listed, (group.knowledge, group.help)),
+        str(round(group.elo)),
+        wording.elo_interval(group.elo_interval),
+        f"{group.proven} of {group.seeds}",
+        *map(_moment, (group.first_proof, group.lasting_proof)),
+    ]
+
+
+def _print_labelled(header: list[str], rows: list[list[str]]) -> None:
+    """Names, their two labels and their figures: in one table, or two in a narrow terminal."""
+    whole = _table(header[:3], header[3:])
+    labels, figures = _table(header[:3], []), _table(header[:1], header[3:])
+    for name, knowledge, help, *rest in rows:
+        styled = [Text(cell, _STYLES.get(cell, "")) for cell in rest]
+        whole.add_row(name, knowledge, help, *styled)
+        figures.add_row(name, *styled)
+        if help != wording.NOTHING:
+            labels.add_row(name, knowledge, help)
+    whole.width = stdout.measure(whole, options=stdout.options.update_width(10_000)).maximum
+    if whole.width <= stdout.width or not stdout.is_terminal:
+        stdout.print(whole, crop=False)
+    else:
+        stdout.print(*[labels] * bool(labels.rows), figures)
+
+
+def _print_notes(notes: list[str]) -> None:
+    for note in notes:
+        stdout.print(note, soft_wrap=True)
+
+
 def _print_seat(start: Board, seat: Seat, found: SeatAudit, tolerance: float) -> None:
-    stdout.print(Text.assemble(f"\nAs {seat}: ", _verdict(found), f". {found.reason}"))
+    stdout.print(
+        Text.assemble(
+            f"\nAs {seat}: ", (found.verdict, _STYLES[found.verdict]), f". {found.reason}"
+        )
+    )
     facts = [f"value {found.value or 'unknown'}", f"guaranteed {found.guaranteed or 'unknown'}"]
     if found.positions:
         facts += [f"{found.positions:,} positions scored", f"tolerance {tolerance:g}"]
@@ -118,8 +148,7 @@ def _line_boards(start: Board, found: SeatAudit) -> list[Text]:
 
 
 def _table(words: list[str], numbers: list[str]) -> Table:
-    name, *others = words
-    columns = [Column(name, overflow="fold"), *(Column(word, no_wrap=True) for word in others)]
+    columns = [Column(word, overflow="fold") for word in words]
     columns += [Column(number, justify="right", no_wrap=True) for number in numbers]
     return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
 
@@ -129,10 +158,6 @@ def _rate(match: Match, result: ResultName) -> Text:
     if match.intervals:
         rate.append(f"\n{wording.interval(match.intervals[result])}", "dim")
     return rate
-
-
-def _verdict(found: SeatAudit) -> Text:
-    return Text(found.verdict, _STYLES[found.verdict])
 
 
 def _moment(when: Moment | None) -> str:

@@ -1,8 +1,7 @@
 """Games between two players, a whole batch at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +10,13 @@ from inarow.agents.players.protocol import ActionKind, Player
 from inarow.agents.players.random import RandomPlayer
 from inarow.defaults import GAMES
 from inarow.errors import InputError
+from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.players import PlayerLike, game_of, ladder, load, name_of
+from inarow.evaluation.labels import Labelled, labels_in, training_of
+from inarow.evaluation.players import PlayerLike, game_of, ladder, listed, load, name_of
 from inarow.evaluation.status import Status, silent
+from inarow.evaluation.tables import Table, Tabular
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Results, Seat
 from inarow.game.definition import Game
@@ -26,8 +28,8 @@ MAX_GAMES = 1_000_000
 _SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS = 39, 78_000
 
 
-@dataclass(frozen=True)
-class Match:
+@dataclass(frozen=True, repr=False)
+class Match(Labelled, Tabular):
     """How a player did against one opponent from one seat. Rates are from 0 to 1."""
 
     opponent: str
@@ -40,24 +42,43 @@ class Match:
     #: Wilson's 95% interval for each rate, as wide as the distinct games make it; None for one.
     intervals: dict[ResultName, tuple[float, float]] | None
     opening_moves: int  #: random ones, with which each game began
+    opponent_knowledge: tuple[str, ...] | None = None
+    opponent_help: tuple[str, ...] | None = None
+
+    def table(self) -> Table:
+        return Matches([self]).table()
+
+
+class Matches(Tabular, list[Match]):
+    """A list of one player's matches."""
+
+    def table(self) -> Table:
+        rows = []
+        for match in self:
+            rates = map(wording.percent, (match.win, match.tie, match.loss))
+            counts = f"{match.games:,}", f"{match.distinct_games:,}"
+            rows.append([match.opponent, match.seat, *rates, *counts])
+        header = ["opponent", "seat", *RESULT_NAMES.values(), "games", "distinct"]
+        return Table(header, rows, wording.match_labels(self))
 
 
 def evaluate(
     player: PlayerLike,
     game: GameLike | None = None,
     *,
-    against: PlayerLike | Sequence[PlayerLike] = (),
+    against: PlayerLike | Iterable[PlayerLike] = (),
     games: int = GAMES,
     opening_moves: int = 0,
     seed: int = 0,
     learner: str | None = None,
     actions: ActionKind | None = None,
     status: Status = silent,
-) -> list[Match]:
+) -> Matches:
     """Play `player` against each opponent, as x and as o.
 
     Args:
-        player: Player text, the path of a checkpoint or run, or a player itself.
+        player: Player text, the path of a checkpoint or run, a training result, a player, or a
+            function from observations and masks to moves.
         game: By default that of the first checkpoint among the players, and otherwise 3x3.
         against: The opponents; by default `random`, the three minimax levels and `perfect`.
         games: For each opponent and seat.
@@ -70,19 +91,23 @@ def evaluate(
     >>> as_x.loss, as_o.loss
     (0.0, 0.0)
     """
-    named = [against] if isinstance(against, str | Path) or hasattr(against, "act") else against
-    opponents: list[PlayerLike] = list(named)  # type: ignore[arg-type]
+    opponents = listed(against)
     chosen = game_of([player, *opponents], game)
     loaded = load(player, chosen, seed, learner, actions)
-    opponents = opponents or [*ladder(solved=Auditor(chosen).values["x"] is not None)]
-    rivals = [(name_of(one), load(one, chosen, seed, learner, actions)) for one in opponents]
-    matches = []
-    for name, rival in rivals:
+    if not opponents:
+        status(f"solving {chosen}")
+        opponents += ladder(solved=Auditor(chosen).values["x"] is not None)
+    rivals = [load(opponent, chosen, seed, learner, actions) for opponent in opponents]
+    matches, labels = Matches(), labels_in(training_of(player))
+    for opponent, rival in zip(opponents, rivals, strict=True):
+        name, theirs = name_of(opponent), labels_in(training_of(opponent))
+        labels |= {f"opponent_{label}": theirs[label] for label in ("knowledge", "help")}
         status(f"playing {name}")
         rng = np.random.default_rng(seed)  # afresh, so that a match does not depend on the others
-        matches += play_match(
+        played = play_match(
             chosen, loaded, rival, name=name, games=games, rng=rng, opening_moves=opening_moves
         )
+        matches += [replace(match, **labels) for match in played]
     return matches
 
 

@@ -9,8 +9,13 @@ from inarow.game.arrays import Positions
 from inarow.game.definition import Game
 from inarow.game.walk import Walk, shuffled
 from inarow.solver import UNKNOWN, Solver
+from inarow.solver.engine import UNLIMITED_NODES, check_range
+
+MAX_POSITIONS = 10_000_000
 
 _BATCH = 20_000
+# A sample shares the solver's budget for one position among this many, as most need far less.
+_POSITIONS_PER_BUDGET, _LEAST_POSITIONS = 3000, 150
 # The first pass gets at most this many nodes a move, and this share of the whole budget.
 _QUICK_NODES, _QUICK_SHARE = 2000, 0.5
 
@@ -40,6 +45,11 @@ def plies_of(positions: Positions) -> NDArray[np.int64]:
     return np.bitwise_count((positions[:, 0] | positions[:, 1]).view(np.uint64)).astype(np.int64)
 
 
+def sample_nodes(size: int, max_nodes: int) -> int:
+    """The most nodes that solving a sample of `size` positions takes."""
+    return max_nodes * max(_LEAST_POSITIONS, size) // _POSITIONS_PER_BUDGET
+
+
 def solve_moves(
     game: Game, positions: Positions, move_nodes: int, nodes: int, status: Status = silent
 ) -> NDArray[np.int8]:
@@ -48,6 +58,7 @@ def solve_moves(
     A quick pass settles most moves. Then the plies share what is left, the late and cheap ones
     first, and a position is given up at its first move that stays UNKNOWN.
     """
+    check_range("The node budget", move_nodes, 1, UNLIMITED_NODES)
     quick = min(
         move_nodes, _QUICK_NODES, int(nodes * _QUICK_SHARE) // (len(positions) * game.cells)
     )

@@ -1,5 +1,7 @@
 """Small players for the tests, and a naive walk to hold the compiled one against."""
 
+from functools import cache
+
 import numpy as np
 
 from inarow.game.board import Board
@@ -24,6 +26,13 @@ class Arbitrary(Greedy):
     def scores(self, observations, masks):
         keys = positions_of(observations) @ np.array([12.9898, 78.233]) + self.seed
         return np.sin(keys[:, None] + np.arange(masks.shape[1]) * 37.719) * 43758.5453 % 1
+
+
+@cache
+def naive_value(board):
+    if board.finished:
+        return board.result(board.seat)
+    return max(-naive_value(board.play(move)) for move in board.legal_moves)
 
 
 def naive_ends(game, player, seat, tolerance=0, start=None):

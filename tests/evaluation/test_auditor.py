@@ -16,19 +16,12 @@ from inarow.game.board import Board
 from inarow.game.notation import parse_game
 from inarow.solver import UNKNOWN, Solver
 from inarow.training.openings_plot import openings_plot
-from tests.evaluation.policies import Arbitrary, Flawless, naive_ends
+from tests.evaluation.policies import Arbitrary, Flawless, naive_ends, naive_value
 from tests.strategies import games
 
 GAME = parse_game("3x3")
 
 pytestmark = pytest.mark.usefixtures("brief_determinism_test")
-
-
-@cache
-def naive_value(board):
-    if board.finished:
-        return board.result(board.seat)
-    return max(-naive_value(board.play(move)) for move in board.legal_moves)
 
 
 def assert_replays(game, player, seat, found):

@@ -2,14 +2,21 @@ import csv
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import inarow
+from inarow.evaluation import wording
+from inarow.evaluation.ratings.entrants import gather
+from inarow.loading import checkpoint_of
+from inarow.storage.checkpoint import Parent
+from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run
 from tests.evaluation.policies import Arbitrary
+from tests.examples import ROOT
 
 HOSTILE = "=1+1<script>$\\x$[red]"
 FIRST_FREE = "py:first_free:act"
@@ -22,6 +29,7 @@ def runs(tmp_path_factory):
     """Two seeds of one config and one of another, all trained too briefly to be proven."""
     folder = tmp_path_factory.mktemp("runs")
     config = {"learner": {"name": "qlearning"}, "steps": 6000, "eval": {"every": 2000, "games": 4}}
+    config["eval"]["against"] = ["minimax:depth=2"]
     inarow.train(config, out=folder / "a")
     inarow.train(config, ["seed=1"], out=folder / "deeper" / HOSTILE)
     inarow.train(config, ["symmetry=true"], out=folder / "b")
@@ -88,6 +96,7 @@ def test_a_truncated_checkpoint_gets_a_clear_error(cli, runs, tmp_path, command)
         ("audit random --sample 0", "sample"),
         ("audit random --tolerance nan", "tolerance"),
         ("audit random --start xxx/oo./...", "game is over"),
+        ("audit random --positions nowhere.txt", "Cannot read nowhere.txt"),
         ("compare random --openings 1e9", "openings"),
         ("compare randm", "Did you mean 'random'"),
         ("compare .", "not a run"),
@@ -180,13 +189,110 @@ def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<script" not in page
     assert "=1+1&lt;script&gt;" in page
-    assert [source[:5] for source in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:"] * 3
+    assert [source[:5] for source in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:"] * 5
     assert (
         page.count("<h3>")
         == sum(row[f"{seat}_line"] != "" for row in players.values() for seat in "xo")
         > 0
     )
     assert (tmp_path / "out" / "curves.pdf").read_bytes().startswith(b"%PDF")
+
+    run = Run(runs / "a")
+    first = players["qlearning symmetry=False, seed 0"]
+    assert (first["help"], first["accuracy_unsolved"]) == ("none", "0")
+    assert f"{int(first['step']):,}" in outcome.out
+    assert f">{int(first['step']):,}<" in page
+    logged = [row for row in sheet(tmp_path / "out" / "metrics.csv") if row["run"] == str(run.path)]
+    assert {(int(row["step"]), row["metric"]): float(row["value"]) for row in logged} == {
+        (row["step"], metric): value
+        for row in run.metrics()
+        for metric, value in row.items()
+        if metric not in ("step", "games", "seconds")
+    }
+
+
+def test_compare_rates_each_config_and_draws_its_matches_beside_the_opponents_own(runs):
+    compared = inarow.compare(runs, openings=9, last=True)
+    two_seeds, one_seed = compared.groups
+    ratings = [player.elo for player in compared.players[:2]]
+    assert (two_seeds.elo_by_seed, two_seeds.elo) == (ratings, pytest.approx(np.mean(ratings)))
+    assert two_seeds.elo_interval == pytest.approx(sorted(ratings))
+    assert one_seed.elo_interval is None
+
+    run = Run(runs / "b")
+    entered = compared.players[2]
+    assert (entered.source, entered.training.picked_by_solver) == (str(run.last), False)
+    assert entered.audit.step == run.metrics()[-1]["step"]
+
+    _, as_o = inarow.evaluate("minimax:depth=2", against="minimax:depth=2")
+    assert len(compared.match_curves) == 6
+    losses = compared.match_curves[-1]
+    assert (losses.seat, losses.result, losses.level) == ("o", "loss", as_o.loss)
+    logged = [row["eval/minimax:depth=2/o/loss_rate"] for row in run.metrics() if row["step"]]
+    assert losses.curves[1].mean == logged
+
+
+def test_an_opponent_named_in_a_runs_files_is_not_imported(runs, tmp_path):
+    shutil.copytree(runs / "a", "copy")
+    metrics = tmp_path / "copy" / "metrics.jsonl"
+    metrics.write_text(metrics.read_text().replace("minimax:depth=2", FIRST_FREE))
+    panels = inarow.compare("copy", openings=1).match_curves
+    assert {(panel.opponent, panel.level) for panel in panels} == {(FIRST_FREE, None)}
+
+
+def test_a_trained_players_labels_go_with_its_results(cli):
+    saved = checkpoint_of("pretrained:3x3")
+    said = f"Knowledge: {', '.join(saved.knowledge) or 'none'}. Help: {', '.join(saved.help)}."
+    match = "pretrained:3x3", "--against", "pretrained:3x3", "--against", "random", "--games", 2
+    assert cli("eval", *match).out.count(said) == 2
+    assert said in cli("audit", "pretrained:3x3").out
+    itself, _, random, _ = json.loads(cli("eval", *match, "--json").out)
+    audited = json.loads(cli("audit", "pretrained:3x3", "--json").out)
+    assert itself["help"] == itself["opponent_help"] == audited["help"] == list(saved.help) != []
+    assert (random["step"], random["opponent_help"]) == (saved.step, None)
+
+
+def test_a_run_names_its_parent_and_its_curriculum(cli):
+    config = {"learner": {"name": "qlearning"}, "steps": 500}
+    config |= {"opponents": {"self": 1, "minimax:easy": [0, 3]}, "eval": {"games": 1}}
+    child = inarow.train(config, out="child")
+    saved = checkpoint_of("child")
+    replace(saved, parent=Parent("runs/old", "3x3", "qlearning", 4000, 500)).write(saved.weights())
+    said = "from runs/old (step 4,000 on 3x3)"
+    assert f"Help: minimax. Started {said}" in cli("audit", "child").out
+    compared = inarow.compare(child, openings=1)
+    assert f"qlearning started {said}" in repr(compared)
+    training = compared.players[0].training
+    assert wording.opponents(training) == "self 100% to 25%, minimax:easy 0% to 75%"
+
+
+def test_a_run_of_an_earlier_release_is_a_seed_of_the_same_config(tmp_path):
+    shutil.copytree(ROOT / "tests" / "data" / "format-1" / "qlearning", "old")
+    shutil.copytree("old", "new")
+    Run(tmp_path / "new").write_config(
+        load_config(Run(tmp_path / "old").config, ["seed=9"]).plain()
+    )
+    assert [entrant.config for entrant in gather(["old", "new"], last=False)] == ["qlearning"] * 2
+
+
+def test_functions_and_training_results_are_players_and_results_print_briefly(tmp_path):
+    def first_free(_grids, masks):
+        return masks.argmax(axis=1)
+
+    config = {"learner": {"name": "qlearning"}, "steps": 500, "eval": {"games": 1}}
+    trained = inarow.train(config, out=tmp_path / "<run>")
+    matches = inarow.evaluate(first_free, against=[trained, first_free], games=3)
+    assert isinstance(matches, list)
+    assert [match.opponent for match in matches[::2]] == [str(trained.checkpoint), "first_free"]
+    audited = inarow.audit(trained)
+    assert audited.accuracy == trained.best["accuracy/overall"]
+    compared = inarow.compare([trained, first_free], openings=2)
+    assert [player.name for player in compared.players[:2]] == ["qlearning, seed 0", "first_free"]
+
+    for result, rows in (matches, 4), (matches[0], 1), (audited, 2), (compared, 7):
+        assert rows < len(repr(result).splitlines()) <= rows + 3
+        assert result._repr_html_().count("<tr>") == rows + 1
+    assert "&lt;run&gt;" in matches._repr_html_()
 
 
 def test_eval_all_compares_the_checkpoints_of_a_run(cli, runs):

@@ -2,25 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import Player
+from inarow.errors import InputError
+from inarow.evaluation.audit.position_file import read_positions
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.positions import all_positions, plies_of, sampled_positions, solve_moves
+from inarow.evaluation.positions import (
+    all_positions,
+    plies_of,
+    sample_nodes,
+    sampled_positions,
+    solve_moves,
+)
 from inarow.evaluation.status import Status
-from inarow.game.arrays import LOSS, TIE, WIN, Positions
+from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN, Positions
 from inarow.game.definition import Game
 from inarow.game.playout import moves_of
 from inarow.solver import ILLEGAL, UNKNOWN
 
 #: Thirds of the longest possible game.
 STAGES = ("opening", "middle", "end")
-
-# A sample shares the solver's budget for one position among this many, as most need far less.
-_POSITIONS_PER_BUDGET, _LEAST_POSITIONS = 3000, 150
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class AccuracyReport:
     interval: tuple[float, float] | None  #: 95%, for the player's accuracy; None if exhaustive
     player: Accuracy
     baselines: dict[str, Accuracy]
+    file: str | None  #: where the positions came from, unless from the game itself
 
     def metrics(self) -> dict[str, float]:
         """What is established, under the names of a run's metrics."""
@@ -62,13 +69,20 @@ class AccuracyReport:
 class AccuracyTest:
     """Positions with each move's value, as `Solver.move_values` gives it, to measure players on.
 
-    They are `whole` if they are all of the game's.
+    They are `whole` if they are all of the game's, or else a sample, perhaps from a `file`.
     """
 
     def __init__(
-        self, game: Game, positions: Positions, values: NDArray[np.int8], whole: bool, seed: int
+        self,
+        game: Game,
+        positions: Positions,
+        values: NDArray[np.int8],
+        seed: int,
+        *,
+        whole: bool = False,
+        file: str | None = None,
     ) -> None:
-        self._game, self._seed = game, seed
+        self._game, self._seed, self._file = game, seed, file
         legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
         best = np.where(legal, values, LOSS).max(axis=1)
         keeps = values == best[:, None]
@@ -95,6 +109,7 @@ class AccuracyTest:
             interval=interval,
             player=measured,
             baselines=self._baselines,
+            file=self._file,
         )
 
     @cached_property
@@ -126,12 +141,29 @@ def sampled_test(game: Game, size: int, max_nodes: int, seed: int, status: Statu
         positions = sampled_positions(game, width, np.random.default_rng(seed))
     move_nodes = max(1, max_nodes // game.cells)  # a position's moves share its budget
     values = solve_moves(game, positions, move_nodes, sample_nodes(size, max_nodes), status)
-    return AccuracyTest(game, positions, values, whole is not None, seed)
+    return AccuracyTest(game, positions, values, seed, whole=whole is not None)
 
 
-def sample_nodes(size: int, max_nodes: int) -> int:
-    """The most nodes that solving a sample of `size` positions takes."""
-    return max_nodes * max(_LEAST_POSITIONS, size) // _POSITIONS_PER_BUDGET
+def file_test(
+    game: Game, path: Path, size: int | None, max_nodes: int, seed: int, status: Status
+) -> AccuracyTest:
+    """A test of a file's positions, or of `size` of them. Each move without a result is solved."""
+    status(f"reading {path}")
+    entries = read_positions(game, path)
+    chosen = np.sort(np.random.default_rng(seed).permutation(len(entries))[:size])
+    entries = [entries[index] for index in chosen]
+    positions = np.concatenate([entry.board.positions for entry in entries])
+    values = np.stack([entry.move_values for entry in entries])
+    if (missing := (values == UNKNOWN).any(axis=1)).any():
+        nodes = max_nodes * values.size  # only a move's own budget limits it
+        values[missing] = solve_moves(game, positions[missing], max_nodes, nodes, status)
+    for entry, row in zip(entries, values, strict=True):
+        if UNKNOWN not in row and entry.value not in (UNKNOWN, row.max()):
+            raise InputError(
+                f"{entry.place}: it gives a {RESULT_NAMES[entry.value]}, but on {game} the best "
+                f"move leads to a {RESULT_NAMES[row.max()]}."
+            )
+    return AccuracyTest(game, positions, values, seed, file=str(path))
 
 
 def _mean(kept: NDArray[np.number]) -> float | None:

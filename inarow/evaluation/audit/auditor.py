@@ -1,24 +1,25 @@
 """Everything exact about a player: a verdict for each seat, accuracy, and odds against random."""
 
 import math
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.agents.players.protocol import ActionKind, Player, as_player
 from inarow.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
 from inarow.errors import InputError
-from inarow.evaluation.audit.accuracy import (
-    AccuracyReport,
-    AccuracyTest,
-    sample_nodes,
-    sampled_test,
-)
+from inarow.evaluation import wording
+from inarow.evaluation.audit.accuracy import AccuracyReport, AccuracyTest, file_test, sampled_test
 from inarow.evaluation.audit.mistakes import mistakes_in
 from inarow.evaluation.audit.odds import odds_against_random
 from inarow.evaluation.audit.proof import SeatAudit, audit_seat, doubted
+from inarow.evaluation.labels import Labelled, labels_in, training_of
 from inarow.evaluation.players import PlayerLike, game_of, load
+from inarow.evaluation.positions import MAX_POSITIONS, sample_nodes
 from inarow.evaluation.status import Status, silent
+from inarow.evaluation.tables import Table, Tabular
 from inarow.game.arrays import SEATS, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -26,16 +27,14 @@ from inarow.game.loading import GameLike
 from inarow.game.notation import parse_position
 from inarow.solver import UNKNOWN, Solver
 
-MAX_SAMPLE = 10_000_000
-
 _ODDS_BUDGET = 500_000
 
 #: Exact probabilities by seat; None past the budget, or if the player is not deterministic.
 Odds: TypeAlias = dict[Seat, dict[ResultName, float] | None]
 
 
-@dataclass(frozen=True)
-class Audit:
+@dataclass(frozen=True, repr=False)
+class Audit(Labelled, Tabular):
     """What is established about one player."""
 
     game: str
@@ -60,6 +59,12 @@ class Audit:
         """All that is established, under the names of a run's metrics."""
         verdicts, odds = verdict_metrics(self.seats), odds_metrics(self.against_random)
         return verdicts | self.accuracy_report.metrics() | odds
+
+    def table(self) -> Table:
+        rows = [[seat, found.verdict, found.reason] for seat, found in self.seats.items()]
+        where = f"On {self.game}" + f", from {self.start}" * bool(self.start)
+        notes = [f"{where}. {wording.accuracy(self.accuracy_report)}", *wording.labels(self)]
+        return Table(["seat", "verdict", "reason"], rows, notes)
 
 
 def verdict_metrics(seats: dict[Seat, SeatAudit]) -> dict[str, float]:
@@ -93,19 +98,20 @@ class Auditor:
         game: Game,
         *,
         start: Board | None = None,
+        positions: Path | None = None,
         sample: int | None = None,
         max_nodes: int = MAX_NODES,
         seed: int = 0,
     ) -> None:
-        self._sample, self._seed = ACCURACY_POSITIONS if sample is None else sample, seed
-        if not 1 <= self._sample <= MAX_SAMPLE:
-            raise InputError(f"The sample must be from 1 to {MAX_SAMPLE:,} positions.")
+        self._file, self._sample, self._seed = positions, sample, seed
+        if sample is not None and not 1 <= sample <= MAX_POSITIONS:
+            raise InputError(f"The sample must be from 1 to {MAX_POSITIONS:,} positions.")
         self.game, self.start = game, start or Board(game)
         if self.start.finished:
             raise InputError(f"The game is over in {self.start}, so there is nothing to audit.")
         self.solver = Solver(game, max_nodes=max_nodes)
-        #: The most nodes that the first call of `accuracy` takes.
-        self.accuracy_nodes = sample_nodes(self._sample, max_nodes)
+        #: The most nodes that the first call of `accuracy` takes, unless it reads a file.
+        self.accuracy_nodes = sample_nodes(sample or ACCURACY_POSITIONS, max_nodes)
         self._accuracy_test: AccuracyTest | None = None
 
     @cached_property
@@ -169,8 +175,11 @@ class Auditor:
 
     def accuracy(self, player: Player, status: Status = silent) -> AccuracyReport:
         if self._accuracy_test is None:
-            self._accuracy_test = sampled_test(
-                self.game, self._sample, self.solver.max_nodes, self._seed, status
+            rest = self.solver.max_nodes, self._seed, status
+            self._accuracy_test = (
+                file_test(self.game, self._file, self._sample, *rest)
+                if self._file
+                else sampled_test(self.game, self._sample or ACCURACY_POSITIONS, *rest)
             )
         status("measuring accuracy")
         return self._accuracy_test.measure(as_player(player))
@@ -193,6 +202,7 @@ def audit(
     game: GameLike | None = None,
     *,
     start: str | None = None,
+    positions: str | os.PathLike[str] | None = None,
     count: bool = False,
     tolerance: float = TOLERANCE,
     budget: int = BUDGET,
@@ -206,28 +216,34 @@ def audit(
     """Prove or refute, for each seat, that `player` gets the game's value against any opponent.
 
     Args:
-        player: Player text, the path of a checkpoint or run, or a player itself.
+        player: Player text, the path of a checkpoint or run, a training result, a player, or a
+            function from observations and masks to moves.
         game: By default a checkpoint's own game, and otherwise 3x3.
         start: A position from which to audit, in place of the empty board.
+        positions: A file of positions to measure accuracy on, in place of the game's own.
         count: Go on past the first failure, to count the end positions of all of them.
         tolerance: A proof also follows every move scored within this of the player's best.
         budget: The most positions that the player scores for one seat's verdict.
-        sample: The most positions to measure accuracy on. By default 6,000, as in a run.
+        sample: The most positions to measure accuracy on. By default 6,000, as in a run, or
+            all of a file.
         max_nodes: The solver's budget for one position.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if a player of your own answers by column and does not say so itself.
         status: Told what is being done, for a progress display.
 
-    >>> class FirstFreeCell:
-    ...     deterministic = True
-    ...     def act(self, observations, masks, rng=None):
-    ...         return masks.argmax(axis=1)
-    >>> as_o = audit(FirstFreeCell(), "3x3").o
+    >>> as_o = audit(lambda observations, masks: masks.argmax(axis=1), "3x3").o
     >>> as_o.verdict, len(as_o.line)
     ('refuted', 5)
     """
     chosen = game_of([player], game)
     loaded = load(player, chosen, seed, learner, actions)
-    board = None if start is None else parse_position(chosen, start)
-    auditor = Auditor(chosen, start=board, sample=sample, max_nodes=max_nodes, seed=seed)
-    return auditor.audit(loaded, tolerance=tolerance, budget=budget, count=count, status=status)
+    auditor = Auditor(
+        chosen,
+        start=None if start is None else parse_position(chosen, start),
+        positions=None if positions is None else Path(positions).expanduser(),
+        sample=sample,
+        max_nodes=max_nodes,
+        seed=seed,
+    )
+    found = auditor.audit(loaded, tolerance=tolerance, budget=budget, count=count, status=status)
+    return replace(found, **labels_in(training_of(player)))

@@ -1,10 +1,9 @@
 """Many players measured in the same way: a round robin, audits and learning curves."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import permutations
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,41 +11,38 @@ from inarow.agents.players.protocol import ActionKind
 from inarow.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
 from inarow.errors import InputError
 from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
+from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.matches import distinct_openings
-from inarow.evaluation.players import PlayerLike, game_of, ladder, load, name_of
+from inarow.evaluation.players import PlayerLike, game_of, ladder, listed, load, name_of
 from inarow.evaluation.ratings.curves import (
-    Curve,
     History,
+    RunsByConfig,
     interquartile_mean,
     learning_curves,
     proof_rows,
+    seed_interval,
 )
 from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
 from inarow.evaluation.ratings.entrants import MAX_ENTRANTS, Entrant, checkpoints_of, gather
-from inarow.evaluation.ratings.standings import (
-    Comparison,
-    Group,
-    Moment,
-    Pairing,
-    Standing,
-    Training,
-)
+from inarow.evaluation.ratings.match_curves import match_curves
+from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Pairing, Standing
 from inarow.evaluation.ratings.tournament import Tournament, round_robin
 from inarow.evaluation.status import Status, silent
 from inarow.game.arrays import RESULT_NAMES
 from inarow.game.loading import GameLike
-from inarow.loading import checkpoint_of
+from inarow.storage.labels import merged
 from inarow.storage.run import Run
 
 MAX_OPENINGS = 2000
 
 
 def compare(
-    players: Iterable[PlayerLike] | Mapping[str, PlayerLike],
+    players: PlayerLike | Iterable[PlayerLike] | Mapping[str, PlayerLike],
     game: GameLike | None = None,
     *,
     out: str | Path | None = None,
     all_checkpoints: bool = False,
+    last: bool = False,
     openings: int = OPENINGS,
     opening_moves: int = OPENING_MOVES,
     count: bool = False,
@@ -59,11 +55,12 @@ def compare(
     """Rate and audit `players` together with `random`, the minimax levels and `perfect`.
 
     Args:
-        players: Player text, checkpoints, runs, folders of runs, or players themselves. A mapping
-            gives them names.
+        players: Player text, checkpoints, runs, folders of runs, training results, players or
+            plain functions. A mapping gives them names.
         game: By default that of the first checkpoint among the players, and otherwise 3x3.
         out: A folder for `report.html`, with its tables as CSV and its figures as SVG and PDF.
         all_checkpoints: Enter every checkpoint of the first player, a run, instead of its best.
+        last: Enter each run's last checkpoint, so that none is picked by what is reported.
         openings: The most openings. Every pair plays each of them twice, changing seats.
         opening_moves: The number of random moves in an opening.
         count: Count the end positions of all lines that refute a player.
@@ -75,7 +72,7 @@ def compare(
     check_limits(TOLERANCE, budget)
     if not (1 <= openings <= MAX_OPENINGS and opening_moves >= 0):
         raise InputError(f"Give from 1 to {MAX_OPENINGS:,} openings, of 0 or more moves.")
-    entrants = _entrants(players, all_checkpoints)
+    entrants = _entrants(players, all_checkpoints, last)
     chosen = game_of([entrant.source for entrant in entrants], game)
     auditor = Auditor(chosen, seed=seed)
     status(f"solving {chosen}")
@@ -94,19 +91,27 @@ def compare(
         for entrant, player in zip(entrants, loaded, strict=True)
     ]
     standings = _standings(entrants, played, audits, rng)
+    configs, ranked = _runs_by_config(entrants), list(zip(entrants, standings, strict=True))
     comparison = Comparison(
-        chosen,
-        seed,
-        starts.tolist(),
-        standings,
-        _pairings(entrants, played),
-        *_groups_and_curves(entrants, standings, rng),
+        game=chosen,
+        seed=seed,
+        openings=starts.tolist(),
+        players=standings,
+        pairings=_pairings(entrants, played),
+        groups=[_group(config, runs, ranked, rng) for config, runs in configs.items()],
+        curves=[
+            curve
+            for config, runs in configs.items()
+            for curve in learning_curves(config, list(runs.values()), rng)
+        ],
+        match_curves=match_curves(chosen, configs, seed, status),
+        last=last,
     )
     if out is not None:
         from inarow.evaluation.report import write_report  # matplotlib is slow to import
 
         status("writing the report")
-        write_report(comparison, Path(out))
+        write_report(comparison, configs, Path(out))
     return comparison
 
 
@@ -120,14 +125,16 @@ class _About:
 
 
 def _entrants(
-    players: Iterable[PlayerLike] | Mapping[str, PlayerLike], all_checkpoints: bool
+    players: PlayerLike | Iterable[PlayerLike] | Mapping[str, PlayerLike],
+    all_checkpoints: bool,
+    last: bool,
 ) -> list[Entrant]:
-    players = [players] if isinstance(players, str | Path) else players
+    players = players if isinstance(players, Mapping) else listed(players)
     if all_checkpoints:
         run, *others = players
-        entrants = checkpoints_of(name_of(run)) + gather(others)
+        entrants = checkpoints_of(run) + gather(others, last)
     else:
-        entrants = gather(players)
+        entrants = gather(players, last)
     if len(entrants) > MAX_ENTRANTS:
         raise InputError(f"At most {MAX_ENTRANTS} players can be compared, not {len(entrants)}.")
     return entrants
@@ -149,6 +156,7 @@ def _standings(
     ratings = fit_elo(points.sum(axis=2), anchor).tolist()
     intervals = elo_intervals(points, anchor, rng).tolist()
     scores = (points.mean(axis=2).sum(axis=1) / (2 * anchor)).tolist()
+    trainings = [training_of(entrant.source) for entrant in entrants]
     return [
         Standing(
             name=entrant.name,
@@ -157,19 +165,11 @@ def _standings(
             elo=ratings[index],
             elo_interval=tuple(intervals[index]),
             score=scores[index],
-            audit=audits[index],
-            training=_training(entrant.source),
+            audit=replace(audits[index], **labels_in(trainings[index])),
+            training=trainings[index],
         )
         for index, entrant in enumerate(entrants)
     ]
-
-
-def _training(source: PlayerLike) -> Training | None:
-    saved = checkpoint_of(source) if isinstance(source, str | Path) else None
-    if saved is None:
-        return None
-    known: dict[str, Any] = {"opponents": {}, "openings": {}} | saved.config | vars(saved)
-    return Training(**{field.name: known[field.name] for field in fields(Training)})
 
 
 def _pairings(entrants: list[Entrant], played: Tournament) -> list[Pairing]:
@@ -180,32 +180,36 @@ def _pairings(entrants: list[Entrant], played: Tournament) -> list[Pairing]:
     ]
 
 
-def _groups_and_curves(
-    entrants: list[Entrant], standings: list[Standing], rng: np.random.Generator
-) -> tuple[list[Group], list[Curve]]:
-    configs: dict[str, dict[Run, list[Standing]]] = {}
-    for entrant, standing in zip(entrants, standings, strict=True):
+def _runs_by_config(entrants: list[Entrant]) -> RunsByConfig:
+    configs: RunsByConfig = {}
+    for entrant in entrants:
         if entrant.run and entrant.config:
-            configs.setdefault(entrant.config, {}).setdefault(entrant.run, []).append(standing)
-    groups, curves = [], []
-    for config, runs in configs.items():
-        histories = [run.metrics() for run in runs]
-        groups.append(_group(config, list(runs.values()), histories))
-        curves += learning_curves(config, histories, rng)
-    return groups, curves
+            configs.setdefault(entrant.config, {})[entrant.run] = entrant.run.metrics()
+    return configs
 
 
-def _group(config: str, runs: list[list[Standing]], histories: list[History]) -> Group:
-    """`runs` has the compared checkpoints of each seed."""
-    first = runs[0][0]
-    accuracies = [max(player.audit.accuracy or 0 for player in run) for run in runs]
+def _group(
+    config: str,
+    runs: dict[Run, History],
+    ranked: list[tuple[Entrant, Standing]],
+    rng: np.random.Generator,
+) -> Group:
+    seeds = [[player for entrant, player in ranked if entrant.run == run] for run in runs]
+    latest = [checkpoints[-1] for checkpoints in seeds]
+    accuracies = [max(player.audit.accuracy or 0 for player in seed) for seed in seeds]
+    ratings = np.array([player.elo for player in latest])
+    interval = seed_interval(ratings, rng)
     return Group(
         config,
         len(runs),
-        sum(any(player.audit.proven for player in run) for run in runs),
-        None if first.audit.accuracy is None else float(interquartile_mean(accuracies)),
-        first.training.knowledge if first.training else (),
-        *_proof_times(histories),
+        sum(any(player.audit.proven for player in seed) for seed in seeds),
+        None if latest[0].audit.accuracy is None else float(interquartile_mean(accuracies)),
+        float(interquartile_mean(ratings)),
+        (interval[0], interval[1]) if interval else None,
+        ratings.tolist(),
+        merged(*(player.audit.knowledge or () for player in latest)),
+        merged(*(player.audit.help or () for player in latest)),
+        *_proof_times(list(runs.values())),
     )
 
 

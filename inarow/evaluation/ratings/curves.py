@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inarow.game.arrays import SEATS
+from inarow.storage.run import Run
 
 #: One run's metrics, a row for each evaluation.
 History: TypeAlias = list[dict[str, Any]]
+#: The runs that differ only in their seed, under the name that they share.
+RunsByConfig: TypeAlias = dict[str, dict[Run, History]]
 
 METRICS = ("accuracy", "failures", "loss_rate_against_random")
 CLOCKS = ("step", "seconds")
@@ -24,7 +27,7 @@ class Curve:
     """The interquartile mean of one metric over seeds, with its 95% bootstrap interval."""
 
     config: str
-    metric: str  #: one of METRICS
+    metric: str  #: one of METRICS, or the name of a match rate in the runs' metrics
     clock: str  #: one of CLOCKS
     seeds: int
     at: list[float]
@@ -48,13 +51,20 @@ def learning_curves(
     config: str, histories: Sequence[History], rng: np.random.Generator
 ) -> list[Curve]:
     """A curve for each metric that these runs recorded, on each clock."""
-    curves = []
-    for metric in METRICS:
-        for clock in CLOCKS:
-            series = [_series(history, metric, clock) for history in histories]
-            if recorded := [points for points in series if len(points)]:
-                curves.append(_curve(config, metric, clock, recorded, rng))
-    return curves
+    curves = (
+        curve_over_seeds(config, histories, metric, clock, rng)
+        for metric in METRICS
+        for clock in CLOCKS
+    )
+    return list(filter(None, curves))
+
+
+def seed_interval(values: NDArray[np.float64], rng: np.random.Generator) -> list[Any] | None:
+    """The 95% bootstrap interval of the interquartile mean over the last axis, if that has two."""
+    if (seeds := values.shape[-1]) == 1:
+        return None
+    resampled = values[..., rng.integers(seeds, size=(_RESAMPLES, seeds))]
+    return np.percentile(interquartile_mean(resampled), [2.5, 97.5], axis=-1).tolist()
 
 
 def proof_rows(history: History) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
@@ -68,22 +78,19 @@ def proof_rows(history: History) -> tuple[dict[str, Any] | None, dict[str, Any] 
     return first, lasting
 
 
-def _curve(
-    config: str,
-    metric: str,
-    clock: str,
-    series: list[NDArray[np.float64]],
-    rng: np.random.Generator,
-) -> Curve:
+def curve_over_seeds(
+    config: str, histories: Sequence[History], metric: str, clock: str, rng: np.random.Generator
+) -> Curve | None:
     """A seed is interpolated between its evaluations, and keeps its last one after its end."""
+    series = [points for history in histories if len(points := _series(history, metric, clock))]
+    if not series:
+        return None
     at = np.unique(np.concatenate([points[:, 0] for points in series]))
     at = at[at >= max(points[0, 0] for points in series)]
     if len(at) > _MAX_POINTS:
         at = np.geomspace(at[0], at[-1], _MAX_POINTS)
     values = np.stack([np.interp(at, *points.T) for points in series], axis=1)
-    resampled = values[:, rng.integers(len(series), size=(_RESAMPLES, len(series)))]
-    interval = np.percentile(interquartile_mean(resampled), [2.5, 97.5], axis=1).tolist()
-    low, high = interval if len(series) > 1 else (None, None)
+    low, high = seed_interval(values, rng) or (None, None)
     mean = interquartile_mean(values).tolist()
     return Curve(config, metric, clock, len(series), at.tolist(), mean, low, high)
 
@@ -95,6 +102,8 @@ def _series(history: History, metric: str, clock: str) -> NDArray[np.float64]:
 
 
 def _measure(row: dict[str, Any], metric: str) -> float | None:
+    if metric not in METRICS:
+        return row.get(metric)
     if metric == "accuracy":
         return row.get("accuracy/overall")
     if metric == "failures":  # a seat that is lost anyway has no verdict in the row

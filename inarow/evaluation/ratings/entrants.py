@@ -3,16 +3,19 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from inarow.agents.catalog import LEARNERS
 from inarow.errors import InputError, Notice
-from inarow.evaluation.players import PlayerLike, name_of
+from inarow.evaluation.players import PlayerLike, name_of, text_of
 from inarow.loading import checkpoint_of
 from inarow.settings import flattened
+from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run, find_runs, is_run
 
 MAX_ENTRANTS = 200
@@ -26,25 +29,32 @@ class Entrant:
     config: str | None = None  #: shared by the runs that differ only in their seed
 
 
-def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike]) -> list[Entrant]:
-    """An entrant for each player, and for each run in a folder. A mapping gives their names."""
+def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike], last: bool) -> list[Entrant]:
+    """An entrant for each player, and for each run in a folder. A mapping gives their names.
+
+    A run enters with its best checkpoint, or with its `last`.
+    """
     if isinstance(players, Mapping):
-        return [Entrant(name, source) for name, source in players.items()]
+        return [_named(name, source, last) for name, source in players.items()]
     runs: dict[Path, Run] = {}
     others: list[PlayerLike] = []
     for player in players:
-        if found := _runs_in(player):
+        if found := _runs_in(player, last):
             runs |= {run.path.resolve(): run for run in found}
         elif player not in others:
             others.append(player)
-    entrants = [*_run_entrants(list(runs.values())), *(Entrant(name_of(p), p) for p in others)]
+    entrants = [
+        *_run_entrants(list(runs.values()), last),
+        *(Entrant(name_of(p), p) for p in others),
+    ]
     names = _numbered([entrant.name for entrant in entrants])
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
 
 
-def checkpoints_of(folder: str | Path) -> list[Entrant]:
+def checkpoints_of(player: PlayerLike) -> list[Entrant]:
     """An entrant for each checkpoint of one run; an even choice of them if there are too many."""
-    run = Run(Path(folder).expanduser())
+    folder = name_of(player)
+    run = Run(_folder_of(player))
     paths = run.checkpoints() if is_run(run.path) else []
     if not paths:
         raise InputError(f"{folder} is not a run folder with checkpoints.")
@@ -57,23 +67,39 @@ def checkpoints_of(folder: str | Path) -> list[Entrant]:
     return [Entrant(f"step {saved.step:,}", saved.path, run, config) for saved in checkpoints]
 
 
-def _runs_in(player: PlayerLike) -> list[Run]:
+def _named(name: str, player: PlayerLike, last: bool) -> Entrant:
+    runs = _runs_in(player, last)
+    return Entrant(name, _source(runs[0], last) if len(runs) == 1 else player)
+
+
+def _source(run: Run, last: bool) -> Path:
+    return run.last if last else run.path
+
+
+def _folder_of(player: PlayerLike) -> Path:
+    """A training result is a path to its best checkpoint, but here it stands for its run."""
+    path = Path(name_of(player)).expanduser()
+    is_result = not isinstance(player, str | Path) and path == Run(path.parent.parent).best
+    return path.parent.parent if is_result else path
+
+
+def _runs_in(player: PlayerLike, last: bool) -> list[Run]:
     """The runs with a checkpoint in the folder that `player` names, if it names one."""
-    if not isinstance(player, str | Path):
+    if not (text := text_of(player)):
         return []
     try:
-        if not checkpoint_of(player):  # a built-in name, even if a folder has it too
+        if not checkpoint_of(text):  # a built-in name, even if a folder has it too
             return []
     except InputError:  # perhaps a folder of runs; if not, loading it will say what is wrong
         pass
-    runs = find_runs(Path(player).expanduser()) if str(player) else []
-    ready = [run for run in runs if run.best.exists()]
+    runs = find_runs(_folder_of(player))
+    ready = [run for run in runs if (run.last if last else run.best).exists()]
     if ready and (waiting := [str(run.path) for run in runs if run not in ready]):
         warnings.warn(f"Left out, with no checkpoint: {', '.join(waiting)}", Notice, stacklevel=2)
     return ready
 
 
-def _run_entrants(runs: list[Run]) -> list[Entrant]:
+def _run_entrants(runs: list[Run], last: bool) -> list[Entrant]:
     settings = [_settings(run) for run in runs]
     configs = [one for index, one in enumerate(settings) if one not in settings[:index]]
     names = _config_names(configs)
@@ -82,14 +108,20 @@ def _run_entrants(runs: list[Run]) -> list[Entrant]:
         for index, (run, one) in enumerate(zip(runs, settings, strict=True))
     )
     return [
-        Entrant(f"{names[config]}, seed {seed}", runs[index].path, runs[index], names[config])
+        Entrant(
+            f"{names[config]}, seed {seed}", _source(runs[index], last), runs[index], names[config]
+        )
         for config, seed, index in seeded
     ]
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    """A run's config under dotted keys, without its seed."""
-    return {key: value for key, value in flattened(run.config) if key != "seed"}
+    """A run's config under dotted keys, without its seed. Keys newer than the run get defaults."""
+    config = run.config
+    if config.get("learner", {}).get("name") in LEARNERS:  # resolving another would import it
+        with suppress(InputError):
+            config = load_config(config).plain()
+    return {key: value for key, value in flattened(config) if key != "seed"}
 
 
 def _config_names(configs: list[dict[str, Any]]) -> list[str]:

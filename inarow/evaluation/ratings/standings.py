@@ -2,24 +2,13 @@
 
 from dataclasses import dataclass
 
+from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Audit
+from inarow.evaluation.labels import Training
 from inarow.evaluation.ratings.curves import Curve
+from inarow.evaluation.ratings.match_curves import MatchCurves
+from inarow.evaluation.tables import Table, Tabular
 from inarow.game.definition import Game
-
-
-@dataclass(frozen=True)
-class Training:
-    """How a checkpoint came about, with all the help that its learner had."""
-
-    learner: str
-    step: int
-    games: int
-    seconds: float
-    knowledge: tuple[str, ...]
-    opponents: dict[str, float]
-    openings: dict[str, float]  #: the `share` of games that opened with up to `plies` random moves
-    picked_by_solver: bool
-    stopped_by_solver: bool
 
 
 @dataclass(frozen=True)
@@ -62,13 +51,17 @@ class Group:
     seeds: int
     proven: int  #: how many of the runs have a compared checkpoint that is proven
     accuracy: float | None  #: the interquartile mean of each run's highest
+    elo: float  #: the interquartile mean of each run's, that of its latest compared checkpoint
+    elo_interval: tuple[float, float] | None  #: 95%, from resampling the seeds; None for one
+    elo_by_seed: list[float]
     knowledge: tuple[str, ...]
+    help: tuple[str, ...]
     first_proof: Moment | None
     lasting_proof: Moment | None  #: from here on, every audit in training was a proof
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Tabular):
     """All that a report shows."""
 
     game: Game
@@ -78,3 +71,22 @@ class Comparison:
     pairings: list[Pairing]
     groups: list[Group]
     curves: list[Curve]
+    match_curves: list[MatchCurves]
+    last: bool  #: whether runs entered with their last checkpoints, rather than their best
+
+    def table(self) -> Table:
+        rows, notes = [], []
+        for player in self.players:
+            audit = player.audit
+            labels = map(wording.listed, (audit.knowledge, audit.help))
+            verdicts = (found.verdict for found in audit.seats.values())
+            figures = wording.percent(audit.accuracy), str(round(player.elo))
+            elo_interval = wording.elo_interval(player.elo_interval)
+            step = wording.number(audit.step)
+            rows.append([player.name, *labels, *verdicts, step, *figures, elo_interval])
+            if audit.parent:
+                name = player.config or player.name
+                notes.append(f"{name} started from {wording.parent(audit.parent)}.")
+        tested = wording.accuracy_positions(self.players[0].audit.accuracy_report)
+        header = ["player", "knowledge", "help", "as x", "as o", "step", "accuracy", "Elo", "95%"]
+        return Table(header, rows, [f"Accuracy is over {tested}.", *dict.fromkeys(notes)])

@@ -6,7 +6,9 @@ from pathlib import Path
 import jinja2
 
 import inarow
+from inarow.defaults import GAMES
 from inarow.evaluation import wording
+from inarow.evaluation.ratings.curves import RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Standing
 from inarow.evaluation.report.plots import FORMATS, draw_plots
 from inarow.evaluation.report.sheets import write_sheets
@@ -22,9 +24,9 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def write_report(comparison: Comparison, folder: Path) -> None:
+def write_report(comparison: Comparison, configs: RunsByConfig, folder: Path) -> None:
     """Write `report.html` and the files that go with it into `folder`, which exists."""
-    write_sheets(comparison, folder)
+    write_sheets(comparison, configs, folder)
     embedded = {}
     for name, files in draw_plots(comparison).items():
         for suffix in FORMATS:
@@ -40,6 +42,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
         figures=embedded,
         trained=_trained_by_config(comparison),
         board_after=Board(comparison.game).play_all,
+        level_games=GAMES,
         say=wording,
         version=inarow.__version__,
     )

@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.evaluation import wording
+from inarow.evaluation.labels import Training
+from inarow.evaluation.ratings.curves import Curve, RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Standing
 from inarow.storage.files import write_atomically
 
 Record: TypeAlias = dict[str, Any]
 
 
-def write_sheets(comparison: Comparison, folder: Path) -> None:
+def write_sheets(comparison: Comparison, configs: RunsByConfig, folder: Path) -> None:
     _write(folder / "players.csv", map(_player_row, comparison.players))
     _write(folder / "pairings.csv", map(asdict, comparison.pairings))
     _write(folder / "configs.csv", map(_group_row, comparison.groups))
     _write(folder / "curves.csv", _curve_rows(comparison))
+    _write(folder / "metrics.csv", _metric_rows(comparison, configs))
 
 
 def _player_row(player: Standing) -> Record:
@@ -33,38 +36,68 @@ def _player_row(player: Standing) -> Record:
         row[f"{seat}_failures"] = found.failures
         odds = player.audit.against_random[seat] or {}
         row |= {f"{seat}_{result}_against_random": chance for result, chance in odds.items()}
-    measured = player.audit.accuracy_report.player
-    row["accuracy"] = measured.overall
+    report = player.audit.accuracy_report
+    measured, (low, high) = report.player, report.interval or (None, None)
+    row |= {"accuracy": measured.overall, "accuracy_low": low, "accuracy_high": high}
+    row |= {"accuracy_positions": report.positions, "accuracy_unsolved": report.unsolved}
     row |= {f"accuracy_{stage}": share for stage, share in measured.stages.items()}
     row |= {"thrown_wins": measured.thrown_wins, "thrown_ties": measured.thrown_ties}
     if training := player.training:
         row |= asdict(training)
-        row |= {"knowledge": wording.knowledge(training), "opponents": wording.opponents(training)}
-        row["openings"] = wording.openings(training)
+        row |= _labels(training) | {"parent": training.parent and wording.parent(training.parent)}
+        row |= {"opponents": wording.opponents(training), "openings": wording.openings(training)}
     return row
 
 
 def _group_row(group: Group) -> Record:
     row: Record = {"config": group.config, "seeds": group.seeds, "proven": group.proven}
-    row |= {"accuracy": group.accuracy, "knowledge": ", ".join(group.knowledge) or "none"}
+    row |= {"accuracy": group.accuracy, **_labels(group)}
+    low, high = group.elo_interval or (None, None)
+    row |= {"elo": group.elo, "elo_low": low, "elo_high": high}
     for name, when in ("first_proof", group.first_proof), ("lasting_proof", group.lasting_proof):
         row |= {f"{name}_{clock.name}": getattr(when, clock.name, None) for clock in fields(Moment)}
     return row
 
 
 def _curve_rows(comparison: Comparison) -> Iterator[Record]:
+    labels = {group.config: _labels(group) for group in comparison.groups}
     for curve in comparison.curves:
-        for index, at in enumerate(curve.at):
-            yield {
-                "config": curve.config,
-                "seeds": curve.seeds,
-                "metric": curve.metric,
-                "clock": curve.clock,
-                "at": at,
-                "interquartile_mean": curve.mean[index],
-                "low": curve.low and curve.low[index],
-                "high": curve.high and curve.high[index],
-            }
+        yield from (point | labels[curve.config] for point in _points(curve))
+    for panel in comparison.match_curves:
+        against = {"opening_moves": panel.opening_moves, "opponents_own_level": panel.level}
+        for curve in panel.curves:
+            yield from (point | labels[curve.config] | against for point in _points(curve))
+
+
+def _points(curve: Curve) -> Iterator[Record]:
+    for index, at in enumerate(curve.at):
+        yield {
+            "config": curve.config,
+            "seeds": curve.seeds,
+            "metric": curve.metric,
+            "clock": curve.clock,
+            "at": at,
+            "interquartile_mean": curve.mean[index],
+            "low": curve.low and curve.low[index],
+            "high": curve.high and curve.high[index],
+        }
+
+
+def _metric_rows(comparison: Comparison, configs: RunsByConfig) -> Iterator[Record]:
+    """All that the runs logged, one number to a row."""
+    for group in comparison.groups:
+        for run, history in configs[group.config].items():
+            about = {"config": group.config, "run": str(run.path), "seed": run.config.get("seed")}
+            about |= _labels(group)
+            for row in history:
+                clocks = {clock.name: row.get(clock.name) for clock in fields(Moment)}
+                for metric, value in row.items():
+                    if metric not in clocks:
+                        yield about | clocks | {"metric": metric, "value": value}
+
+
+def _labels(trained: Training | Group) -> Record:
+    return {"knowledge": wording.listed(trained.knowledge), "help": wording.listed(trained.help)}
 
 
 def _write(path: Path, records: Iterable[Record]) -> None:

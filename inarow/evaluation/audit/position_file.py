@@ -1,0 +1,113 @@
+"""Reads the positions that a user wants accuracy measured on, and any results that come with them.
+
+A line is position text, a JSON object, or as in Pascal Pons's Connect Four test sets the columns
+played and a score.
+"""
+
+import json
+import re
+import warnings
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.errors import InputError, Notice
+from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.loading import load_game
+from inarow.game.notation import parse_position
+from inarow.solver import ILLEGAL, UNKNOWN
+
+MAX_LINES = 1_000_000
+
+_SCORED = re.compile(r"\s*([0-9]+)\s+([+-]?[0-9]+)\s*")
+_TWO_COLUMNS = re.compile(r"\s*[1-9]\s+[1-9]\s*")
+_LETTERS = {"W": WIN, "T": TIE, "L": LOSS, "-": ILLEGAL}
+_VALUES: dict[Any, int] = {name: result for result, name in RESULT_NAMES.items()}
+
+
+class Entry(NamedTuple):
+    """Results are for the side to move, and UNKNOWN where the file has none."""
+
+    place: str  #: the file and the line
+    board: Board
+    value: int
+    move_values: NDArray[np.int8]
+
+
+def read_positions(game: Game, path: Path) -> list[Entry]:
+    """The file's positions of `game`. Those that name another game are left out, with a notice."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read {path} as UTF-8 text: {error}.") from None
+    if len(lines) > MAX_LINES + 1:
+        raise InputError(f"{path} has more than {MAX_LINES:,} lines, the limit for positions.")
+    # `7 2` could be two moves, so the other lines decide whether it ends with a score.
+    may_be_scored = game.gravity and game.columns <= 9
+    scored = may_be_scored and any(
+        _SCORED.fullmatch(s) and not _TWO_COLUMNS.fullmatch(s) for s in lines
+    )
+    entries, left_out = [], 0
+    for number, line in enumerate(lines, start=1):
+        if line.strip():
+            place = f"{path}, line {number}"
+            try:
+                fields = _fields(line, scored)
+                if _is_for(game, fields.get("game"), path.parent):
+                    entries.append(_entry(game, fields, place))
+                else:
+                    left_out += 1
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
+    if not entries:
+        raise InputError(f"{path} has no position of {game}. Is --game right?")
+    if left_out:
+        notice = f"Lines of {path} that are for games other than {game} are left out: {left_out:,}."
+        warnings.warn(notice, Notice, stacklevel=2)
+    return entries
+
+
+def _fields(line: str, scored: bool) -> dict[str, Any]:
+    if scored and (parts := _SCORED.fullmatch(line)):
+        return {"position": parts[1], "value": RESULT_NAMES[int(np.sign(float(parts[2])))]}
+    if not line.lstrip().startswith("{"):
+        return {"position": line}
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        raise InputError('Expected JSON such as {"position": "x../.o./..."}.') from None
+
+
+def _is_for(game: Game, named: Any, folder: Path) -> bool:
+    if named in (None, game.name):
+        return True
+    is_file = isinstance(named, str) and named.lower().endswith((".yaml", ".yml"))
+    return load_game(folder / named if is_file else named) == game
+
+
+def _entry(game: Game, fields: dict[str, Any], place: str) -> Entry:
+    if (text := fields.get("position", fields.get("columns"))) is None:
+        raise InputError('The line has neither "position" nor "columns".')
+    board = parse_position(game, text)
+    if board.finished:
+        raise InputError(f"The game is over in {board}, so there is no move to judge.")
+    if (name := fields.get("value")) not in (None, *_VALUES):
+        raise InputError(f'"value" is win, tie or loss, not {name!r}.')
+    value, legal = _VALUES.get(name, UNKNOWN), board.observe()[1][0] != 0
+    given = np.full(game.cells, LOSS if value == LOSS else UNKNOWN)
+    if isinstance(moves := fields.get("moves"), str):
+        given = _letters(moves, legal)
+    elif isinstance(by_column := fields.get("results"), str) and game.gravity:
+        given = np.tile(_letters(by_column, legal.reshape(game.shape).any(axis=0)), game.rows)
+    return Entry(place, board, value, np.where(legal, given, ILLEGAL).astype(np.int8))
+
+
+def _letters(text: str, legal: NDArray[np.bool_]) -> NDArray[np.int64]:
+    values = np.array([_LETTERS.get(mark, UNKNOWN) for mark in text.upper() if mark not in "/ "])
+    if UNKNOWN in values or not np.array_equal(values != ILLEGAL, legal):
+        raise InputError(f"{text!r} needs W, T or L for each legal move, and - for each other.")
+    return values
