@@ -14,12 +14,18 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from inarow.kernels.jit import no_alloc_kernel
 
 MAX_CELLS = 64
+
+_, _PROCESSOR, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+# AMD's processors before Zen 3 have the instruction, but take hundreds of cycles over it.
+_FAST_DEPOSIT = "+bmi2" in _FEATURES and _PROCESSOR not in ("bdver4", "znver1", "znver2")
 
 
 @intrinsic
@@ -58,6 +64,18 @@ def shift_down(_typing: Any, _bitboard: Any, _count: Any) -> Any:
     return types.int64(types.int64, types.int64), emit
 
 
+@intrinsic
+def _deposit(_typing: Any, _bits: Any, _bitboard: Any) -> Any:
+    """x86's PDEP: the lowest `bits`, spread over the cells of `bitboard`."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        signature = ir.FunctionType(args[0].type, [args[0].type] * 2)
+        pdep = builder.module.declare_intrinsic("llvm.x86.bmi.pdep.64", fnty=signature)
+        return builder.call(pdep, args)
+
+    return types.int64(types.int64, types.int64), emit
+
+
 @no_alloc_kernel
 def has_cell(bitboard: int, cell: int) -> bool:
     return bitboard & (1 << cell) != 0
@@ -66,8 +84,15 @@ def has_cell(bitboard: int, cell: int) -> bool:
 @no_alloc_kernel
 def nth_cell(bitboard: int, n: int) -> int:
     """The cell of `bitboard` that has `n` lower ones."""
+    if _FAST_DEPOSIT:
+        return lowest_cell(_deposit(1 << n, bitboard))
+    return _bisect_cells(bitboard, n)
+
+
+@no_alloc_kernel
+def _bisect_cells(bitboard: int, n: int) -> int:
     cell = 0
-    for width in 32, 16, 8, 4, 2, 1:  # bisects without a branch, as `n` is too random to predict
+    for width in 32, 16, 8, 4, 2, 1:  # without a branch, as `n` is too random to predict
         lower = count_cells(bitboard & (1 << width) - 1)
         upper_half = shift_down(bitboard, width), cell + width, n - lower
         bitboard, cell, n = upper_half if n >= lower else (bitboard, cell, n)

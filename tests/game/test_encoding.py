@@ -5,7 +5,7 @@ from inarow.errors import InputError
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.game.index import MISSING, PositionIndex
 from inarow.game.moves import best_moves, random_legal_moves
-from inarow.kernels.bits import bitboard_of, cells_of, nth_cell
+from inarow.kernels.bits import _bisect_cells, bitboard_of, cells_of, nth_cell
 
 
 def random_masks(count, cells, seed=0):
@@ -45,7 +45,8 @@ def test_arrays_of_the_wrong_shape_are_refused():
         best_moves(np.zeros((2, 4)), np.ones((2, 9)))
 
 
-def test_nth_cell_counts_up_to_the_sign_bit():
+@pytest.mark.parametrize("nth_cell", [nth_cell, _bisect_cells])  # the latter for other processors
+def test_nth_cell_counts_up_to_the_sign_bit(nth_cell):
     for bitboard in [-1, bitboard_of([63]), *as_words(random_masks(20, 64))]:
         cells = cells_of(bitboard)
         assert tuple(nth_cell(bitboard, n) for n in range(len(cells))) == cells
