@@ -1,14 +1,15 @@
 """Moves a second on one core, beside Pgx and PettingZoo. It takes about a minute.
 
 Every loop makes observations and masks, draws a random legal move from the mask, plays it and
-restarts finished games. A move is one mark, whichever side makes it. Each figure is the best of
-several short timings, by processor time, after compilation.
+restarts finished games; the last table times `step` alone, on moves drawn before. A move is one
+mark, whichever side makes it. Each figure is the best of several short timings, by processor time,
+after compilation.
 """
 
 import random
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 from typing import Any, TypeVar
 
 import gymnasium as gym
@@ -25,10 +26,11 @@ from inarow.game.notation import parse_game
 Burst = Callable[[], int]
 Label = TypeVar("Label")
 
-ID = "inarow/Board-v0"
+ID = "inarow/Board-v1"
 PGX_NAMES = {"3x3": "tic_tac_toe", "6x7+gravity": "connect_four"}
 BATCH_SIZES = (256, 1024, 4096, 16384, 65536)
 STEPS = 10
+STEP_ALONE_GAMES, REPLAYED_STEPS = 8192, 50
 SECONDS = 0.03  # for one timing
 
 
@@ -104,6 +106,54 @@ def pgx_batch(name: str, size: int) -> Burst:
     return burst
 
 
+def our_step(name: str) -> Burst:
+    """Replays seeded games against `random`. A step that restarts a game is no move."""
+    envs, rng = gym.make_vec(ID, STEP_ALONE_GAMES, game=name), np.random.default_rng(0)
+    envs.reset(seed=0)
+    replayed, moves = [], 0
+    for _ in range(REPLAYED_STEPS):
+        masks = envs.action_masks()
+        replayed.append(random_legal_moves(masks, rng))
+        replies = envs.step(replayed[-1])[-1]["opponent_action"]
+        moves += np.count_nonzero(masks.any(axis=1)) + np.count_nonzero(replies >= 0)
+
+    def burst() -> int:
+        envs.reset(seed=0)
+        for actions in replayed:
+            _kept_until_the_next = envs.step(actions)
+        return moves
+
+    return burst
+
+
+def pgx_step(name: str, restart: bool) -> Burst:
+    """Replays games too. Without `restart`, a step in a finished game still counts as a move."""
+    import jax
+    import jax.numpy as jnp
+    import pgx
+
+    env, rng = pgx.make(PGX_NAMES[name]), np.random.default_rng(0)
+    fresh = env.init(jax.random.key(0))
+
+    def step_and_restart(state: Any, action: Any) -> Any:
+        state = env.step(state, action)
+        return jax.tree.map(partial(jnp.where, state.terminated), fresh, state)
+
+    step = jax.jit(jax.vmap(step_and_restart if restart else env.step))
+    states = first = jax.tree.map(lambda leaf: jnp.repeat(leaf[None], STEP_ALONE_GAMES, 0), fresh)
+    replayed = []
+    for _ in range(STEPS):
+        actions = random_legal_moves(np.array(states.legal_action_mask), rng)
+        replayed.append(jnp.asarray(actions, jnp.int32))
+        states = step(states, replayed[-1])
+
+    def burst() -> int:
+        jax.block_until_ready(reduce(step, replayed, first))
+        return STEPS * STEP_ALONE_GAMES
+
+    return burst
+
+
 def random_move(observation: dict[str, Any], draw: float) -> int:
     """For both sides in place of `Discrete.sample`, which would take most of our time."""
     legal = observation["action_mask"].nonzero()[0]
@@ -152,15 +202,27 @@ def batch_rows() -> Iterator[list[str]]:
             yield [f"`{name}`", label, f"{size:,}", f"{rates[label] / 1e6:.1f}M", f"{ratio:.1f}x"]
 
 
+def step_rows() -> Iterator[list[str]]:
+    for name in PGX_NAMES:
+        bursts = {
+            "Pgx": pgx_step(name, restart=True),
+            "Pgx, restarting no games": pgx_step(name, restart=False),
+            "vector environment": our_step(name),
+        }
+        rates = best_rates(bursts, rounds=25)
+        for label, rate in rates.items():
+            yield [f"`{name}`", label, f"{rate / 1e6:.1f}M", f"{rate / rates['Pgx']:.1f}x"]
+
+
 def single_rows() -> Iterator[list[str]]:
     from pettingzoo.classic.tictactoe import tictactoe
 
     bursts = {
         "PettingZoo `tictactoe_v3`": pettingzoo_games(tictactoe.env()),
         "the same without its wrappers": pettingzoo_games(tictactoe.raw_env()),
-        '`inarow/Board-v0`, `opponent="random"`': gymnasium_games(gym.make(ID)),
+        '`inarow/Board-v1`, `opponent="random"`': gymnasium_games(gym.make(ID)),
         "the same with a `Player` object": gymnasium_games(gym.make(ID, opponent=RandomPlayer())),
-        "`inarow.pettingzoo_env()`": pettingzoo_games(inarow.pettingzoo_env()),
+        "`inarow.pettingzoo_env`": pettingzoo_games(inarow.pettingzoo_env(version=1)),
     }
     rates = list(best_rates(bursts, rounds=25).values())
     for label, rate in zip(bursts, rates, strict=True):
@@ -172,6 +234,7 @@ def main() -> None:
     print_hardware("pgx", "jax", "pettingzoo")
     print_table(["one game of `3x3`", "moves a second", "against PettingZoo"], single_rows())
     print_table(["game", "loop", "best batch", "moves a second", "against Pgx"], batch_rows())
+    print_table(["game", "`step` alone", "moves a second", "against Pgx"], step_rows())
 
 
 if __name__ == "__main__":

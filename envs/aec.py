@@ -6,27 +6,30 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
+from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
-from inarow.envs.contract import IllegalMoves, Observation, checked
+from inarow.envs.contract import NO_ACTION, Contract, IllegalMoves, Observation, Version, checked
 from inarow.envs.dynamics import LEGAL, OTHER, OWN, RESULT, Dynamics, GameState, forfeited
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.errors import InputError
-from inarow.game.arrays import LOSS, ONGOING, SEATS
+from inarow.game.arrays import LOSS, ONGOING
 from inarow.game.board import Board
 from inarow.game.definition import Game
 
-AGENTS = ("player_1", "player_2")  # x and o, named as in PettingZoo's tictactoe_v3
+#: x and o, named as in PettingZoo's tictactoe_v3 and in its connect_four_v3.
+AGENTS = {"cells": ("player_1", "player_2"), "columns": ("player_0", "player_1")}
 MAX_SCREEN_PIXELS = 4096
 
 
 class BoardAECEnv(AECEnv):
-    """Any game with the agents, spaces and rewards of PettingZoo's `tictactoe_v3`.
+    """Any game with the agents, spaces and rewards of PettingZoo's `tictactoe_v3`, or with
+    those of `connect_four_v3` if `actions` is "columns".
 
-    A move on a masked-out cell ends the game with -1 for its maker and 0 for the other, as there,
-    or raises if `illegal_moves` is "raise".
+    A masked-out action ends the game with -1 for its maker and 0 for the other, as there, or
+    raises if `illegal_moves` is "raise".
     """
 
-    metadata = RENDERING_METADATA | {"name": "inarow_v0", "is_parallelizable": False}
+    metadata = RENDERING_METADATA | {"name": "inarow_v1", "is_parallelizable": False}
     agents: list[str]
     agent_selection: str
     terminations: dict[str, bool]
@@ -38,9 +41,11 @@ class BoardAECEnv(AECEnv):
         self,
         game: Game,
         *,
+        actions: ActionKind = "cells",
         illegal_moves: IllegalMoves = "lose",
         render_mode: RenderMode | None = None,
         screen_height: int | None = None,
+        version: Version = 1,
     ) -> None:
         super().__init__()
         tallest = MAX_SCREEN_PIXELS * game.rows // max(game.shape)
@@ -48,11 +53,13 @@ class BoardAECEnv(AECEnv):
             raise InputError(f"screen_height must be from {game.rows} to {tallest} pixels.")
         self.game, self.screen_height = game, screen_height
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
-        self.possible_agents = list(AGENTS)
-        self.observation_spaces = {agent: contract.observation_space(game) for agent in AGENTS}
-        self.action_spaces: dict[str, Any] = {a: spaces.Discrete(game.cells) for a in AGENTS}
+        self.metadata = self.metadata | {"name": f"inarow_v{version}"}
+        self._contract = Contract(game, actions, version)
+        self.possible_agents = agents = list(AGENTS[actions])
+        self.observation_spaces = {agent: self._contract.observation_space() for agent in agents}
+        self.action_spaces = {agent: self._contract.action_space() for agent in agents}
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
-        self._dynamics, self._empty = Dynamics(game), Board(game)
+        self._dynamics, self._empty = Dynamics(self._contract), Board(game)
         self._start(self._empty)
 
     @property
@@ -74,7 +81,7 @@ class BoardAECEnv(AECEnv):
 
     def observe(self, agent: str) -> Observation:
         state = self._state
-        if AGENTS.index(agent) == self._turn:
+        if self.possible_agents.index(agent) == self._turn:
             return self._dynamics.observe(state[OWN], state[OTHER], state[LEGAL])
         return self._dynamics.observe(state[OTHER], state[OWN], 0)
 
@@ -85,14 +92,14 @@ class BoardAECEnv(AECEnv):
         if self.terminations[agent]:
             self._was_dead_step(action)
             return
-        cell = self._dynamics.cell_of(action)
-        if state[LEGAL] >> cell & 1:
+        cell = self._dynamics.cell_of(state, action)
+        if cell != NO_ACTION:
             self._state, self._turn = self._dynamics.play(state, cell), 1 - self._turn
-            self.agent_selection = AGENTS[self._turn]
+            self.agent_selection = self.possible_agents[self._turn]
             if (result := self._state[RESULT]) != ONGOING:
                 self._end({agent: result, self.agent_selection: -result})
         elif self._illegal_moves == "raise":
-            raise contract.masked_out(cell, agent)
+            raise contract.masked_out(action, agent)
         else:
             self._state = forfeited(state)
             self.infos[agent] = self.infos[agent] | {"illegal_move": True}
@@ -108,17 +115,18 @@ class BoardAECEnv(AECEnv):
 
     def _start(self, board: Board) -> None:
         self._state, self._turn = self._dynamics.state_of(board), board.ply % 2
-        self.agents, self.agent_selection = list(AGENTS), AGENTS[self._turn]
+        self.agents = agents = self.possible_agents.copy()
+        self.agent_selection = agents[self._turn]
         self._skip_agent_selection = None
-        self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0), dict.fromkeys(AGENTS, 0)
-        self.terminations = dict.fromkeys(AGENTS, False)
-        self.truncations = dict.fromkeys(AGENTS, False)
+        self.rewards, self._cumulative_rewards = dict.fromkeys(agents, 0), dict.fromkeys(agents, 0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
         self.infos = {
             agent: {"seat": seat, "illegal_move": False}
-            for agent, seat in zip(AGENTS, SEATS, strict=True)
+            for agent, seat in zip(agents, self._contract.seats, strict=True)
         }
 
     def _end(self, rewards: dict[str, int]) -> None:
         self.rewards = self.rewards | rewards
-        self.terminations = dict.fromkeys(AGENTS, True)
+        self.terminations = dict.fromkeys(self.agents, True)
         self._accumulate_rewards()

@@ -7,36 +7,68 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from inarow.agents.players.protocol import ActionKind
 from inarow.errors import InputError, suggestion
-from inarow.game.arrays import Seat
+from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import cell_name, parse_position
+from inarow.kernels.bits import bitboard_of
 
 Choice = TypeVar("Choice")
+Part = TypeVar("Part")
 
 #: "observation", the grid with the observer's marks in plane 0, and "action_mask".
 Observation: TypeAlias = dict[str, NDArray[np.int8]]
 SeatChoice: TypeAlias = Seat | Literal["random"]
-#: What a move on a masked-out cell does.
+#: What a masked-out action does.
 IllegalMoves: TypeAlias = Literal["lose", "raise"]
+#: Version 0 names the seat with a letter, and puts "observation" before "action_mask".
+Version: TypeAlias = Literal[0, 1]
 
 #: In `info["opponent_action"]`, after a step in which the opponent did not move.
 NO_ACTION = -1
 
 
-def observation_space(game: Game) -> spaces.Space[Any]:
-    return spaces.Dict(
-        observation=spaces.Box(0, 1, (*game.shape, 2), np.int8),
-        action_mask=spaces.Box(0, 1, (game.cells,), np.int8),
-    )
+class Contract:
+    """The form of an environment's actions, observations and seats."""
+
+    def __init__(self, game: Game, actions: ActionKind, version: Version) -> None:
+        self.game, self.version = game, checked("version", version, Version)
+        self.by_column = checked("actions", actions, ActionKind) == "columns"
+        if self.by_column and not game.gravity:
+            raise InputError(f'actions="columns" needs a game with gravity, which {game} lacks.')
+        #: A move on `cell` is the action `cell % action_count`.
+        self.action_count = game.columns if self.by_column else game.cells
+        #: The cells that action 0 stands for. Those of any action are `span << action`.
+        self.span = bitboard_of(range(0, game.cells, self.action_count))
+        #: `info["seat"]` for x and for o.
+        self.seats = (0, 1) if version else SEATS
+
+    def action_space(self) -> spaces.Discrete:
+        return spaces.Discrete(self.action_count)
+
+    def observation_space(self) -> spaces.Space[Any]:
+        grid = spaces.Box(0, 1, (*self.game.shape, 2), np.int8)
+        mask = spaces.Box(0, 1, (self.action_count,), np.int8)
+        return spaces.Dict(list(self.observation(grid, mask).items()))  # a list keeps its order
+
+    def observation(self, grid: Part, mask: Part) -> dict[str, Part]:
+        if self.version:
+            return {"action_mask": mask, "observation": grid}
+        return {"observation": grid, "action_mask": mask}
+
+    def outside_space(self, action: object) -> InputError:
+        last = self.action_count - 1
+        return InputError(f"An action is a whole number from 0 to {last}, not {action!r}.")
 
 
 def checked(name: str, value: Choice, choices: Any) -> Choice:
     """`value`, if the type `choices`, a Literal or a union of them, allows it."""
     allowed = [text for part in get_args(choices) for text in get_args(part) or [part]]
     if value not in allowed:
-        raise InputError(f"{name} cannot be {value!r}. {suggestion(str(value), allowed)}")
+        hint = suggestion(str(value), map(str, allowed))
+        raise InputError(f"{name} cannot be {value!r}. {hint}")
     return value
 
 
@@ -54,10 +86,6 @@ def start_board(game: Game, options: Mapping[str, Any] | None, seat: SeatChoice 
                     f"game on {cell_name(game, cell)} before the agent moves."
                 )
     return board
-
-
-def outside_space(action: object, cells: int) -> InputError:
-    return InputError(f"An action is a whole number from 0 to {cells - 1}, not {action!r}.")
 
 
 def masked_out(action: object, who: str = "The agent") -> InputError:

@@ -9,10 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.envs.contract import NO_ACTION, Observation, outside_space
-from inarow.game.arrays import ONGOING
+from inarow.envs.contract import NO_ACTION, Contract, Observation
+from inarow.game.arrays import ONGOING, Masks, Observations
 from inarow.game.board import Board
-from inarow.game.definition import Game
 from inarow.game.index import position_hash
 from inarow.game.rules import legal_moves, move_result
 from inarow.kernels.bits import bitboard_of, has_cell, random_cell, shift_down
@@ -24,6 +23,7 @@ GameState: TypeAlias = tuple[int, int, int, int, int]
 OWN, OTHER, LEGAL, LAST_MOVE, RESULT = range(5)
 
 Bytes: TypeAlias = NDArray[np.int8]
+_BYTE = np.dtype(np.int8)  # NumPy takes this sooner than the type
 
 
 def forfeited(state: GameState) -> GameState:
@@ -34,8 +34,10 @@ def forfeited(state: GameState) -> GameState:
 class Dynamics:
     """Turns one game's states into the next, and into observations."""
 
-    def __init__(self, game: Game) -> None:
-        self._game, self._cells, self._grid_shape = game, game.cells, (*game.shape, 2)
+    def __init__(self, contract: Contract) -> None:
+        self._contract, game = contract, contract.game
+        self._grid_shape = (*game.shape, 2)
+        self._cells, self._actions = game.cells, contract.action_count
         self._rules = np.array([game.rules])  # Numba takes an array sooner than a record
 
     def state_of(self, board: Board) -> GameState:
@@ -43,17 +45,20 @@ class Dynamics:
 
     def board_of(self, state: GameState) -> Board:
         own, other, _, last_move, _ = state
-        return Board(self._game, own, other, None if last_move == NO_ACTION else last_move)
+        return Board(self._contract.game, own, other, None if last_move == NO_ACTION else last_move)
 
-    def cell_of(self, action: Any) -> int:
-        """An action of any integer type as a Python int. One outside the action space raises."""
+    def cell_of(self, state: GameState, action: Any) -> int:
+        """The cell that an action of any integer type marks, or NO_ACTION if it is masked out.
+
+        An action outside the space raises.
+        """
         try:
-            cell = operator.index(action)
+            number = operator.index(action)
         except TypeError:
-            cell = NO_ACTION
-        if not 0 <= cell < self._cells:
-            raise outside_space(action, self._cells)
-        return cell
+            number = NO_ACTION
+        if not 0 <= number < self._actions:
+            raise self._contract.outside_space(action)
+        return (state[LEGAL] & self._contract.span << number).bit_length() - 1
 
     def play(self, state: GameState, cell: int) -> GameState:
         """The state after a legal move."""
@@ -67,17 +72,23 @@ class Dynamics:
         The reply is a hash of `seed` and the position, so one seed serves a whole game.
         """
         own, other, _, _, _ = state
-        grid, mask = np.empty(self._grid_shape, np.int8), np.empty(self._cells, np.int8)
+        grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         state = _play_against_random(self._rules, own, other, cell, seed, grid, mask)
-        return state, {"observation": grid, "action_mask": mask}
+        return state, self._contract.observation(grid, mask)
 
     def play_at_random(self, state: GameState, rng: np.random.Generator) -> GameState:
         return self.play(state, random_cell(state[LEGAL], rng.random()))
 
     def observe(self, own: int, other: int, legal: int) -> Observation:
-        grid, mask = np.empty(self._grid_shape, np.int8), np.empty(self._cells, np.int8)
+        grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         _fill(grid, mask, own, other, legal)
-        return {"observation": grid, "action_mask": mask}
+        return self._contract.observation(grid, mask)
+
+    def observe_as_player(self, state: GameState) -> tuple[Observations, Masks]:
+        """What `Player.act` takes: a batch of one, with a mask of cells whatever the actions."""
+        grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._cells, _BYTE)
+        _fill(grid, mask, state[OWN], state[OTHER], state[LEGAL])
+        return grid[None], mask[None]
 
 
 @no_alloc_kernel
@@ -102,9 +113,11 @@ def _play_against_random(
 
 @no_alloc_kernel
 def _fill(grid: Bytes, mask: Bytes, own: int, other: int, legal: int) -> None:
+    """Write an observation. The mask has a place for each cell, or else for each column."""
     rows, columns, _ = grid.shape
+    mask[:] = 0
     for row in range(rows):
         for column in range(columns):
             cell = row * columns + column
             grid[row, column, 0], grid[row, column, 1] = has_cell(own, cell), has_cell(other, cell)
-            mask[cell] = has_cell(legal, cell)
+            mask[cell if len(mask) > columns else column] |= has_cell(legal, cell)

@@ -7,9 +7,17 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import Player
+from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
-from inarow.envs.contract import NO_ACTION, IllegalMoves, Observation, SeatChoice, checked
+from inarow.envs.contract import (
+    NO_ACTION,
+    Contract,
+    IllegalMoves,
+    Observation,
+    SeatChoice,
+    Version,
+    checked,
+)
 from inarow.envs.dynamics import (
     LAST_MOVE,
     LEGAL,
@@ -20,51 +28,57 @@ from inarow.envs.dynamics import (
     GameState,
     forfeited,
 )
+from inarow.envs.opponents import HasOpponents, Opponent, Opponents, ask
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
-from inarow.game import batch
-from inarow.game.arrays import LOSS, ONGOING, SEATS, Seat
+from inarow.game.arrays import LOSS, ONGOING, SEATS
 from inarow.game.board import Board
 from inarow.game.definition import Game
 
 
-class BoardEnv(gym.Env[Observation, Any]):
+class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
     """A step is the agent's move and the opponent's reply; the last one's reward is +1, 0 or -1.
 
-    With no `opponent`, the replies are uniformly random. A move on a masked-out cell loses the
-    game, or raises if `illegal_moves` is "raise".
+    A masked-out action loses the game, or raises if `illegal_moves` is "raise".
 
     >>> from inarow.game.notation import parse_game
-    >>> env = BoardEnv(parse_game("3x3"))
+    >>> env = BoardEnv(parse_game("3x3"), {"random": 1, "perfect": 3})
     >>> observation, info = env.reset(seed=0, options={"position": "xx./oo./..."})
     >>> observation["action_mask"].tolist()
     [0, 0, 1, 0, 0, 1, 1, 1, 1]
     >>> env.step(2)[1:]
-    (1.0, True, False, {'seat': 'x', 'opponent_action': -1, 'illegal_move': False})
+    (1.0, True, False, {'seat': 0, 'opponent_action': -1, 'illegal_move': False, 'opponent': 1})
     """
 
     metadata = RENDERING_METADATA
     render_mode: RenderMode | None
+    # Drawn for each game:
+    _opponent: Opponent
+    _info: dict[str, Any]
+    _reply_seed: int
 
     def __init__(
         self,
         game: Game,
-        opponent: Player | None = None,
+        opponent: Opponents = "random",
         *,
         seat: SeatChoice = "x",
+        actions: ActionKind = "cells",
         illegal_moves: IllegalMoves = "lose",
         render_mode: RenderMode | None = None,
+        learner: str | None = None,
+        version: Version = 1,
     ) -> None:
-        self.game, self.opponent = game, opponent
-        self.observation_space = contract.observation_space(game)
-        self.action_space = gym.spaces.Discrete(game.cells)
+        self.game, self._learner = game, learner
+        self._contract = Contract(game, actions, version)
+        self.observation_space = self._contract.observation_space()
+        self.action_space = self._contract.action_space()
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
         self._seat_choice = checked("seat", seat, SeatChoice)
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
-        self._dynamics = Dynamics(game)
+        self._dynamics = Dynamics(self._contract)
         self._empty = self._dynamics.state_of(contract.start_board(game, None, seat))
-        self._seat: Seat = "x"
-        self._game_seed = 0
         self._state = forfeited(self._empty)  # no move is legal until `reset`
+        self.set_opponent(opponent)
 
     @property
     def board(self) -> Board:
@@ -83,34 +97,45 @@ class BoardEnv(gym.Env[Observation, Any]):
         rng, seat = self.np_random, self._seat_choice
         if seat == "random":
             seat = SEATS[rng.random() < 0.5]
+        drawn = self._mix.draw_one(rng)
+        opponent, opening = self._mix.opponents[drawn], NO_ACTION
         if seat != first:
-            state = self._reply(state)
-        self._seat, self._state, self._game_seed = seat, state, int(rng.random() * 2**53)
+            state = self._reply(opponent, state)
+            opening = state[LAST_MOVE] % self._contract.action_count
+        self._opponent, self._state = opponent, state
+        self._info = {
+            "seat": self._contract.seats[seat == "o"],
+            "opponent_action": NO_ACTION,
+            "illegal_move": False,
+        }
+        if self._contract.version:
+            self._info["opponent"] = drawn
+        self._seed_replies()
         if self.render_mode == "human":
             self.render()
-        info = {"seat": seat, "opponent_action": state[LAST_MOVE], "illegal_move": False}
-        return self._observe(state), info
+        return self._observe(state), self._info | {"opponent_action": opening}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         state = self._state
         if not state[LEGAL]:
             raise ResetNeeded("No game is in progress: call reset() before step().")
-        cell = self._dynamics.cell_of(action)
-        if not state[LEGAL] >> cell & 1:
-            return self._forfeit(cell)
-        if self.opponent is None:
-            state, observation = self._dynamics.play_against_random(state, cell, self._game_seed)
+        cell = self._dynamics.cell_of(state, action)
+        if cell == NO_ACTION:
+            return self._forfeit(action)
+        if self._opponent is None:
+            if self._np_random is not self._seeded_from:  # a copy was given its own generator
+                self._seed_replies()
+            state, observation = self._dynamics.play_against_random(state, cell, self._reply_seed)
         else:
             state, observation = self._play_against_opponent(state, cell)
         _, _, legal, last_move, result = self._state = state
-        if last_move == cell:
-            reply, reward = NO_ACTION, result
-        else:
-            reply, reward = last_move, 0 if legal else -result
+        info = self._info.copy()
+        if last_move != cell:
+            info["opponent_action"] = last_move % self._contract.action_count
+            result = -result
         if self.render_mode == "human":
             self.render()
-        info = {"seat": self._seat, "opponent_action": reply, "illegal_move": False}
-        return observation, float(reward), not legal, False, info
+        return observation, 0.0 if legal else float(result), not legal, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal moves, under the name that sb3-contrib's MaskablePPO asks for."""
@@ -119,31 +144,34 @@ class BoardEnv(gym.Env[Observation, Any]):
     def render(self) -> Any:
         return render(self.board, self.render_mode)
 
+    def _seed_replies(self) -> None:
+        """One draw serves all random replies of a game: a draw for each would slow every step."""
+        self._seeded_from = rng = self.np_random
+        self._reply_seed = int(rng.random() * 2**53)
+
     def _observe(self, state: GameState) -> Observation:
         return self._dynamics.observe(state[OWN], state[OTHER], state[LEGAL])
 
-    def _forfeit(self, cell: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def _forfeit(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._illegal_moves == "raise":
-            raise contract.masked_out(cell)
+            raise contract.masked_out(action)
         self._state = forfeited(self._state)
         if self.render_mode == "human":
             self.render()
-        info = {"seat": self._seat, "opponent_action": NO_ACTION, "illegal_move": True}
+        info = self._info | {"illegal_move": True}
         return self._observe(self._state), float(LOSS), True, False, info
 
     def _play_against_opponent(self, state: GameState, cell: int) -> tuple[GameState, Observation]:
         state = self._dynamics.play(state, cell)
         if state[RESULT] != ONGOING:
             return state, self._dynamics.observe(state[OTHER], state[OWN], 0)
-        state = self._reply(state)
+        state = self._reply(self._opponent, state)
         return state, self._observe(state)
 
-    def _reply(self, state: GameState) -> GameState:
-        if self.opponent is None:
+    def _reply(self, opponent: Opponent, state: GameState) -> GameState:
+        if opponent is None:
             return self._dynamics.play_at_random(state, self.np_random)
-        grid, mask = self._observe(state).values()
-        actions = self.opponent.act(grid[None], mask[None], self.np_random)
-        cell = batch.as_actions(actions, 1).item()
-        if not (0 <= cell < len(mask) and state[LEGAL] >> cell & 1):
+        cell = ask(opponent, *self._dynamics.observe_as_player(state), self.np_random).item()
+        if not (0 <= cell < self.game.cells and state[LEGAL] >> cell & 1):
             raise contract.masked_out(cell, "The opponent")
         return self._dynamics.play(state, cell)

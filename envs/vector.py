@@ -3,51 +3,41 @@
 from collections.abc import Sequence
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from inarow.agents.players.protocol import Player
+from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
-from inarow.envs.contract import NO_ACTION, IllegalMoves, Observation, SeatChoice, checked
+from inarow.envs.autoreset import FinalObservations, as_autoreset_mode
+from inarow.envs.contract import (
+    NO_ACTION,
+    Contract,
+    IllegalMoves,
+    Observation,
+    SeatChoice,
+    Version,
+    checked,
+)
+from inarow.envs.games import AGENT, OPPONENT, Cells, Flags, Games
+from inarow.envs.opponents import HasOpponents, Opponent, Opponents, ask
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import LOSS, ONGOING, SEATS, Actions, Positions, Results, for_other_side
+from inarow.game.arrays import LOSS, ONGOING, SEATS, Actions
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.encoding import grids, masks_of
-from inarow.game.rules import Rules, legal_moves, move_result
-from inarow.kernels.bits import count_cells, has_cell
-from inarow.kernels.jit import kernel, no_alloc_kernel
 
 MAX_ENVS = 2**22
 
-Flags = NDArray[np.bool_]
 
+class BoardVectorEnv(HasOpponents, VectorEnv):
+    """`num_envs` games under the contract of `BoardEnv`, with one call to each opponent a turn.
 
-class _Games:
-    """The state of every game, as its agent sees it. A step works on a copy, in case it fails."""
-
-    def __init__(self, count: int) -> None:
-        self.marks = batch.empty_positions(count)  # the agent's, then the opponent's
-        self.results = np.full(count, LOSS, np.int8)
-        self.seats = np.zeros(count, np.int8)
-        self.last_moves = np.full(count, NO_ACTION)
-
-    def copy(self) -> "_Games":
-        games = _Games(0)
-        vars(games).update({name: array.copy() for name, array in vars(self).items()})
-        return games
-
-
-class BoardVectorEnv(VectorEnv):
-    """`num_envs` games under the contract of `BoardEnv`, with one call to the opponent a step.
-
-    The step after a game's last ignores its action and starts a game on the empty board.
+    `autoreset_mode` is any of Gymnasium's. By default, the step after a game's last ignores its
+    action and starts a game on the empty board.
 
     >>> from inarow.game.notation import parse_game
     >>> envs = BoardVectorEnv(2, parse_game("3x3"))
@@ -63,35 +53,51 @@ class BoardVectorEnv(VectorEnv):
         self,
         num_envs: int,
         game: Game,
-        opponent: Player | None = None,
+        opponent: Opponents = "random",
         *,
         seat: SeatChoice = "x",
+        actions: ActionKind = "cells",
         illegal_moves: IllegalMoves = "lose",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: RenderMode | None = None,
+        learner: str | None = None,
+        version: Version = 1,
     ) -> None:
         if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MAX_ENVS):
             raise InputError(f"num_envs must be from 1 to {MAX_ENVS:,}, not {num_envs!r}.")
-        self.num_envs, self.game, self.opponent = int(num_envs), game, opponent
-        self.single_observation_space = contract.observation_space(game)
-        self.single_action_space = gym.spaces.Discrete(game.cells)
+        self.num_envs, self.game, self._learner = int(num_envs), game, learner
+        self._contract = Contract(game, actions, version)
+        self.single_observation_space = self._contract.observation_space()
+        self.single_action_space = self._contract.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.autoreset_mode = as_autoreset_mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
         self._seat_choice = checked("seat", seat, SeatChoice)
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
         self._empty = contract.start_board(game, None, seat)
-        self._games: _Games | None = None
+        self._unstarted = Games(self._contract, self.num_envs, as_o=seat == "o")
+        self._games: Games | None = None
+        #: Those of the mix, and then earlier ones that had games to finish.
+        self._opponents: list[Opponent] = []
+        self.set_opponent(opponent)
 
     @property
     def boards(self) -> list[Board]:
         """The present positions."""
-        games, boards = self._started_games(), []
-        for marks, seat, last in zip(games.marks, games.seats, games.last_moves, strict=True):
-            own, other = marks.tolist()
-            if Board(self.game, own, other).seat != SEATS[seat]:
-                own, other = other, own
-            boards.append(Board(self.game, own, other, None if last == NO_ACTION else int(last)))
-        return boards
+        return [self._started_games().board(index) for index in range(self.num_envs)]
+
+    def set_opponent(self, opponent: Opponents) -> None:
+        super().set_opponent(opponent)
+        opponents = self._mix.opponents.copy()
+        if (games := self._games) is not None:
+            playing = games.results == ONGOING
+            kept, places = np.unique(games.opponents[playing], return_inverse=True)
+            games.opponents[~playing] = games.drawn[~playing] = 0
+            games.opponents[playing] = len(opponents) + places
+            opponents += [self._opponents[place] for place in kept]
+        self._opponents = opponents
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
@@ -101,134 +107,133 @@ class BoardVectorEnv(VectorEnv):
         All games share one random stream, so a list of seeds counts as one seed.
         """
         board = contract.start_board(self.game, options, self._seat_choice)
+        starting = np.ones(self.num_envs, bool)
         if options and "reset_mask" in options:
-            games, starting = self._started_games().copy(), np.asarray(options["reset_mask"])
+            starting = np.array(options["reset_mask"])
             if starting.dtype != bool or starting.shape != (self.num_envs,):
                 raise InputError(f"reset_mask must be an array of {self.num_envs} booleans.")
-        else:
-            games, starting = _Games(self.num_envs), np.ones(self.num_envs, bool)
+        games = (self._unstarted if starting.all() else self._started_games()).copy()
         if isinstance(seed, Sequence):
             seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         super().reset(seed=seed)
-        replying = np.zeros(self.num_envs, bool)
-        self._start(games, starting, board, replying)
-        return self._finish_turn(games, replying, illegal=np.zeros(self.num_envs, bool))
+        self._start(games, starting, board, opening := self._nowhere())
+        replies = self._reply(games, opening)
+        self._keep(games)
+        return games.observe(), self._infos(games, replies, illegal=self._nowhere())
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[Observation, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
-        games, cells = self._started_games().copy(), batch.as_actions(actions, self.num_envs)
-        starting = games.results != ONGOING
-        illegal = _agents_move(self.game.rules, games.marks, games.results, games.last_moves, cells)
-        if illegal.any():
-            self._check_illegal(cells[illegal])
+        games = self._started_games().copy()  # so that a step that raises changes nothing
+        ended_before = games.results != ONGOING
+        if self.autoreset_mode is AutoresetMode.DISABLED and ended_before.any():
+            raise ResetNeeded(
+                f"Game {ended_before.argmax()} is over, and autoreset is disabled: "
+                "call reset(options={'reset_mask': terminated}) before step()."
+            )
+        illegal = self._move(games, batch.as_actions(actions, self.num_envs))
         replying = games.results == ONGOING
-        self._start(games, starting, self._empty, replying)
-        observations, infos = self._finish_turn(games, replying, illegal)
+        if self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            self._start(games, ended_before, self._empty, replying)
+        replies = self._reply(games, replying)
         terminated = games.results != ONGOING
         rewards = (games.results * terminated).astype(np.float32)
-        return observations, rewards, terminated, np.zeros(self.num_envs, bool), infos
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and terminated.any():
+            infos = self._restart_at_once(games, terminated, replies, illegal)
+        else:
+            infos = self._infos(games, replies, illegal)
+        self._keep(games)
+        return games.observe(), rewards, terminated, self._nowhere(), infos
 
     def action_masks(self) -> Flags:
-        """(num_envs, cells): the legal moves."""
-        return self._masks(self._started_games()).view(bool)
+        """(num_envs, actions): the legal moves."""
+        return self._started_games().masks().view(bool)
 
     def render(self) -> Any:
         return self.render_mode and tuple(render(board, self.render_mode) for board in self.boards)
 
-    def _started_games(self) -> _Games:
+    def _started_games(self) -> Games:
         if self._games is None:
             raise ResetNeeded("No games are in progress: call reset() first.")
         return self._games
 
-    def _check_illegal(self, actions: Actions) -> None:
-        outside = actions[(actions < 0) | (actions >= self.game.cells)]
-        if len(outside):
-            raise contract.outside_space(int(outside[0]), self.game.cells)
-        if self._illegal_moves == "raise":
-            raise contract.masked_out(actions[0])
-
-    def _start(self, games: _Games, starting: Flags, board: Board, replying: Flags) -> None:
-        """Put the `starting` games at `board`, and add those the opponent opens to `replying`."""
-        chosen = np.flatnonzero(starting)
-        if self._seat_choice == "random":
-            games.seats[chosen] = self.np_random.random(len(chosen)) < 0.5
-        else:
-            games.seats[chosen] = SEATS.index(self._seat_choice)
-        games.results[chosen], games.last_moves[chosen] = ONGOING, NO_ACTION
-        _place(games.marks, games.seats, chosen, board.own, board.other, replying)
-
-    def _finish_turn(
-        self, games: _Games, replying: Flags, illegal: Flags
-    ) -> tuple[Observation, dict[str, Any]]:
-        """Let the opponent move where it is `replying`, and make `games` the present state."""
-        chosen, replies = np.flatnonzero(replying), np.full(self.num_envs, NO_ACTION)
-        if len(chosen):
-            positions = _turned_round(games.marks, chosen)
-            cells = self._opponent_moves(positions)
-            results = batch.play(self.game, positions, cells)
-            _put_back(games.marks, games.results, chosen, positions, results)
-            replies[chosen] = games.last_moves[chosen] = cells
+    def _keep(self, games: Games) -> None:
         self._games = games
         if self.render_mode == "human":
             self.render()
-        seats = np.array(SEATS, object).take(games.seats)
-        infos = {"seat": seats, "opponent_action": replies, "illegal_move": illegal}
-        infos |= {f"_{key}": np.ones(self.num_envs, bool) for key in infos}  # all games have all
-        planes = grids(games.marks, *self.game.shape)
-        return {"observation": planes, "action_mask": self._masks(games)}, infos
 
-    def _opponent_moves(self, positions: Positions) -> Actions:
-        if self.opponent is None:
-            return batch.random_moves(self.game, positions, self.np_random)
-        return self.opponent.act(*batch.observe(self.game, positions), self.np_random)
+    def _start(self, games: Games, starting: Flags, board: Board, replying: Flags) -> None:
+        """As `Games.start`, after drawing seats and opponents."""
+        if self._seat_choice == "random":
+            chosen = starting.nonzero()[0]
+            games.as_o[chosen] = self.np_random.random(len(chosen)) < 0.5
+        if len(self._opponents) > 1:
+            chosen = starting.nonzero()[0]
+            drawn = self._mix.draw(self.np_random, len(chosen))
+            games.drawn[chosen] = games.opponents[chosen] = drawn
+        games.start(starting, board, replying)
 
-    def _masks(self, games: _Games) -> NDArray[np.int8]:
-        legal = batch.legal_bitboards(self.game.rules, games.marks) * (games.results == ONGOING)
-        return masks_of(legal, self.game.cells)
+    def _restart_at_once(
+        self, games: Games, ended: Flags, replies: Cells, illegal: Flags
+    ) -> dict[str, Any]:
+        """Start the `ended` games anew, and return infos that also say how they ended."""
+        final = {
+            "final_obs": FinalObservations(games.observe()),
+            "final_info": self._infos(games, replies, illegal, held_for=ended),
+        }
+        self._start(games, ended, self._empty, opening := self._nowhere())
+        replies = np.where(ended, self._reply(games, opening), replies)
+        return self._infos(games, replies, self._nowhere()) | self._paired(final, ended)
 
+    def _move(self, games: Games, actions: Actions) -> Flags:
+        """Make the agents' moves, and return which of them forfeit."""
+        cells, illegal = games.agents_cells(actions)
+        games.play(AGENT, cells)
+        if illegal.any():
+            refused = actions[illegal]
+            if len(outside := refused[(refused < 0) | (refused >= self._contract.action_count)]):
+                raise self._contract.outside_space(int(outside[0]))
+            if self._illegal_moves == "raise":
+                raise contract.masked_out(refused[0])
+            games.results[illegal] = LOSS
+        return illegal
 
-@kernel
-def _agents_move(
-    rules: Rules, marks: Positions, results: Results, last_moves: Actions, actions: Actions
-) -> Flags:
-    """Move in each unfinished game, and return which moves were not legal: those lose."""
-    illegal = np.zeros(len(marks), np.bool_)
-    for index in range(len(marks)):
-        if results[index] != ONGOING:
-            continue
-        own, other, cell = marks[index, 0], marks[index, 1], actions[index]
-        if 0 <= cell < rules.cells and has_cell(legal_moves(rules, own | other), cell):
-            results[index] = move_result(rules, own, other, cell)
-            marks[index, 0], last_moves[index] = own | 1 << cell, cell
+    def _reply(self, games: Games, replying: Flags) -> Cells:
+        """Let the opponents move where they are `replying`."""
+        cells = np.full(self.num_envs, NO_ACTION, np.int8)
+        for place, opponent in enumerate(self._opponents):
+            theirs = replying & (games.opponents == place) if len(self._opponents) > 1 else replying
+            chosen = theirs.nonzero()[0]
+            if opponent is None:
+                games.pick_at_random(chosen, self.np_random, cells)
+            elif len(chosen):
+                positions = games.opponents_positions(chosen)
+                moves = ask(opponent, *batch.observe(self.game, positions), self.np_random)
+                cells[chosen] = batch.legal_actions(self.game, positions, moves)
+        games.play(OPPONENT, cells)
+        return cells
+
+    def _infos(
+        self, games: Games, replies: Cells, illegal: Flags, held_for: Flags | bool = True
+    ) -> dict[str, Any]:
+        if self._contract.by_column:
+            replies = np.fmod(replies, self.game.columns)  # unlike %, it keeps NO_ACTION
+        seats = games.as_o.astype(np.int64)
+        infos = {
+            "seat": seats,
+            "opponent_action": replies.astype(np.int64),
+            "illegal_move": illegal,
+        }
+        if self._contract.version:
+            infos["opponent"] = games.drawn.astype(np.int64)
         else:
-            results[index], illegal[index] = LOSS, True
-    return illegal
+            infos["seat"] = np.array(SEATS, object).take(seats)
+        return self._paired(infos, held_for)
 
+    def _paired(self, infos: dict[str, Any], held_for: Flags | bool) -> dict[str, Any]:
+        """Gymnasium pairs each key with a `_key`, which marks the games that it holds for."""
+        flags = np.full((len(infos), self.num_envs), held_for)
+        return infos | {f"_{key}": flags[row] for row, key in enumerate(infos)}
 
-@no_alloc_kernel
-def _place(
-    marks: Positions, seats: Any, chosen: Any, own: int, other: int, replying: Flags
-) -> None:
-    seat_to_move = count_cells(own | other) % 2
-    for index in chosen:
-        replying[index] = waits = seats[index] != seat_to_move
-        marks[index, 0], marks[index, 1] = (other, own) if waits else (own, other)
-
-
-@kernel
-def _turned_round(marks: Positions, chosen: NDArray[np.int64]) -> Positions:
-    """The `chosen` games as the opponent sees them."""
-    positions = np.empty((len(chosen), 2), np.int64)
-    for place, index in enumerate(chosen):
-        positions[place, 0], positions[place, 1] = marks[index, 1], marks[index, 0]
-    return positions
-
-
-@no_alloc_kernel
-def _put_back(
-    marks: Positions, results: Results, chosen: Any, positions: Positions, theirs: Results
-) -> None:
-    """Record the opponent's moves in the `chosen` games."""
-    for place, index in enumerate(chosen):
-        marks[index, 1], results[index] = positions[place, 1], for_other_side(theirs[place])
+    def _nowhere(self) -> Flags:
+        return np.zeros(self.num_envs, bool)

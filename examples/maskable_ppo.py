@@ -16,7 +16,7 @@ FILE = "maskable_ppo.zip"
 
 def train(steps):
     settings = {"game": "3x3", "opponent": "random", "seat": "random"}
-    envs = make_vec_env("inarow:inarow/Board-v0", n_envs=32, seed=0, env_kwargs=settings)
+    envs = make_vec_env("inarow:inarow/Board-v1", n_envs=32, seed=0, env_kwargs=settings)
     model = MaskablePPO(
         "MultiInputPolicy", envs, learning_rate=2e-3, n_steps=64, batch_size=512, seed=0
     )

@@ -1,7 +1,7 @@
 """Rules-blind reinforcement learning on tic-tac-toe and its larger relatives.
 
 The names in `__init__.pyi` are the public interface. They load on first use, so that importing the
-package is light; importing it also registers the Gymnasium environment `inarow/Board-v0`.
+package is light; importing it also registers the Gymnasium environment `inarow/Board-v1`.
 """
 
 from pathlib import Path
@@ -15,13 +15,15 @@ __version__ = "0.1.0"
 if not (Path(__file__).parent / "envs").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
-gymnasium.register(
-    "inarow/Board-v0",
-    entry_point="inarow.registration:make_env",
-    vector_entry_point="inarow.registration:make_vector_env",
-    # The environment checks its own use, and wrappers would hide its `action_masks`.
-    order_enforce=False,
-    disable_env_checker=True,
-)
+for _version in 0, 1:
+    gymnasium.register(
+        f"inarow/Board-v{_version}",
+        entry_point="inarow.registration:make_env",
+        vector_entry_point="inarow.registration:make_vector_env",
+        kwargs={"version": _version},
+        # The environment checks its own use, and wrappers would hide its `action_masks`.
+        order_enforce=False,
+        disable_env_checker=True,
+    )
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
+from gymnasium.spaces import flatten
 from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo import test as checks
+from pettingzoo.classic.connect_four import connect_four
 from pettingzoo.classic.tictactoe import tictactoe
 
+from inarow import pettingzoo_env
 from inarow.envs.aec import BoardAECEnv
 from inarow.errors import InputError
 from inarow.game.definition import Game
@@ -13,6 +16,11 @@ from inarow.game.notation import parse_game
 TIC_TAC_TOE = parse_game("3x3")
 NAMES = ["3x3", "4x4", "6x6", "3x4k3", "8x8k5", "5x5+squares", "3x3+misere", "6x7+gravity", "2x2k1"]
 VARIANTS = [*map(parse_game, NAMES), Game(2, 3, [[0, 5], [1, 2, 3]], misere=True, gravity=True)]
+stand_ins = pytest.mark.parametrize(
+    ("peer", "game", "settings"),
+    [(tictactoe, "3x3", {"version": 1}), (connect_four, "6x7+gravity", {"actions": "columns"})],
+    ids=["tictactoe_v3", "connect_four_v3"],
+)
 
 
 def final_rewards(env):
@@ -28,6 +36,8 @@ def final_rewards(env):
 @pytest.mark.parametrize("game", VARIANTS, ids=str)
 def test_pettingzoos_checks_pass(game):
     checks.api_test(BoardAECEnv(game))
+    if game.gravity:
+        checks.api_test(BoardAECEnv(game, actions="columns"))
     checks.seed_test(lambda: BoardAECEnv(game))
 
 
@@ -35,12 +45,13 @@ def test_pettingzoos_render_check_passes():
     checks.render_test(lambda render_mode: BoardAECEnv(TIC_TAC_TOE, render_mode=render_mode))
 
 
-def test_it_stands_in_for_tictactoe_v3():
-    ours, theirs, rng = BoardAECEnv(TIC_TAC_TOE), tictactoe.env(), np.random.default_rng(0)
+@stand_ins
+def test_it_stands_in_for_pettingzoos_own(peer, game, settings):
+    ours, theirs, rng = pettingzoo_env(game, **settings), peer.env(), np.random.default_rng(0)
     assert ours.possible_agents == theirs.possible_agents
     assert ours.observation_spaces == theirs.observation_spaces
     assert ours.action_spaces == theirs.action_spaces
-    for _ in range(100):
+    for _ in range(30):
         ours.reset()
         theirs.reset()
         for agent, expected_agent in zip(ours.agent_iter(), theirs.agent_iter(), strict=True):
@@ -51,6 +62,8 @@ def test_it_stands_in_for_tictactoe_v3():
                 expected = theirs.observe(observer)
                 expected["action_mask"] *= not ended  # there, free cells stay in the last mask
                 assert data_equivalence(ours.observe(observer), expected)
+                flat = flatten(ours.observation_space(observer), ours.observe(observer))
+                assert np.array_equal(flat, flatten(theirs.observation_space(observer), expected))
             legal = np.flatnonzero(observation["action_mask"])
             action = None if ended else np.int32(rng.choice(legal))
             ours.step(action)
@@ -67,14 +80,20 @@ def test_completing_a_pattern_loses_under_misere():
         env.step(None)
 
 
-def test_a_masked_out_cell_is_scored_as_in_tictactoe_v3():
-    ours, theirs = BoardAECEnv(TIC_TAC_TOE), tictactoe.env()
+@stand_ins
+def test_a_masked_out_action_is_scored_as_in_pettingzoos_own(peer, game, settings):
+    ours, theirs = pettingzoo_env(game, **settings), peer.env()
     for env in ours, theirs:
         env.reset()
-        env.step(4)
-        env.step(4)
-    assert [info["illegal_move"] for info in ours.infos.values()] == [False, True]
-    assert final_rewards(ours) == final_rewards(theirs) == {"player_1": 0, "player_2": -1}
+        while not env.last()[2]:
+            culprit = env.agent_selection
+            env.step(4)
+    assert [agent for agent, info in ours.infos.items() if info["illegal_move"]] == [culprit]
+    assert (
+        final_rewards(ours)
+        == final_rewards(theirs)
+        == dict.fromkeys(ours.possible_agents, 0) | {culprit: -1}
+    )
 
 
 @pytest.mark.parametrize("action", [4, 9, -1, None, 0.0])

@@ -10,12 +10,13 @@ import inarow
 from inarow.envs.vector import BoardVectorEnv
 from tests.envs.players import LowestCell
 
-ID = "inarow/Board-v0"
+ID = "inarow/Board-v1"
 SETTINGS = [
     {"seat": "x"},
     {"seat": "o"},
     {"seat": "random", "game": "4x5+gravity", "opponent": "minimax:easy"},
     {"seat": "o", "game": "3x3+misere", "opponent": "perfect"},
+    {"game": "6x7+gravity", "actions": "columns", "opponent": {"random": 1, "minimax:easy": 1}},
 ]
 
 
@@ -50,7 +51,7 @@ def test_a_game_and_an_opponent_can_be_objects():
     env = gym.make(ID, game=inarow.Game(1, 4, [[0, 1]]), opponent=LowestCell(), seat="o")
     assert env.reset()[1]["opponent_action"] == 0
     assert env.step(3)[1:3] == (-1, True)
-    with pytest.raises(inarow.InputError, match="An opponent is player text"):
+    with pytest.raises(inarow.InputError, match="3 is not a player"):
         gym.make(ID, opponent=3)
 
 

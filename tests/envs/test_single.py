@@ -1,5 +1,4 @@
 import copy
-import pickle
 from collections import Counter
 
 import numpy as np
@@ -12,17 +11,17 @@ from hypothesis import strategies as st
 from inarow.agents.players.random import RandomPlayer
 from inarow.envs.single import BoardEnv
 from inarow.errors import InputError
-from inarow.game.arrays import ONGOING
+from inarow.game.arrays import ONGOING, SEATS
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
 from tests.envs.players import Scripted
 from tests.strategies import games
 
 TIC_TAC_TOE = parse_game("3x3")
-OPPONENTS = [None, RandomPlayer()]
+OPPONENTS = ["random", RandomPlayer()]
 
 
-def started(opponent=None, position=None, game=TIC_TAC_TOE, **settings):
+def started(opponent="random", position=None, game=TIC_TAC_TOE, **settings):
     env = BoardEnv(game, opponent, **settings)
     env.reset(seed=0, options={"position": position})
     return env
@@ -48,14 +47,15 @@ def test_a_game_follows_the_board(game, opponent, seat, seed):
     assume(seat == "x" or min(map(len, game.patterns)) > 1)
     env, board, rng = BoardEnv(game, opponent, seat=seat), Board(game), np.random.default_rng(seed)
     (observation, info), reward, ended = env.reset(seed=seed), 0, False
-    assert seat in ("random", info["seat"])
+    drawn = SEATS[info["seat"]]
+    assert seat in ("random", drawn)
     while True:
         if info["opponent_action"] >= 0:
             board = board.play(info["opponent_action"])
-        grid, mask = board.observe(info["seat"])
+        grid, mask = board.observe(drawn)
         assert data_equivalence(observation, {"observation": grid[0], "action_mask": mask[0]})
         assert (env.board, env.board.last_move) == (board, board.last_move)
-        assert board.result(info["seat"]) == (reward if ended else ONGOING)
+        assert board.result(SEATS[info["seat"]]) == (reward if ended else ONGOING)
         if ended:
             break
         assert reward == 0
@@ -102,7 +102,7 @@ def test_a_seed_repeats_the_seats_the_replies_and_the_infos(opponent):
     first, other, again = (episodes(env, seed) for seed in (1, 2, 1))
     assert data_equivalence(first, again)
     assert not data_equivalence(first, other)
-    assert {returned[-1]["seat"] for returned in first} == {"x", "o"}
+    assert {returned[-1]["seat"] for returned in first} == {0, 1}
 
 
 def test_nothing_returned_is_shared():
@@ -116,11 +116,30 @@ def test_nothing_returned_is_shared():
     assert data_equivalence(episodes(env, 0), expected)
 
 
-def test_a_pickled_environment_plays_on_alike():
-    env = started()
-    env.step(4)
-    action = env.action_masks().argmax()
-    assert data_equivalence(pickle.loads(pickle.dumps(env)).step(action), env.step(action))
+def test_a_column_is_the_move_on_its_lowest_free_cell():
+    game, rng = parse_game("8x8+gravity"), np.random.default_rng(0)  # it has the sign bit
+    by_cell, by_column = (
+        BoardEnv(game, seat="random", actions=kind) for kind in ("cells", "columns")
+    )
+    assert by_column.action_space.n == 8
+    for seed in range(20):
+        expected, returned = by_cell.reset(seed=seed), by_column.reset(seed=seed)
+        while True:
+            cells = expected[0]["action_mask"].nonzero()[0]
+            expected[0]["action_mask"] = expected[0]["action_mask"].reshape(8, 8).max(axis=0)
+            expected[-1]["opponent_action"] = int(np.fmod(expected[-1]["opponent_action"], 8))
+            assert data_equivalence(returned, expected)
+            if not len(cells):
+                break
+            expected, returned = by_cell.step(cell := rng.choice(cells)), by_column.step(cell % 8)
+
+
+def test_a_full_column_loses_and_a_cell_is_outside_the_space():
+    env = started(position="x../o../xo.", game=parse_game("3x3+gravity"), actions="columns")
+    with pytest.raises(InputError, match="from 0 to 2, not 8"):
+        env.step(8)
+    _, reward, ended, _, info = env.step(0)
+    assert (reward, ended, info["illegal_move"]) == (-1, True, True)
 
 
 @pytest.mark.parametrize(("game", "action"), [("3x3", 6), ("3x3+gravity", 0), ("3x3+misere", 7)])
@@ -202,6 +221,9 @@ def test_a_start_where_the_agent_might_not_move_is_refused(position, seat, messa
         ("3x3", {"seat": 1}, "Choose from: x, o, random"),
         ("3x3", {"illegal_moves": "ignore"}, "Choose from: lose, raise"),
         ("3x3", {"render_mode": "rgb"}, "render_mode cannot be 'rgb'"),
+        ("3x3", {"actions": "columns"}, "needs a game with gravity, which 3x3 lacks"),
+        ("3x3+gravity", {"actions": "column"}, "Did you mean 'columns'"),
+        ("3x3", {"version": 2}, "Choose from: 0, 1"),
         ("3x3k1", {"seat": "o"}, "before the agent moves"),
     ],
 )

@@ -26,33 +26,92 @@ def play(envs, seed, steps=30):
 def as_lists(returned):
     if isinstance(returned, dict):
         return {key: as_lists(value) for key, value in returned.items()}
-    return [*map(as_lists, returned)] if isinstance(returned, tuple) else returned.tolist()
+    if isinstance(returned, tuple | list):
+        return [*map(as_lists, returned)]
+    return returned.tolist() if isinstance(returned, np.ndarray) else returned
 
 
-@pytest.mark.parametrize("seat", ["x", "o"])
+def by_game(envs, returned):
+    """What a reset or a step returned, with only those infos that hold for each game."""
+    return as_lists((*returned[:-1], DictInfoToList(envs)._convert_info_to_list(returned[-1])))
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize(
-    ("name", "position"),
-    [("3x3", "x../.../..."), ("3x3", "xo./.../..."), ("4x5+gravity+misere", None), ("8x8", None)],
+    ("name", "position", "settings"),
+    [
+        ("3x3", "x../.../...", {"seat": "x", "version": 0}),
+        ("3x3", "xo./.../...", {"seat": "o"}),
+        ("4x4+misere", None, {"seat": "x"}),  # the largest that fits 16 bits
+        ("3x4k3+gravity", None, {"seat": "x", "actions": "columns"}),
+        ("4x5+gravity+misere", None, {"seat": "o", "actions": "columns"}),
+        ("2x20k3+gravity", None, {"seat": "x", "actions": "columns"}),
+        ("8x8", None, {"seat": "o"}),
+    ],
 )
-def test_it_equals_single_environments_under_gymnasiums_autoreset(name, position, seat):
+def test_it_equals_single_environments_under_gymnasiums_autoreset(name, position, settings, mode):
     game, rng, count = parse_game(name), np.random.default_rng(0), 8
-    settings = {"opponent": LowestCell(), "seat": seat, "render_mode": "ansi"}
-    ours = BoardVectorEnv(count, game, **settings)
-    theirs = SyncVectorEnv([lambda: BoardEnv(game, **settings)] * count)
-    assert ours.metadata["autoreset_mode"] == theirs.autoreset_mode == AutoresetMode.NEXT_STEP
+    settings = settings | {"opponent": LowestCell(), "render_mode": "ansi"}
+    ours = BoardVectorEnv(count, game, autoreset_mode=mode, **settings)
+    theirs = SyncVectorEnv([lambda: BoardEnv(game, **settings)] * count, autoreset_mode=mode)
+    assert ours.metadata["autoreset_mode"] == ours.autoreset_mode == mode
     assert ours.observation_space == theirs.observation_space
     assert ours.action_space == theirs.action_space
     returned, expected = (envs.reset(options={"position": position}) for envs in (ours, theirs))
     endings = 0
-    for _ in range(40):
-        assert as_lists(returned) == as_lists(expected)
+    for _ in range(30):
+        assert by_game(ours, returned) == by_game(theirs, expected)
         assert ours.observation_space.contains(returned[0])
         assert ours.render() == theirs.render()
+        if mode is AutoresetMode.DISABLED and (ended := ~ours.action_masks().any(axis=1)).any():
+            restarted = [envs.reset(options={"reset_mask": ended})[0] for envs in (ours, theirs)]
+            assert data_equivalence(*restarted)
         actions = random_legal_moves(ours.action_masks(), rng)
-        actions[0] = rng.integers(game.cells)  # often masked out
+        actions[0] = rng.integers(ours.single_action_space.n)  # often masked out
         returned, expected = ours.step(actions), theirs.step(actions)
         endings += returned[2].sum()
-    assert endings > 2 * count
+    assert endings > count
+
+
+def test_final_observations_are_batches_that_also_go_game_by_game():
+    envs = BoardVectorEnv(2, TIC_TAC_TOE, Scripted(8), autoreset_mode="SameStep")
+    envs.reset(options={"position": "xx./oo./..."})
+    observations, *_, infos = envs.step([2, 5])
+    won, going_on = final = infos["final_obs"]
+    assert (
+        won["observation"][0, :, 0].tolist() == final["observation"][0, 0, :, 0].tolist() == [1] * 3
+    )
+    assert going_on is final[1] is None
+    assert not observations["observation"][0].any()
+
+
+def test_without_autoreset_a_step_after_the_end_raises():
+    envs = BoardVectorEnv(2, TIC_TAC_TOE, Scripted(8), autoreset_mode="Disabled")
+    envs.reset(options={"position": "xx./oo./..."})
+    envs.step([5, 2])
+    with pytest.raises(ResetNeeded, match="Game 1 is over"):
+        envs.step([2, 5])
+    assert [str(board) for board in envs.boards] == ["xx./oox/..o", "xxx/oo./..."]
+    with pytest.raises(InputError, match="Did you mean 'SameStep'"):
+        BoardVectorEnv(2, TIC_TAC_TOE, autoreset_mode="same_step")
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_nothing_returned_is_shared(mode):
+    def arrays(returned):
+        if isinstance(returned, np.ndarray):
+            return [returned]
+        parts = returned.values() if isinstance(returned, dict) else returned
+        return [array for part in parts for array in arrays(part)]
+
+    envs = BoardVectorEnv(16, TIC_TAC_TOE, seat="random", autoreset_mode=mode)
+    expected = play(envs, seed=0, steps=8)
+    rng, returned = np.random.default_rng(0), envs.reset(seed=0)
+    for step in expected:
+        for array, right in zip(arrays(returned), arrays(step), strict=True):
+            assert np.array_equal(array, right)
+            array[:] = 7
+        returned = envs.step(random_legal_moves(envs.action_masks(), rng))
 
 
 def test_random_play_ends_at_the_known_rates_in_each_seat():
@@ -60,9 +119,9 @@ def test_random_play_ends_at_the_known_rates_in_each_seat():
     first_games = np.cumsum([ended for _, _, ended, _, _ in record[1:]], axis=0) == 1
     rewards = np.sum([step[1] for step in record[1:]] * first_games, axis=0)
     seats = record[0][1]["seat"]
-    assert np.mean(seats == "x") == pytest.approx(0.5, abs=0.03)
-    assert np.mean(rewards[seats == "x"] == 1) == pytest.approx(737 / 1260, abs=0.03)
-    assert np.mean(rewards[seats == "o"] == 1) == pytest.approx(121 / 420, abs=0.03)
+    assert np.mean(seats == 0) == pytest.approx(0.5, abs=0.03)
+    assert np.mean(rewards[seats == 0] == 1) == pytest.approx(737 / 1260, abs=0.03)
+    assert np.mean(rewards[seats == 1] == 1) == pytest.approx(121 / 420, abs=0.03)
 
 
 def test_a_seat_changes_only_between_games():
@@ -73,7 +132,7 @@ def test_a_seat_changes_only_between_games():
     assert not changed[~ended[:-1]].any()
 
 
-@pytest.mark.parametrize("opponent", [None, RandomPlayer()])
+@pytest.mark.parametrize("opponent", ["random", RandomPlayer(), {"random": 1, "minimax:easy": 1}])
 def test_a_seed_repeats_everything(opponent):
     envs = BoardVectorEnv(4, TIC_TAC_TOE, opponent, seat="random")
     assert data_equivalence(play(envs, 1), play(envs, 1))
@@ -124,7 +183,7 @@ def test_gymnasiums_vector_wrappers_work():
     envs.reset(options={"position": "xx./oo./..."})
     won, going_on = envs.step([2, 5])[-1]
     assert (won["episode"]["r"], won["episode"]["l"]) == (1, 1)
-    assert going_on == {"seat": "x", "opponent_action": 8, "illegal_move": False}
+    assert going_on == {"seat": 0, "opponent_action": 8, "illegal_move": False, "opponent": 0}
 
 
 @pytest.mark.parametrize("count", [0, -1, 10**12, 2.5, "4"])

@@ -1,0 +1,118 @@
+"""The opponents of the Gymnasium environments: one, or a weighted mix to draw from."""
+
+import math
+import multiprocessing
+import sys
+from collections.abc import Callable, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.players.protocol import Player, as_player
+from inarow.errors import InputError
+from inarow.game.arrays import Actions, Masks, Observations
+from inarow.game.batch import as_actions
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike
+from inarow.loading import game_for, load_player
+
+#: Player text, a player, or a function of observations and masks.
+GivenOpponent: TypeAlias = str | Path | Player | Callable[[Observations, Masks], Any]
+#: One opponent, or several with a weight for each.
+Opponents: TypeAlias = GivenOpponent | Mapping[Any, float] | list[tuple[GivenOpponent, float]]
+#: None is `random`, whose moves the environments make in their own compiled code.
+Opponent: TypeAlias = Player | None
+
+
+class OpponentMix:
+    """Draws the opponent of each game, as its place in `opponents`.
+
+    >>> from inarow.game.notation import parse_game
+    >>> mix = OpponentMix({"random": 3, "minimax:easy": 0, "perfect": 1}, parse_game("3x3"))
+    >>> np.bincount(mix.draw(np.random.default_rng(0), 400)).tolist()
+    [283, 0, 117]
+    """
+
+    def __init__(self, opponents: Opponents, game: Game, learner: str | None = None) -> None:
+        given, weights = zip(*_weighted(opponents), strict=True)
+        _prevent_hang_after_fork()
+        self.opponents = [_load(opponent, game, learner) for opponent in given]
+        self._thresholds = np.cumsum(weights)[:-1] / np.cumsum(weights)[-1]
+
+    def draw(self, rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+        if len(self.opponents) == 1:
+            return np.zeros(count, np.int64)
+        return self._thresholds.searchsorted(rng.random(count), "right")
+
+    def draw_one(self, rng: np.random.Generator) -> int:
+        return 0 if len(self.opponents) == 1 else self.draw(rng, 1).item()
+
+
+class HasOpponents:
+    """The part of a Gymnasium environment that holds its mix."""
+
+    game: Game
+    _learner: str | None
+
+    def set_opponent(self, opponent: Opponents) -> None:
+        """Play this opponent, or this mix, in the games that start from now on."""
+        self._mix = OpponentMix(opponent, self.game, self._learner)
+
+    @property
+    def opponent(self) -> Any:
+        """The opponent as it was loaded, or a list of those in a mix."""
+        opponents = self._mix.opponents
+        return opponents[0] if len(opponents) == 1 else opponents.copy()
+
+    @opponent.setter
+    def opponent(self, opponent: Opponents | None) -> None:
+        self.set_opponent("random" if opponent is None else opponent)
+
+
+def ask(
+    opponent: Player, observations: Observations, masks: Masks, rng: np.random.Generator
+) -> Actions:
+    """The opponent's moves, which are whole numbers but may not be legal."""
+    _prevent_hang_after_fork()
+    return as_actions(opponent.act(observations, masks, rng), len(masks))
+
+
+def game_against(opponents: Opponents, game: GameLike | None) -> Game:
+    """`game` if it is given, else that of the first checkpoint among `opponents`, else 3x3."""
+    named = [opponent for opponent, _ in _weighted(opponents) if isinstance(opponent, str | Path)]
+    return game_for(named, game)
+
+
+def _weighted(opponents: Opponents) -> list[tuple[Any, float]]:
+    if not isinstance(opponents, Mapping | list | tuple):
+        return [(opponents, 1)]
+    pairs: list[Any] = list(opponents.items() if isinstance(opponents, Mapping) else opponents)
+    for pair in pairs:
+        match pair:
+            case (_, Real() as weight) if 0 <= float(weight) < math.inf:
+                pass
+            case _:
+                raise InputError(
+                    f"In a mix, each opponent has a weight of 0 or more, as in "
+                    f"{{'random': 1, 'perfect': 3}}. This has none: {pair!r}."
+                )
+    if not any(weight for _, weight in pairs):
+        raise InputError("A mix needs an opponent whose weight is more than 0.")
+    return pairs
+
+
+def _load(opponent: GivenOpponent, game: Game, learner: str | None) -> Opponent:
+    if not isinstance(opponent, str | Path):
+        return as_player(opponent)
+    return None if opponent == "random" else load_player(opponent, game, learner=learner)
+
+
+def _prevent_hang_after_fork() -> None:
+    """A forked worker inherits torch's pool of threads but not the threads, and waits for them."""
+    if multiprocessing.parent_process() and multiprocessing.get_start_method() == "fork":
+        torch = sys.modules.get("torch")
+        if torch and torch.get_num_threads() > 1:
+            torch.set_num_threads(1)
