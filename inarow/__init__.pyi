@@ -7,6 +7,7 @@ from .cli.terminal import play as play
 from .errors import InputError as InputError
 from .errors import Notice as Notice
 from .evaluation.audit.auditor import audit as audit
+from .evaluation.dataset import dataset as dataset
 from .evaluation.matches import evaluate as evaluate
 from .evaluation.ratings.comparison import compare as compare
 from .game.counting import count_positions as count_positions

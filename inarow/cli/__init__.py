@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from inarow import __version__
-from inarow.cli import evaluation, play, solve, sweep, train
+from inarow.cli import dataset, evaluation, play, solve, sweep, train
 from inarow.errors import InputError, Notice
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -21,6 +21,7 @@ app.command()(solve.solve)
 app.command()(play.play)
 app.command()(play.serve)
 app.command()(sweep.sweep)
+app.command()(dataset.dataset)
 
 
 @app.callback(invoke_without_command=True)
