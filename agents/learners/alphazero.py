@@ -4,17 +4,14 @@ This is the one learner that is given the rules. It departs in training on the l
 with no replay buffer, and in keeping one temperature for the whole game.
 """
 
-import copy
-from functools import partial
-
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from inarow.agents.learners.base import Model
 from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.exploration import softmax_moves
-from inarow.agents.learners.neural import Network, NeuralLearner, NeuralSettings, masked_log_softmax
+from inarow.agents.learners.exploration import softmax, softmax_moves
+from inarow.agents.learners.neural import NeuralLearner, Values, masked_log_softmax
+from inarow.agents.learners.neural_settings import NeuralSettings
 from inarow.agents.players.tree_search import MAX_SIMULATIONS, search
 from inarow.game.arrays import Actions, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
@@ -36,6 +33,10 @@ class AlphaZeroSettings(NeuralSettings):
     epochs: int = Field(2, ge=1, le=100)
     value_weight: float = Field(1.0, ge=0)
 
+    @property
+    def puct_constant(self) -> float:
+        return self.exploration
+
 
 class AlphaZero(NeuralLearner[AlphaZeroSettings]):
     """Its `scores` are the bare network's. `SearchPlayer` plays it with search."""
@@ -47,27 +48,26 @@ class AlphaZero(NeuralLearner[AlphaZeroSettings]):
     def __init__(self, game: Game, settings: AlphaZeroSettings, seed: int) -> None:
         super().__init__(game.shape, settings, seed)
         self.game = game
+        self._views = np.arange(game.cells)[None]  # no mirror images, unless the config allows them
         self._searches: list[tuple[Positions, Scores]] = []  # of the round being played
 
-    def search_model(self) -> tuple[Model, float]:
-        # A search magnifies the shift in outputs between batch sizes past any tolerance. In double
-        # precision that shift is lost when they are rounded to single, so a proof holds.
-        network = copy.deepcopy(self.average).double()
-        model = partial(self._evaluate, lambda planes: network(planes.double()))
-        return model, self.settings.exploration
+    def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
+        super().use_symmetries(symmetries)
+        self._views = symmetries
 
-    def _evaluate(
-        self, network: Network, observations: Observations, masks: Masks
-    ) -> tuple[Scores, NDArray[np.float32]]:
-        logits, values = self.predict(network, observations, masks)
-        logits[masks == 0] = -np.inf
-        return _shares(np.exp(logits - logits.max(axis=1, keepdims=True))), np.tanh(values)
+    def priors_and_values(
+        self, cell_scores: Scores, grid_scores: Values, masks: Masks
+    ) -> tuple[Scores, Values]:
+        return softmax(cell_scores, masks), np.tanh(grid_scores)
+
+    def _evaluate(self, observations: Observations, masks: Masks) -> tuple[Scores, Values]:
+        return self.priors_and_values(*self.predict(self.network, observations, masks), masks)
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
     ) -> Actions:
         settings, roots = self.settings, positions_of(observations)
-        evaluate = partial(self._evaluate, self.network)
+        evaluate = self._evaluate
         noise = _shares(masks * rng.gamma(settings.concentration, size=masks.shape))
         priors = (1 - settings.noise) * evaluate(observations, masks)[0] + settings.noise * noise
         visits = search(
@@ -76,7 +76,7 @@ class AlphaZero(NeuralLearner[AlphaZeroSettings]):
         self._searches.append((roots, visits))
         return softmax_moves(np.log(visits + 1e-9), masks, settings.temperature, rng)
 
-    def learn(
+    def fit(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         planes, masks = (
@@ -89,7 +89,7 @@ class AlphaZero(NeuralLearner[AlphaZeroSettings]):
 
         metrics = []
         for moves in self.shuffled_batches(len(episodes), self.settings.epochs, rng):
-            logits, values = self.network(planes[moves])
+            logits, values = self.training_outputs(planes[moves], rng)
             log_policy = masked_log_softmax(logits, masks[moves])
             policy_loss = -(policies[moves] * log_policy).sum(1).mean()
             value_loss = (values.tanh() - results[moves]).square().mean()
@@ -111,7 +111,7 @@ class AlphaZero(NeuralLearner[AlphaZeroSettings]):
             np.add.at(totals, searched.add(roots), visits)
         cells = observations.reshape(len(observations), -1, 2)
         policies = np.zeros(cells.shape[:2])
-        for view in self.game.symmetries:
+        for view in self._views:
             numbers = searched.find(positions_of(cells[:, view].reshape(observations.shape)))
             found = np.flatnonzero((numbers != MISSING) & ~policies.any(axis=1))
             policies[np.ix_(found, view)] = totals[numbers[found]]

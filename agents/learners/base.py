@@ -1,6 +1,7 @@
 """The interface between a learner and the training loop."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.episodes import Episodes
+from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.players.protocol import ScoreKind, ScoringPlayer
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
@@ -37,9 +39,11 @@ class Learner(ABC, Generic[OwnSettings]):
 
     settings_class: ClassVar[type[LearnerSettings]] = LearnerSettings
     #: What the learner gets beyond grids, masks, moves and results. It appears in every report.
-    knowledge: ClassVar[tuple[str, ...]] = ()
+    knowledge: tuple[str, ...] = ()
     #: Whether `scores` are expected results, from -1 to 1, or unnormalised log probabilities.
     score_kind: ClassVar[ScoreKind] = "value"
+    #: The rules that it has worked out from its games, if it is a learner that does so.
+    found_rules: FoundRules | None = None
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         self.shape = shape
@@ -75,9 +79,28 @@ class Learner(ABC, Generic[OwnSettings]):
         The games that `learn` gets are then mirrored at random, whatever is done here.
         """
 
+    def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
+        """Start from the `weights` of another run, on a board of `shape`.
+
+        It is called after `use_symmetries`, and before any training.
+        """
+        if shape != self.shape:
+            raise InputError(
+                f"{self.settings.name} cannot take what it learned on a {shape[0]}x{shape[1]} "
+                "board to another."
+            )
+        self.load_weights(weights)
+
+    @property
+    def symmetries_by_construction(self) -> NDArray[np.int64] | None:
+        """(symmetries, cells): moving the cells so moves the scores so, whatever the weights."""
+        return None
+
     def search_model(self) -> tuple[Model, float]:
         """For the player `search:N:CHECKPOINT`: its guide, and PUCT's constant."""
-        raise InputError(f"Only alphazero plays with search, not {self.settings.name}.")
+        raise InputError(
+            f"A search needs a network to guide it, and {self.settings.name} has none."
+        )
 
     def training_state(self) -> Arrays:
         """What resuming needs beyond the weights, such as an optimiser's moments."""
@@ -93,6 +116,10 @@ class GreedyPlayer(ScoringPlayer):
     def __init__(self, learner: Learner[Any]) -> None:
         self.learner, self.score_kind = learner, learner.score_kind
 
+    @property
+    def symmetries(self) -> NDArray[np.int64] | None:
+        return self.learner.symmetries_by_construction
+
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.learner.scores(observations, masks)
 
@@ -106,3 +133,12 @@ def unnested(prefix: str, arrays: Arrays) -> Arrays:
     """The inverse of `nested`: only the arrays under `prefix/`."""
     start = f"{prefix}/"
     return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
+
+
+def numbered(prefix: str, arrays: Arrays) -> list[Arrays]:
+    """The sets of arrays under `prefix/0/`, `prefix/1/` and so on, in one pass."""
+    sets: defaultdict[int, Arrays] = defaultdict(dict)
+    for name, array in unnested(prefix, arrays).items():
+        number, _, rest = name.partition("/")
+        sets[int(number)][rest] = array
+    return [sets[number] for number in sorted(sets)]

@@ -1,83 +1,104 @@
 """What the neural learners share: the network, its optimiser, and an average of its weights."""
 
 import copy
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
+from functools import cached_property, partial
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
-from torch import Tensor
+from torch import Tensor, nn
 
-from inarow.agents.learners.base import Arrays, Learner, LearnerSettings, nested, unnested
+from inarow.agents.learners.base import Arrays, Learner, Model, nested, unnested
+from inarow.agents.learners.devices import CPU, choose_device
+from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import between
+from inarow.agents.learners.found_rules import FoundRules
+from inarow.agents.learners.neural_settings import NeuralSettings
+from inarow.agents.learners.rule_finding import RuleFinder
 from inarow.agents.networks.conv import ConvNet
-from inarow.agents.networks.layers import PLANES
+from inarow.agents.networks.layers import planes_of
 from inarow.agents.networks.mlp import Mlp
 from inarow.agents.networks.muon import Muon
+from inarow.agents.networks.own import OwnNetwork
+from inarow.agents.networks.patterns import PatternNet
 from inarow.agents.networks.tying import tie_weights
 from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations, Scores
+from inarow.game.symmetry import symmetries_of
 
 #: From planes to a score for each cell, and one for the grid.
 Network: TypeAlias = Callable[[Tensor], tuple[Tensor, Tensor]]
+Values: TypeAlias = NDArray[np.float32]
 
-_MAX_PARAMETERS = 50_000_000
-_INFERENCE_BATCH = {"mlp": 1024, "conv": 128}  # small enough for the activations to stay in cache
-
-
-class NeuralSettings(LearnerSettings):
-    network: Literal["mlp", "conv"] = "mlp"
-    #: The width of each layer, or its channels.
-    hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field(
-        (128, 128), min_length=1, max_length=32
-    )
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    #: Moves in each gradient step.
-    batch_size: int = Field(256, ge=1, le=65_536)
-    #: With `muon`, the layers' matrices train by Muon and all else by Adam.
-    optimiser: Literal["adam", "muon"] = "adam"
-    #: The step size at the start of the run, and at its end.
-    learning_rate: float = Field(2e-3, gt=0)
-    final_learning_rate: float = Field(0.0, ge=0)
-    #: 1 goes from one to the other in a line; more leaves longer for small steps at the end.
-    decay_power: float = Field(1.0, gt=0, le=100)
-    weight_decay: float = Field(0.0, ge=0, le=10)
-    #: Checkpoints hold a moving average of the weights, over about this many gradient steps.
-    average_over: int = Field(1, ge=1, le=10**9)
-
-    @model_validator(mode="after")
-    def _refuse_huge_networks(self) -> Self:
-        kernel = 9 if self.network == "conv" else 1
-        if sum(kernel * a * b for a, b in pairwise(self.hidden)) > _MAX_PARAMETERS:
-            raise ValueError(f"hidden gives more than {_MAX_PARAMETERS:,} weights")
-        return self
-
+#: Small enough for the activations to stay in cache.
+_INFERENCE_BATCH = {"mlp": 1024, "conv": 128, "patterns": 512}
+_RULES = "rules"
 
 OwnSettings = TypeVar("OwnSettings", bound=NeuralSettings)
 
 
 class NeuralLearner(Learner[OwnSettings]):
-    """`network` trains and explores; `average` follows it, and is what a checkpoint plays."""
+    """`network` trains and explores; `average` follows it, and is what a checkpoint plays.
+
+    Both stay in evaluation mode, except within `training_outputs`.
+    """
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
-        self.device = _choose_device(settings.device)
-        with torch.random.fork_rng(devices=[]):  # leave the global generator as it was
-            torch.default_generator.manual_seed(seed)
-            self.network = (
-                Mlp(shape[0] * shape[1], settings.hidden)
-                if settings.network == "mlp"
-                else ConvNet(settings.hidden)
-            ).to(self.device)
+        self.device = CPU if settings.network == "patterns" else choose_device(settings.device)
+        with _seeded(seed, CPU):
+            self.network = _new_network(shape, settings).to(self.device).eval()
         self.average = copy.deepcopy(self.network) if settings.average_over > 1 else self.network
+        self._finder = RuleFinder(shape) if settings.finds_rules else None
+        if self._finder:
+            self.knowledge = (*self.knowledge, "rule-family")
+            self._use_rules(FoundRules())
+
+    @abstractmethod
+    def fit(
+        self, episodes: Episodes, progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        """The algorithm's part of `learn`."""
+
+    @abstractmethod
+    def priors_and_values(
+        self, cell_scores: Scores, grid_scores: Values, masks: Masks
+    ) -> tuple[Scores, Values]:
+        """What the network's outputs mean to a tree search."""
+
+    def learn(
+        self, episodes: Episodes, progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        if self._finder:
+            self._finder.study(episodes)
+            if self._finder.rules != self.found_rules:
+                self._use_rules(self._finder.rules)
+        return self.fit(episodes, progress, rng)
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.predict(self.average, observations, masks)[0]
+
+    @property
+    def symmetries_by_construction(self) -> NDArray[np.int64] | None:
+        if not isinstance(self.average, PatternNet):
+            return None
+        return symmetries_of(self.shape, self.average.rules.patterns, self.average.rules.gravity)
+
+    def search_model(self) -> tuple[Model, float]:
+        # A search magnifies the shift in outputs between batch sizes past any tolerance. In double
+        # precision that shift is lost when they are rounded to single, so a proof holds.
+        network = copy.deepcopy(self.average).double()
+        return partial(self._guide, network), self.settings.puct_constant
+
+    def _guide(
+        self, network: Network, observations: Observations, masks: Masks
+    ) -> tuple[Scores, Values]:
+        outputs = self.predict(lambda planes: network(planes.double()), observations, masks)
+        return self.priors_and_values(*outputs, masks)
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         widths_fit = not any(width % len(symmetries) for width in self.settings.hidden)
@@ -87,11 +108,11 @@ class NeuralLearner(Learner[OwnSettings]):
 
     def predict(
         self, network: Network, observations: Observations, masks: Masks
-    ) -> tuple[Scores, NDArray[np.float32]]:
+    ) -> tuple[Scores, Values]:
         """A network's cell scores and grid scores, without gradients."""
         cell_scores = np.empty(np.shape(masks), np.float32)
         grid_scores = np.empty(len(masks), np.float32)
-        size = _INFERENCE_BATCH[self.settings.network]
+        size = _INFERENCE_BATCH.get(self.settings.network, 256)
         with torch.inference_mode():
             for start in range(0, len(masks), size):
                 part = slice(start, start + size)
@@ -99,12 +120,19 @@ class NeuralLearner(Learner[OwnSettings]):
                 cell_scores[part], grid_scores[part] = cells.cpu().numpy(), grid.cpu().numpy()
         return cell_scores, grid_scores
 
+    def training_outputs(self, planes: Tensor, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """`network`'s outputs for a gradient step. Dropout draws from `rng`, so runs repeat."""
+        if not isinstance(self.network, OwnNetwork):  # no other has a training mode
+            return self.network(planes)
+        try:
+            with _seeded(int(rng.integers(2**63)), self.device):
+                return self.network.train()(planes)
+        finally:
+            self.network.eval()
+
     def planes(self, observations: Observations, masks: Masks) -> Tensor:
         """The networks' input."""
-        planes = np.empty((len(masks), *self.shape, PLANES), np.float32)
-        planes[..., 0], planes[..., 1] = observations[..., 0], observations[..., 1]
-        planes[..., 2] = masks.reshape(-1, *self.shape)
-        return self.tensor(planes)
+        return planes_of(observations, masks).to(self.device)
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -128,21 +156,46 @@ class NeuralLearner(Learner[OwnSettings]):
                 optimiser.param_groups[0]["lr"] = learning_rate
                 optimiser.step()
                 optimiser.zero_grad()
-        for averaged, current in self._averaged_pairs:
-            averaged.lerp_(current, 1 / settings.average_over)
+        if self.average is not self.network:
+            for averaged, current in zip(
+                *map(_contents, (self.average, self.network)), strict=True
+            ):
+                if averaged.is_floating_point():
+                    averaged.lerp_(current, 1 / settings.average_over)
+                else:  # such as BatchNorm's count of batches
+                    averaged.copy_(current)
 
     def weights(self) -> Arrays:
-        return _arrays(self.average.state_dict())
+        rules = nested(_RULES, self.found_rules.arrays()) if self.found_rules else {}
+        return _arrays(self.average.state_dict()) | rules
 
     def load_weights(self, weights: Arrays) -> None:
-        self.average.load_state_dict(_tensors(weights))
+        self.average.load_state_dict(_tensors(_without_rules(weights)))
+        if self._finder:
+            self._use_rules(FoundRules.from_arrays(unnested(_RULES, weights)))
+
+    def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
+        """The found rules are left behind, as they may not hold in this game."""
+        if shape != self.shape and isinstance(self.network, Mlp):
+            raise InputError(
+                f"An mlp has weights for each cell, so those from a {shape[0]}x{shape[1]} board "
+                "fit no other. learner.network=conv and patterns fit any board."
+            )
+        try:
+            self.network.load_state_dict(_tensors(_without_rules(weights)))
+        except RuntimeError:
+            raise InputError(
+                "Those weights do not fit this network. Give learner.network and learner.hidden "
+                "as in the run that made them, and a board that the network takes."
+            ) from None
+        self.average.load_state_dict(self.network.state_dict())
 
     def training_state(self) -> Arrays:
         state = nested("network", _arrays(self.network.state_dict()))
         for name, optimiser in self._optimisers.items():
             for number, moments in optimiser.state_dict()["state"].items():
                 state |= nested(f"{name}/{number}", _arrays(moments))
-        return state
+        return state | nested("finder", self._finder.state() if self._finder else {})
 
     def load_training_state(self, state: Arrays) -> None:
         self.network.load_state_dict(_tensors(unnested("network", state)))
@@ -152,6 +205,14 @@ class NeuralLearner(Learner[OwnSettings]):
                 if moments := unnested(f"{name}/{number}", state):
                     fresh["state"][number] = _tensors(moments)
             optimiser.load_state_dict(fresh)
+        if self._finder:
+            self._finder.load_state(unnested("finder", state))
+
+    def _use_rules(self, rules: FoundRules) -> None:
+        self.found_rules = rules
+        for network in self.network, self.average:
+            if isinstance(network, PatternNet):
+                network.rules = rules
 
     @cached_property
     def _optimisers(self) -> dict[str, torch.optim.Optimizer]:
@@ -161,18 +222,36 @@ class NeuralLearner(Learner[OwnSettings]):
             weight for weight in self.network.body.parameters() if weight.ndim > 1 and by_muon
         ]
         others = [weight for weight in self.network.parameters() if weight not in set(matrices)]
-        adam = torch.optim.AdamW(others, weight_decay=decay, fused=True)
-        return {"adam": adam, "muon": Muon(matrices, decay)} if by_muon else {"adam": adam}
-
-    @cached_property
-    def _averaged_pairs(self) -> list[tuple[Tensor, Tensor]]:
-        pairs = zip(self.average.parameters(), self.network.parameters(), strict=True)
-        return [(a.detach(), b.detach()) for a, b in pairs if a is not b]
+        adam = {"adam": torch.optim.AdamW(others, weight_decay=decay, fused=True)} if others else {}
+        return {**adam, **({"muon": Muon(matrices, decay)} if matrices else {})}
 
 
 def masked_log_softmax(logits: Tensor, masks: Tensor) -> Tensor:
     """Log probabilities over the legal moves. They stay finite, so that `p * log(p)` is 0."""
     return logits.masked_fill(masks == 0, torch.finfo(logits.dtype).min / 2).log_softmax(1)
+
+
+def _new_network(
+    shape: tuple[int, int], settings: NeuralSettings
+) -> Mlp | ConvNet | PatternNet | OwnNetwork:
+    match settings.network:
+        case "mlp":
+            return Mlp(shape[0] * shape[1], settings.hidden)
+        case "conv":
+            return ConvNet(settings.hidden)
+        case "patterns":
+            return PatternNet(shape, settings.hidden[0], rounds=len(settings.hidden))
+    return OwnNetwork(settings.network, shape)
+
+
+@contextmanager
+def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's generators for `device`, and afterwards leave them as they were."""
+    with torch.random.fork_rng(devices=[] if device == CPU else [device]):
+        torch.default_generator.manual_seed(seed)
+        if device != CPU:
+            torch.cuda.manual_seed(seed)
+        yield
 
 
 @contextmanager
@@ -185,16 +264,16 @@ def _without_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-def _choose_device(name: str) -> torch.device:
-    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise InputError("learner.device is cuda, but torch finds no CUDA device. Use auto or cpu.")
-    return torch.device("cuda")
+def _contents(network: nn.Module) -> list[Tensor]:
+    return [tensor.detach() for tensor in (*network.parameters(), *network.buffers())]
+
+
+def _without_rules(weights: Arrays) -> Arrays:
+    return {name: array for name, array in weights.items() if not name.startswith(f"{_RULES}/")}
 
 
 def _arrays(tensors: dict[str, Tensor]) -> Arrays:
-    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+    return {name: tensor.cpu().contiguous().numpy() for name, tensor in tensors.items()}
 
 
 def _tensors(arrays: Arrays) -> dict[str, Tensor]:

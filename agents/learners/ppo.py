@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.exploration import between, softmax_moves
-from inarow.agents.learners.neural import NeuralLearner, NeuralSettings, masked_log_softmax
-from inarow.game.arrays import Actions, Masks, Observations, Results
+from inarow.agents.learners.exploration import between, softmax, softmax_moves
+from inarow.agents.learners.neural import NeuralLearner, Values, masked_log_softmax
+from inarow.agents.learners.neural_settings import NeuralSettings
+from inarow.game.arrays import Actions, Masks, Observations, Results, Scores
 from inarow.kernels.jit import kernel
 
 
@@ -42,7 +43,12 @@ class Ppo(NeuralLearner[PpoSettings]):
         logits, _ = self.predict(self.network, observations, masks)
         return softmax_moves(logits, masks, 1.0, rng)
 
-    def learn(
+    def priors_and_values(
+        self, cell_scores: Scores, grid_scores: Values, masks: Masks
+    ) -> tuple[Scores, Values]:
+        return softmax(cell_scores, masks), grid_scores.clip(-1, 1)
+
+    def fit(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         settings = self.settings
@@ -59,7 +65,7 @@ class Ppo(NeuralLearner[PpoSettings]):
 
         metrics = []
         for batch in self.shuffled_batches(len(episodes), settings.epochs, rng):
-            logits, values = self.network(planes[batch])
+            logits, values = self.training_outputs(planes[batch], rng)
             log_policy = masked_log_softmax(logits, masks[batch])
             ratio = (log_policy.gather(1, actions[batch]) - old_log_chances[batch])[:, 0].exp()
             clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)

@@ -3,9 +3,21 @@
 The planes, (n, rows, columns, 3), are the mover's marks, the other side's and the legal-move mask.
 """
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 
+from inarow.game.arrays import Masks, Observations
+
 PLANES = 3
+
+
+def planes_of(observations: Observations, masks: Masks) -> Tensor:
+    """The input of every network, (n, rows, columns, 3)."""
+    planes = np.empty((*observations.shape[:3], PLANES), np.float32)
+    planes[..., 0], planes[..., 1] = observations[..., 0], observations[..., 1]
+    planes[..., 2] = masks.reshape(planes.shape[:3])
+    return torch.from_numpy(planes)
 
 
 class Block(nn.Module):

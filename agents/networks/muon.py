@@ -25,6 +25,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for weight in group["params"]:
+            if weight.grad is None:
+                continue
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
             momentum.lerp_(weight.grad, 1 - _MOMENTUM)
             direction = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).flatten(1))

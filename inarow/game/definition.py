@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from inarow.errors import InputError
 from inarow.game.rules import MAX_PATTERNS, Rules, make_rules
+from inarow.game.symmetry import symmetries_of
 from inarow.kernels.bits import MAX_CELLS
 
 #: An action, `row * columns + column`, or a `(row, column)` pair; both count from 0.
@@ -82,18 +83,7 @@ class Game:
 
         Symmetry `s` takes `cell` to `symmetries[s, cell]`. The identity comes first.
         """
-        grid = np.arange(self.cells).reshape(self.shape)
-        images = [grid, grid[:, ::-1]]
-        if not self.gravity:
-            images += [image[::-1] for image in images]
-            if self.rows == self.columns:
-                images += [image.T for image in images]
-        distinct = dict.fromkeys(tuple(image.ravel().tolist()) for image in images)
-        return np.array([moved for moved in distinct if self._keeps_patterns(moved)], np.int64)
-
-    def _keeps_patterns(self, moved: Sequence[int]) -> bool:
-        images = {tuple(sorted(moved[cell] for cell in pattern)) for pattern in self.patterns}
-        return images == set(self.patterns)
+        return symmetries_of(self.shape, self.patterns, self.gravity)
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,5 +1,6 @@
 """Mirror images. The canonical form of a position is the least of its images."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,24 @@ from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: (symmetries, cells): where each takes each cell. The identity comes first.
 Symmetries: TypeAlias = NDArray[np.int64]
+
+
+def symmetries_of(
+    shape: tuple[int, int], patterns: Sequence[tuple[int, ...]], gravity: bool
+) -> Symmetries:
+    """The turns and mirrorings of a grid that keep these rules. Each pattern must be sorted."""
+    grid = np.arange(shape[0] * shape[1]).reshape(shape)
+    images = [grid, grid[:, ::-1]]
+    if not gravity:
+        images += [image[::-1] for image in images]
+        if shape[0] == shape[1]:
+            images += [image.T for image in images]
+
+    def keeps_patterns(moved: Sequence[int]) -> bool:
+        return {tuple(sorted(moved[cell] for cell in cells)) for cells in patterns} == {*patterns}
+
+    distinct = dict.fromkeys(tuple(image.ravel().tolist()) for image in images)
+    return np.array([*filter(keeps_patterns, distinct)], np.int64)
 
 
 @no_alloc_kernel

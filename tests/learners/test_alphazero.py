@@ -32,11 +32,13 @@ def test_search_alone_finds_the_right_move(text, position, right_move):
     assert visits.argmax() == right_move
 
 
-def test_search_targets_turn_with_the_grid():
+def test_search_targets_turn_with_the_grid_only_where_symmetry_is_allowed():
     game = inarow.load_game("3x3")
     learner = build_learner(game, learner_settings({"name": "alphazero", "simulations": 99}), 0)
     learner.explore(*parse_position(game, "xx./oo./...").observe(), 0, np.random.default_rng(0))
     seen = [parse_position(game, text).observe()[0] for text in (".ox/.ox/...", "x../.../...")]
+    assert not learner._search_policies(np.concatenate(seen)).any()
+    learner.use_symmetries(game.symmetries)
     turned, unsearched = learner._search_policies(np.concatenate(seen))
     assert turned.argmax() == 8
     assert not unsearched.any()
@@ -53,7 +55,7 @@ def test_a_checkpoint_plays_and_is_audited_with_search_or_without(tmp_path):
     assert np.array_equal(player.scores(*batch.observe(game, positions)), np.concatenate(singly))
 
 
-def test_only_alphazero_plays_with_search(tmp_path):
+def test_only_networks_play_with_search(tmp_path):
     inarow.train(tiny(steps=1), out=tmp_path)
-    with pytest.raises(inarow.InputError, match="Only alphazero"):
+    with pytest.raises(inarow.InputError, match="needs a network"):
         inarow.load_player(f"search:8:{tmp_path}")

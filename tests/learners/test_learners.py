@@ -99,7 +99,8 @@ def test_monte_carlo_credits_results_alone_where_q_learning_uses_its_own_values(
 def test_q_targets_ignore_masked_cells_and_do_not_blame_a_move_for_a_later_blunder():
     episodes = episodes_of(X_WINS, TIED)
     values = np.where(episodes.masks, 0.25, 1e9).astype(np.float32)
-    arrays = episodes.masks, episodes.actions, episodes.ends, episodes.results
+    settled = np.zeros(len(episodes), bool)
+    arrays = settled, episodes.masks, episodes.actions, episodes.ends, episodes.results
 
     def targets(discount=1.0, trace=1.0, margin=0.0):
         return move_targets(values, *arrays, discount, trace, margin).tolist()
@@ -109,6 +110,8 @@ def test_q_targets_ignore_masked_cells_and_do_not_blame_a_move_for_a_later_blund
     values[3, X_WINS[3]] = 0.125  # o now knows better than the move that it lost by
     assert targets()[2:5] == [-0.25, -1, 1]
     assert targets(margin=0.25)[2:5] == [1, -1, 1]
+    settled[3] = True
+    assert targets(margin=0.25)[2:5] == [-0.125, 0.125, 1]
 
 
 def test_lambda_returns_run_from_the_next_value_to_the_result():

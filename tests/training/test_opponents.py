@@ -107,7 +107,7 @@ def with_exploiter(game="3x3", **settings):
 def exploiter_round(**settings):
     config, rng, policy = with_exploiter(**settings), np.random.default_rng(0), Extreme(-1)
     exploiter = Exploiter(config, TIE)
-    assert exploiter.search(policy, 0, rng) > 0
+    assert exploiter.search(policy, 0, rng)["exploiter_failures"] > 0
     starts, learner_first = exploiter.openings(500, rng)
     sides = np.stack([~learner_first, learner_first], axis=1).astype(int)
     fallback = inarow.load_player(config.exploiter.fallback)
@@ -179,5 +179,5 @@ def test_the_exploiter_finds_nothing_against_perfect_play():
 
     config = with_exploiter()
     solver, exploiter = Solver(config.game), Exploiter(config, TIE)
-    assert exploiter.search(Perfect(1), 0, np.random.default_rng(0)) == 0
+    assert exploiter.search(Perfect(1), 0, np.random.default_rng(0)) == {"exploiter_failures": 0}
     assert not exploiter.has_lines

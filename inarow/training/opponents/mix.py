@@ -44,7 +44,7 @@ class OpponentMix:
         if self._exploiter and self._is_due(EXPLOITER, step, config.exploiter.every):
             rng = generator(config.seed, Stream.EXPLOITER, step)
             policy, progress = GreedyPlayer(self._learner), step / config.steps
-            metrics["exploiter_failures"] = self._exploiter.search(policy, progress, rng)
+            metrics |= self._exploiter.search(policy, progress, rng)
             self._updated[EXPLOITER] = step
         if self._is_due(SNAPSHOTS, step, config.snapshots.every):
             self._snapshots.check_room(self._learner)

@@ -1,0 +1,26 @@
+"""Where a network trains."""
+
+import warnings
+
+import torch
+
+from inarow.errors import InputError, Notice
+
+CPU = torch.device("cpu")
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` takes a GPU only if torch can run on it."""
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return CPU
+    if not torch.cuda.is_available():
+        raise InputError("learner.device is cuda, but torch finds no CUDA device. Use auto or cpu.")
+    try:  # torch also lists GPUs that its build has no kernels for
+        torch.ones(1, device="cuda").add(1).item()
+    except RuntimeError as error:
+        fault = f"torch cannot run on this GPU ({str(error).strip().splitlines()[0]})"
+        if name == "cuda":
+            raise InputError(f"learner.device is cuda, but {fault}. Use auto or cpu.") from None
+        warnings.warn(f"Training on the CPU, as {fault}.", Notice, stacklevel=2)
+        return CPU
+    return torch.device("cuda")

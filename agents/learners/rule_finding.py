@@ -1,0 +1,203 @@
+"""Works out a game's rules from finished games, assuming only that sets of cells decide it.
+
+The marks of a side whose move ended a game with a winner are a *deciding* set. Marks that ended no
+game are *harmless*. A pattern is a smallest common part of deciding sets that lies in no harmless
+set. This is learning a monotone DNF from examples, by least general generalisation (Plotkin, 1970).
+
+A pattern is also tried at every other place on the grid, and kept there if it explains a game and
+nothing refutes it. That only saves games: patterns that are nowhere repeated are found as well.
+"""
+
+import warnings
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.learners.base import Arrays
+from inarow.agents.learners.episodes import Episodes
+from inarow.agents.learners.found_rules import MAX_PATTERNS, FoundRules
+from inarow.errors import Notice
+from inarow.game.arrays import Bitboards
+from inarow.game.encoding import positions_of
+from inarow.kernels.bits import bitboard_of, cells_of, count_cells
+from inarow.kernels.jit import kernel, no_alloc_kernel
+
+#: Of each kind. Past this, only sets that the patterns got wrong are kept, in place of the oldest.
+_MAX_SETS = 20_000
+#: Bounds the work of one round. What is left unexplained waits for the next.
+_MAX_NEW_PATTERNS = 1000
+
+
+class RuleFinder:
+    """Keeps the evidence, and the patterns that explain it."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._shape = shape
+        self._patterns = np.empty(0, np.int64)
+        self._harmless = np.empty(0, np.int64)
+        self._deciding = np.empty((0, 2), np.int64)  # the marks, and the last of them alone
+        self._results = np.zeros(2, np.int64)  # games that their last move won, and lost
+        self._gravity = False
+
+    @property
+    def rules(self) -> FoundRules:
+        patterns = tuple(sorted(map(cells_of, self._patterns.tolist())))
+        return FoundRules(patterns, bool(self._results[1] > self._results[0]), self._gravity)
+
+    def study(self, episodes: Episodes) -> None:
+        """Revise the rules, so that they agree with these games too."""
+        self._study_masks(episodes)
+        last, decided = episodes.ends - 1, episodes.results != 0
+        before, other = positions_of(episodes.observations[last]).T
+        move = 1 << episodes.actions[last]
+        harmless = np.concatenate([other, np.where(decided, before, before | move)])
+        deciding = np.column_stack([before | move, move])[decided]
+        self._results += (episodes.results > 0).sum(), (episodes.results < 0).sum()
+
+        refuting = _contain_any(harmless, self._patterns)
+        unexplained = ~_contain_any(deciding[:, 0].copy(), self._patterns)
+        self._harmless = _with_evidence(self._harmless, harmless, refuting)
+        self._deciding = _with_evidence(self._deciding, deciding, unexplained)
+        if refuting.any() or unexplained.any():
+            self._revise(harmless[refuting])
+        if self._results.all():
+            _notice("completing a pattern won some games and lost others")
+
+    def state(self) -> Arrays:
+        names = "patterns", "harmless", "deciding", "results", "gravity"
+        return {name: np.array(getattr(self, f"_{name}")) for name in names}
+
+    def load_state(self, state: Arrays) -> None:
+        self._patterns, self._results = state["patterns"], state["results"].copy()
+        self._harmless, self._deciding = state["harmless"], state["deciding"]
+        self._gravity = bool(state["gravity"])
+
+    def _revise(self, refuting: Bitboards) -> None:
+        standing = self._patterns[~_lie_in_any(self._patterns, refuting)]
+        patterns, explicable = _explain(self._deciding, self._harmless, standing)
+        if not explicable.all():
+            self._deciding = self._deciding[explicable]
+            _notice("the same marks ended one game and did not end another")
+        patterns, support = _needed(patterns, self._deciding[:, 0])
+        guesses = self._shifts(patterns[support > 1])
+        guesses = guesses[~_lie_in_any(guesses, self._harmless)]
+        patterns, _ = _needed(np.union1d(patterns, guesses), self._deciding[:, 0])
+        self._patterns = patterns[:MAX_PATTERNS]
+
+    def _shifts(self, patterns: Bitboards) -> Bitboards:
+        """The shapes of `patterns`, at every place where they fit."""
+        rows, columns = self._shape
+        shifted = set()
+        for pattern in patterns:
+            down, across = np.divmod(cells_of(pattern), columns)
+            corner = bitboard_of((down - down.min()) * columns + across - across.min())
+            places = np.ndindex(rows - np.ptp(down), columns - np.ptp(across))
+            shifted |= {(corner, row * columns + column) for row, column in places}
+        corners, steps = np.array(sorted(shifted), np.int64).reshape(-1, 2).T
+        return corners << steps
+
+    def _study_masks(self, episodes: Episodes) -> None:
+        free = episodes.observations.sum(axis=3) == 0
+        masks = episodes.masks.reshape(free.shape) != 0
+        if np.array_equal(masks, free):
+            return
+        supported = free.copy()
+        supported[:, :-1] &= ~free[:, 1:]
+        if np.array_equal(masks, supported):
+            self._gravity = True
+        else:
+            _notice("the legal moves are neither the free cells nor the lowest in each column")
+
+
+def _notice(symptom: str) -> None:
+    warnings.warn(
+        f"No set of patterns explains these games: {symptom}. Training goes on with the rules "
+        "that fit best, but learner.network=mlp with learner.lookahead=0 assumes none.",
+        Notice,
+        stacklevel=1,
+    )
+
+
+def _with_evidence(kept: Bitboards, new: Bitboards, surprising: NDArray[np.bool_]) -> Bitboards:
+    room = max(0, _MAX_SETS - len(kept))
+    return np.concatenate([kept, new[~surprising][:room], new[surprising]])[-_MAX_SETS:]
+
+
+@no_alloc_kernel
+def _contains_one(marks: int, patterns: Bitboards) -> bool:
+    for pattern in patterns:  # noqa: SIM110 (Numba compiles no generators)
+        if pattern & ~marks == 0:
+            return True
+    return False
+
+
+@no_alloc_kernel
+def _lies_in_one(part: int, sets: Bitboards) -> bool:
+    for marks in sets:  # noqa: SIM110
+        if part & ~marks == 0:
+            return True
+    return False
+
+
+@kernel
+def _contain_any(sets: Bitboards, patterns: Bitboards) -> NDArray[np.bool_]:
+    return np.array([_contains_one(marks, patterns) for marks in sets], np.bool_)
+
+
+@kernel
+def _lie_in_any(parts: Bitboards, sets: Bitboards) -> NDArray[np.bool_]:
+    return np.array([_lies_in_one(part, sets) for part in parts], np.bool_)
+
+
+@kernel
+def _explain(
+    deciding: Bitboards, harmless: Bitboards, standing: Bitboards
+) -> tuple[Bitboards, NDArray[np.bool_]]:
+    """`standing` and a new pattern for each deciding set that has none; and which can have one."""
+    patterns, count = np.empty(len(standing) + _MAX_NEW_PATTERNS, np.int64), len(standing)
+    patterns[:count] = standing
+    explicable = np.ones(len(deciding), np.bool_)
+    for index in range(len(deciding)):
+        marks, move = deciding[index, 0], deciding[index, 1]
+        if count == len(patterns) or _contains_one(marks, patterns[:count]):
+            continue
+        if _lies_in_one(marks, harmless):
+            explicable[index] = False
+        else:
+            patterns[count] = _smallest_common_part(marks, move, deciding, harmless)
+            count += 1
+    return patterns[:count], explicable
+
+
+@no_alloc_kernel
+def _smallest_common_part(marks: int, move: int, deciding: Bitboards, harmless: Bitboards) -> int:
+    """Cut `marks` down to what it shares with other deciding sets, short of becoming harmless."""
+    while True:
+        smallest = marks
+        for other in range(len(deciding)):
+            common, moves = marks & deciding[other, 0], move | deciding[other, 1]
+            # A game ends by its last move, so a part without it is harmless, and needs no search.
+            if moves & ~common == 0 and count_cells(common) < count_cells(smallest):
+                smallest = smallest if _lies_in_one(common, harmless) else common
+        if smallest == marks:
+            return marks
+        marks = smallest
+
+
+def _needed(patterns: Bitboards, deciding: Bitboards) -> tuple[Bitboards, NDArray[np.int64]]:
+    """Without the patterns whose games others explain too; and how many games each explains.
+
+    Those that explain most come first. Of two that explain the same games, the smaller stays.
+    """
+    unmarked = ~deciding
+    games = [np.flatnonzero(pattern & unmarked == 0) for pattern in patterns]
+    support = np.array([*map(len, games)], np.int64)
+    sizes = np.bitwise_count(patterns.view(np.uint64)).astype(np.int64)
+    explanations = np.bincount(np.concatenate([support[:0], *games]), minlength=len(deciding))
+    needed = []
+    for index in np.lexsort((-sizes, support)):
+        if (explanations[games[index]] == 1).any():
+            needed.append(index)
+        else:
+            explanations[games[index]] -= 1
+    return patterns[needed[::-1]], support[needed[::-1]]

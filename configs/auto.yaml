@@ -1,0 +1,48 @@
+# One recipe for any game: `inarow train auto game=5x5`. docs/auto.md explains it.
+game: 3x3
+seed: 0
+steps: 3_000_000        # the budget; a proof ends the run sooner
+parallel_games: 192
+
+learner:
+  name: dqn
+  network: patterns
+  hidden: [32, 32, 32, 32]
+  lookahead: 1000
+  optimiser: muon
+  learning_rate: 0.02
+  final_learning_rate: 2e-4
+  decay_power: 7
+  weight_decay: 0.02
+  average_over: 100
+  discount: 0.95
+  margin: 0.03
+  temperature: 0.05
+  epsilon: 0.1
+  final_epsilon: 0.1
+
+opponents:
+  self: 1
+  exploiter: 3
+
+openings:
+  share: 0.5
+  plies: 8
+
+exploiter:
+  guided: true
+  every: 2000
+  width: 300
+  final_width: 5_000_000
+  tolerance: 2e-4       # wider than the audit's, so that near-ties are safe too
+  memory: 3000
+  variation: 0.7
+
+eval:
+  every: 200_000
+  against: [random, minimax:depth=2]
+  games: 50
+  audit_when: unbeaten
+  audit_positions: 100_000_000
+  count_failures: false
+  stop_when_proven: true

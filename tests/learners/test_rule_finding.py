@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import inarow
+from inarow.agents.learners.found_rules import FoundRules
+from inarow.agents.learners.rule_finding import RuleFinder
+from inarow.errors import Notice
+from tests.learners.games import pattern_learner, random_games, scrambled, true_rules
+
+UNEVEN = inarow.Game(3, 4, [[0, 11], [1, 2, 7], [3, 4, 5, 6], [2, 8, 9, 10]])
+
+
+def studied(game, games, rounds=1):
+    finder = RuleFinder(inarow.load_game(game).shape)
+    for seed in range(rounds):
+        finder.study(random_games(game, games, seed))
+    return finder
+
+
+@pytest.mark.parametrize(
+    ("game", "games"),
+    [
+        *[("3x3", 200), ("4x4+misere", 200), ("5x5+squares", 1000), ("6x6", 1000)],
+        *[("4x5+gravity", 2000), ("4x4+gravity+misere", 1000), ("8x8k5", 3000)],
+        *[(scrambled("4x5"), 1000), (UNEVEN, 500)],
+    ],
+)
+def test_random_games_give_the_exact_rules(game, games):
+    assert studied(game, games // 4, rounds=4).rules == true_rules(game)
+
+
+def test_wrong_patterns_are_revised_and_the_rules_always_agree_with_the_games():
+    finder, true, ever_wrong = RuleFinder((5, 5)), set(true_rules("5x5").patterns), set()
+    for seed in range(40):
+        episodes = random_games("5x5", 10, seed)
+        finder.study(episodes)
+        ever_wrong |= set(finder.rules.patterns) - true
+        marks = episodes.observations[..., 0].reshape(len(episodes), -1).copy()
+        marks[np.arange(len(episodes)), episodes.actions] = 1
+        complete = np.any([marks[:, cells].all(axis=1) for cells in finder.rules.patterns], axis=0)
+        assert np.array_equal(np.flatnonzero(complete), episodes.ends[episodes.results != 0] - 1)
+    assert ever_wrong
+    assert set(finder.rules.patterns) == true
+
+
+@pytest.mark.parametrize("name", ["dqn", "ppo"])
+def test_games_of_one_rule_set_under_the_name_of_another_give_the_first(name):
+    shown, episodes = "4x4+squares+misere", random_games("4x4+squares+misere", 300)
+    learners = [pattern_learner(game, name, batch_size=4096) for game in ("4x4k3+gravity", shown)]
+    for learner in learners:
+        learner.learn(episodes, 0, np.random.default_rng(0))
+        assert learner.found_rules == true_rules(shown)
+        assert learner.knowledge == ("rule-family",)
+    first, second = (learner.weights() for learner in learners)
+    assert all(np.array_equal(first[key], second[key]) for key in first)
+
+
+def test_only_learners_that_find_rules_carry_the_label():
+    plain, planning = (pattern_learner("3x3", network="mlp", lookahead=nodes) for nodes in (0, 9))
+    assert (plain.knowledge, plain.found_rules) == ((), None)
+    assert (planning.knowledge, planning.found_rules) == (("rule-family",), FoundRules())
+
+
+@pytest.mark.parametrize(
+    ("symptom", "spoil"),
+    [
+        ("the same marks", lambda games, coins: {"results": games.results * coins}),
+        ("won some games and lost", lambda games, coins: {"results": np.int8(1) - 2 * coins}),
+        ("the legal moves", lambda games, coins: {"masks": np.eye(9, dtype="i1")[games.actions]}),
+    ],
+)
+def test_games_that_no_patterns_explain_give_a_notice(symptom, spoil):
+    games, learner = random_games("3x3", 200), pattern_learner("3x3", lookahead=100)
+    coins = np.random.default_rng(0).integers(2, size=200, dtype=np.int8)
+    with pytest.warns(Notice) as notices:
+        metrics = learner.learn(replace(games, **spoil(games, coins)), 0, np.random.default_rng(0))
+    assert any(symptom in str(notice.message) for notice in notices)
+    assert np.isfinite(metrics["loss"])

@@ -1,0 +1,49 @@
+import pytest
+
+import inarow
+from inarow.game.board import Board
+from inarow.solver import Solver
+from inarow.storage.checkpoint import Checkpoint
+from inarow.storage.config_loading import load_config
+from inarow.storage.files import read_arrays, write_arrays
+from inarow.training.trainer import Trainer
+from tests.learners.games import true_rules
+from tests.training.test_presets import can_lose
+
+
+def test_auto_finds_the_rules_and_stops_at_a_proof(tmp_path):
+    result = inarow.train("auto", ["game=3x3+misere"], out=tmp_path)
+    assert result.last["audit/proven"]
+    assert result.last["step"] < 50_000
+    checkpoint, player = Checkpoint.read(result.checkpoint), inarow.load_player(tmp_path)
+    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family",), ("exploiter",))
+    assert player.learner.found_rules == true_rules("3x3+misere")
+    assert not any(can_lose(player, Board(checkpoint.game), seat) for seat in "xo")
+
+
+@pytest.mark.parametrize("game", ["4x5+gravity", "5x5"])
+def test_auto_trains_with_no_solver_and_resumes_exactly(game, tmp_path, monkeypatch):
+    monkeypatch.delattr(Solver, "__init__")
+    small = [
+        "parallel_games=16",
+        "exploiter.every=400",
+        "exploiter.width=20",
+        "learner.lookahead=99",
+    ]
+    config = load_config("auto", [f"game={game}", "learner.mistake_memory=100", *small])
+
+    def advance(trainer, rounds):
+        for _ in range(rounds):
+            trainer.prepare()
+            trainer.train_round()
+        return trainer.state()
+
+    whole, resumed = Trainer(config), Trainer(config)
+    plain, arrays = advance(whole, 3)
+    write_arrays(tmp_path / "state", "state", {}, arrays)
+    resumed.load_state(plain, read_arrays(tmp_path / "state"))
+    rules = resumed.learner.found_rules
+    (_, first), (_, second) = advance(whole, 4), advance(resumed, 4)
+    assert resumed.learner.found_rules != rules
+    assert first.keys() == second.keys()
+    assert [name for name in first if first[name].tobytes() != second[name].tobytes()] == []
