@@ -123,7 +123,10 @@ def _print_seat(start: Board, seat: Seat, found: SeatAudit, tolerance: float) ->
     )
     facts = [f"value {found.value or 'unknown'}", f"guaranteed {found.guaranteed or 'unknown'}"]
     if found.positions:
-        facts += [f"{found.positions:,} positions scored", f"tolerance {tolerance:g}"]
+        facts += [
+            f"{wording.counted(found.positions, 'position')} scored",
+            f"tolerance {tolerance:g}",
+        ]
     stdout.print(", ".join(facts), style="dim")
     if found.line:
         stdout.print("", Columns(_line_boards(start, found), padding=(1, 3)), "", sep="")

@@ -62,7 +62,7 @@ class Audit(Labelled, Tabular):
 
     def table(self) -> Table:
         rows = [[seat, found.verdict, found.reason] for seat, found in self.seats.items()]
-        where = f"On {self.game}" + f", from {self.start}" * bool(self.start)
+        where = f"From {self.start} on {self.game}" if self.start else f"On {self.game}"
         notes = [f"{where}. {wording.accuracy(self.accuracy_report)}", *wording.labels(self)]
         return Table(["seat", "verdict", "reason"], rows, notes)
 
@@ -163,7 +163,7 @@ class Auditor:
         """One seat's verdict, with the `limits` of `audit`. A line's `mistakes` take solving."""
 
         def progress(ply: int, scored: int) -> None:
-            status(f"as {seat}: move {ply + 1}, {scored:,} positions")
+            status(f"as {seat}: move {ply + 1}, {wording.counted(scored, 'position')}")
 
         status(f"solving {self.game}")
         limits |= {"start": self.start, "progress": progress}

@@ -12,6 +12,7 @@ from inarow.errors import InputError
 from inarow.evaluation.audit.failures import Failures, WalkProgress
 from inarow.evaluation.audit.lines import LineSearch
 from inarow.evaluation.audit.mistakes import Mistake
+from inarow.evaluation.wording import counted
 from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, TIE, WIN, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -188,8 +189,8 @@ class _Prover:
 
     def _out_of_budget(self, proof: Failures) -> SeatAudit:
         return self._unknown(
-            f"The budget ran out: after {self.search.positions:,} positions, the next ply did not "
-            f"fit. No line of up to {proof.plies} moves fails."
+            f"The budget ran out: after {counted(self.search.positions, 'position')}, the next ply "
+            f"did not fit. No line of up to {counted(proof.plies, 'move')} fails."
         )
 
     def _near_tie(self, played: Failures) -> SeatAudit:
@@ -210,5 +211,6 @@ def _result(search: LineSearch, line: list[int]) -> ResultName:
 
 
 def _ending(result: ResultName | None, line: list[int]) -> str:
-    moves = "1 move" if len(line) == 1 else f"{len(line)} moves"
-    return f"It {'loses' if result == 'loss' else 'only ties'} a game of {moves}."
+    return (
+        f"It {'loses' if result == 'loss' else 'only ties'} a game of {counted(len(line), 'move')}."
+    )
