@@ -115,7 +115,7 @@ def test_every_printed_line_replays_in_the_environment(cli, game):
     assert refuted
     for seat in refuted:
         line, first = report[seat]["line"], "xo".index(seat)
-        env = gym.make("inarow/Board-v0", game=game, opponent=Scripted(line), seat=seat)
+        env = gym.make("inarow/Board-v1", game=game, opponent=Scripted(line), seat=seat)
         observation, _ = env.reset(seed=0)
         for action in line[first::2]:
             assert observation["action_mask"].argmax() == action
