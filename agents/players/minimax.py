@@ -14,6 +14,7 @@ from inarow.errors import InputError, Notice
 from inarow.game.arrays import Actions, Masks, Observations, Positions
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
+from inarow.solver.database import missing_book_advice
 from inarow.solver.engine import (
     BRISK_TIMING,
     DEFAULT_TABLE_MB,
@@ -168,10 +169,13 @@ class PerfectPlayer(_SearchingPlayer):
 
     def _guess(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
         if self.seconds is None and not self._stop_asked:
+            advice = missing_book_advice(self.game) or (
+                "Allow more, as in perfect:nodes=1e9, let it guess, as in perfect:seconds=1, "
+                "or use minimax:hard."
+            )
             raise InputError(
                 f"{self.game} is too large for 'perfect' to solve in {self.max_nodes:,} nodes a "
-                "move. Allow more, as in perfect:nodes=1e9, let it guess, as in perfect:seconds=1, "
-                "or use minimax:hard."
+                f"move. {advice}"
             )
         if self._warn:
             message = f"'perfect' could not solve {self.game} in time, so some moves are guesses."

@@ -2,8 +2,8 @@
 
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.patterns import FULL_WEIGHT, Side, weight_of
-from inarow.solver.state import SearchState
+from inarow.solver.patterns import FULL_WEIGHT, weight_of
+from inarow.solver.state import SearchState, Side
 
 _TOO_HEAVY_TO_PAIR = 2 * FULL_WEIGHT  # above this, trying costs more than it finds
 
@@ -15,7 +15,7 @@ def cannot_complete(state: SearchState, attacker: Side, plies: int, on_turn: boo
         return False
     moves_left = (plies + on_turn) // 2
     count, potential = 0, 0
-    for index in range(len(attacker.missing_cells)):
+    for index in range(attacker.count):
         missing = attacker.missing_cells[index]
         in_reach = count_cells(missing) <= moves_left
         state.uncovered[count] = missing

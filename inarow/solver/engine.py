@@ -1,6 +1,7 @@
 """Runs the compiled search over batches of positions, on one thread or several."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,13 +9,15 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError
+from inarow.errors import InputError, Notice
 from inarow.game.arrays import Actions, Positions
 from inarow.game.definition import Game
 from inarow.kernels.bits import MAX_CELLS
 from inarow.solver.book import NO_BOOK, load_book
+from inarow.solver.database import DATABASE_MARKS, NO_DATABASE, load_database, missing_book_advice
 from inarow.solver.root import TO_THE_END, answer
-from inarow.solver.state import ALL_TECHNIQUES, SearchState, Technique, make_state
+from inarow.solver.scores import UNFINISHED
+from inarow.solver.state import ALL_TECHNIQUES, Technique, make_states
 from inarow.solver.table import make_table
 
 DEFAULT_TABLE_MB = 64
@@ -51,9 +54,11 @@ class Engine:
         check_range("The table's size in MB", table_mb, 0, MAX_TABLE_MB)
         check_range("The number of threads", threads, 1, MAX_THREADS)
         self.game = game
-        self._states = [make_state(game, techniques) for _ in range(threads)]
+        self._states = make_states(game, techniques, threads)
         self._table = make_table(table_mb, game.cells)
         self._book = load_book(game) if book else NO_BOOK
+        self._database = load_database(game) if book else NO_DATABASE
+        self._advice = missing_book_advice(game) if book else ""
         self._busy = threading.Lock()
         self._remake = partial(
             Engine, game, book=book, table_mb=table_mb, threads=threads, techniques=techniques
@@ -65,17 +70,16 @@ class Engine:
     @property
     def nodes(self) -> int:
         """The positions visited so far."""
-        return sum(int(state["nodes"]) for state in self._states)
+        return int(self._states["nodes"].sum())
 
     @property
     def stopped(self) -> bool:
         """While set, from any thread, searches end at once with UNFINISHED scores."""
-        return bool(self._states[0]["stopped"])
+        return bool(self._states["stopped"][0])
 
     @stopped.setter
     def stopped(self, stopped: bool) -> None:
-        for state in self._states:
-            state["stopped"] = stopped
+        self._states["stopped"] = stopped
 
     def compile(self) -> None:
         """Have the kernels ready, so that a clock started now measures only the search."""
@@ -96,38 +100,46 @@ class Engine:
             raise InputError(f"Positions must have the shape (n, 2), not {positions.shape}.")
         scores, actions = np.empty(len(positions), np.int64), np.empty(len(seeds), np.int64)
 
-        def run(state: SearchState, parts: Iterable[slice] = (slice(None),)) -> None:
-            tools = self.game.rules, state, self._table, self._book
-            out = (scores.copy(), actions.copy()) if state["helper"] else (scores, actions)
+        def run(thread: int, parts: Iterable[slice] = (slice(None),)) -> None:
+            tools = self.game.rules, self._table, self._book, self._database, self._states, thread
+            helping = self._states["helper"][thread] != 0
+            out = (scores.copy(), actions.copy()) if helping else (scores, actions)
             for at in parts:
                 answers = out[0][at], out[1][at]
                 answer(*tools, positions[at], depth, timing, max_nodes, seeds[at], *answers)
 
         with self._busy:
             if len(self._states) == 1 or len(positions) == 0:
-                run(self._states[0])
+                run(0)
             elif len(positions) == 1:
                 self._on_all_threads(run, helping=True)
             else:
                 size = -(-len(positions) // (_PARTS_PER_THREAD * len(self._states)))
                 parts = iter([slice(at, at + size) for at in range(0, len(positions), size)])
-                self._on_all_threads(lambda state: run(state, parts), helping=False)
+                self._on_all_threads(lambda thread: run(thread, parts), helping=False)
+        if self._advice and depth == TO_THE_END:
+            self._advise(positions[scores == UNFINISHED])
         return scores, actions
 
-    def _on_all_threads(self, work: Callable[[SearchState], None], helping: bool) -> None:
+    def _advise(self, unsolved: Positions) -> None:
+        """Say, once, that a book which is not installed would have answered."""
+        if (np.bitwise_count(unsolved[:, 0] | unsolved[:, 1]) <= DATABASE_MARKS).any():
+            advice, self._advice = self._advice, ""
+            warnings.warn(advice, Notice, stacklevel=3)
+
+    def _on_all_threads(self, work: Callable[[int], None], helping: bool) -> None:
         """Threads that are `helping` only fill the table (Lazy SMP), and end with the caller."""
-        main, *others = self._states
-        for number, state in enumerate(others, start=1):
-            state["helper"], state["stopped"] = number if helping else 0, self.stopped
+        others = range(1, len(self._states))
+        self._states["helper"][1:] = others if helping else 0
+        self._states["stopped"][1:] = self.stopped
         with ThreadPoolExecutor(len(others)) as pool:
             try:
-                futures = [pool.submit(work, state) for state in others]
-                work(main)
+                futures = [pool.submit(work, thread) for thread in others]
+                work(0)
                 for future in () if helping else futures:
                     future.result()
             finally:  # after Ctrl-C too, which reaches only this thread
-                for state in others:
-                    state["stopped"] = True
+                self._states["stopped"][1:] = True
 
 
 def check_range(what: str, number: float, least: float, most: float) -> None:

@@ -4,28 +4,14 @@ A pattern is live for a side while it holds none of the other side's marks. Its 
 with each cell that it is still missing.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-
 from inarow.game.rules import Rules
 from inarow.kernels.bits import count_cells, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.state import SearchState
+from inarow.solver.state import SearchState, Side
 
 _WEIGHT_BITS = 10
 #: The weight of a complete pattern.
 FULL_WEIGHT = 1 << _WEIGHT_BITS
-
-
-class Side(NamedTuple):
-    """One side's live patterns. `missing_cells` is scratch space, good until the next survey."""
-
-    missing_cells: NDArray[np.int64]
-    cells: int  #: all cells of the live patterns, marked or free
-    completing: int  #: the cells that complete a pattern
-    potential: int  #: the sum of the weights
 
 
 @no_alloc_kernel
@@ -34,20 +20,39 @@ def weight_of(missing: int) -> int:
 
 
 @no_alloc_kernel
-def survey(rules: Rules, scratch: NDArray[np.int64], own: int, other: int) -> Side:
-    count, cells = 0, 0
-    for index in range(rules.pattern_count):  # no branch here: it could not be predicted
-        pattern = rules.patterns[index]
-        live = pattern & other == 0
-        scratch[count] = pattern & ~own
-        count += live
-        cells |= pattern if live else 0
-    completing, potential = 0, 0
+def start_surveys(rules: Rules, state: SearchState, marks: int) -> None:
+    """Get ready to survey any position of that many marks."""
+    for seat in range(2):
+        side = state.sides[marks, seat]
+        side.count = rules.pattern_count
+        for index in range(rules.pattern_count):
+            side.patterns[index] = rules.patterns[index]
+
+
+@no_alloc_kernel
+def survey(state: SearchState, own: int, other: int) -> tuple[Side, Side]:
+    """The live patterns of the side to move and of the other, from those of the position before."""
+    marks = count_cells(own | other)
+    seat = marks % 2
+    mine, theirs = state.sides[marks + 1, seat], state.sides[marks + 1, 1 - seat]
+    _survey_side(state.sides[marks, seat], mine, own, other)
+    _survey_side(state.sides[marks, 1 - seat], theirs, other, own)
+    return mine, theirs
+
+
+@no_alloc_kernel
+def _survey_side(before: Side, side: Side, own: int, other: int) -> None:
+    count, cells, completing, potential = 0, 0, 0, 0
+    for index in range(before.count):  # no branch here: it could not be predicted
+        pattern = before.patterns[index]
+        side.patterns[count], side.missing_cells[count] = pattern, pattern & ~own
+        count += pattern & other == 0
     for index in range(count):
-        missing = scratch[index]
+        missing = side.missing_cells[index]
+        cells |= side.patterns[index]
         completing |= missing if without_lowest(missing) == 0 else 0
         potential += weight_of(missing)
-    return Side(scratch[:count], cells, completing, potential)
+    side.count, side.cells, side.completing, side.potential = count, cells, completing, potential
 
 
 @no_alloc_kernel
@@ -55,17 +60,3 @@ def heuristic(rules: Rules, mine: Side, theirs: Side) -> int:
     """The guessed score of a position at the depth limit: the mover's lead in potential."""
     lead = mine.potential - theirs.potential
     return -lead if rules.misere else lead
-
-
-@no_alloc_kernel
-def spent_cells(
-    rules: Rules, state: SearchState, own: int, other: int, mine: Side, theirs: Side
-) -> int:
-    """The cells that no longer matter: marks in no live pattern, and free cells in none.
-
-    The table's keys give them to both sides, which merges positions that differ only there.
-    """
-    spent = own & ~mine.cells | other & ~theirs.cells
-    if state.dead_cells:
-        spent |= rules.board & ~(mine.cells | theirs.cells)
-    return spent

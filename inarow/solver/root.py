@@ -10,8 +10,9 @@ from inarow.game.rules import Rules, legal_moves
 from inarow.kernels.bits import count_cells, nth_cell
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.solver.book import NOT_IN_BOOK, Book, book_result
+from inarow.solver.database import Database
 from inarow.solver.ordering import first_move, noise, weigh_moves
-from inarow.solver.patterns import survey
+from inarow.solver.patterns import start_surveys, survey
 from inarow.solver.scores import UNFINISHED, WON, WON_SOMETIME, for_child
 from inarow.solver.search import negamax
 from inarow.solver.state import SearchState, gave_up
@@ -21,6 +22,7 @@ from inarow.solver.table import Table
 TO_THE_END = 200
 #: A search of up to this depth ignores a stop, so that a stopped player has a sensible move.
 INSTANT_DEPTH = 3
+_SHORT_SEARCH_PLIES = 9
 
 
 class _Tools(NamedTuple):
@@ -28,14 +30,17 @@ class _Tools(NamedTuple):
     state: SearchState
     table: Table
     book: Book
+    database: Database
 
 
 @no_alloc_kernel
 def answer(
     rules: Rules,
-    state: SearchState,
     table: Table,
     book: Book,
+    database: Database,
+    states: NDArray[SearchState],
+    thread: int,
     positions: Positions,
     depth: int,
     timing: NDArray[np.int64],
@@ -48,16 +53,18 @@ def answer(
 
     An exact search times the wins and losses that end within `timing[free cells]` plies.
     """
-    tools = _Tools(rules, state, table, book)
+    state = states[thread]  # Python passes an array far faster than one of its records
+    tools = _Tools(rules, state, table, book, database)
     state.stoppable = depth > INSTANT_DEPTH
     for index in range(len(positions)):
         own, other = positions[index, 0], positions[index, 1]
         state.node_limit, state.root_marks = state.nodes + max_nodes, count_cells(own | other)
         horizon = timing[rules.cells - state.root_marks]
+        start_surveys(rules, state, state.root_marks)
         if depth == TO_THE_END:
             score = _exact_score(tools, own, other, horizon)
         else:
-            score = negamax(rules, state, table, own, other, depth, -WON, WON)
+            score = negamax(rules, state, table, database, own, other, depth, -WON, WON)
         if len(seeds) > 0:
             actions[index] = _choose(tools, own, other, depth, score, horizon, seeds[index])
         scores[index] = UNFINISHED if gave_up(state) else score
@@ -66,17 +73,40 @@ def answer(
 @no_alloc_kernel
 def _exact_score(tools: _Tools, own: int, other: int, horizon: int) -> int:
     """Null-window searches prune best: is it won? is it held? does it end within n plies?"""
-    result = WIN
-    while result > LOSS and not _reaches(tools, own, other, TO_THE_END, result):
-        result -= 1
+    rules, state = tools.rules, tools.state
+    result = TIE
+    if state.short_search and rules.cells - state.root_marks > 3 * _SHORT_SEARCH_PLIES:
+        # A search for any win can wander far past a quick one.
+        for side in WIN, LOSS:
+            if result == TIE and _ends_within(tools, own, other, side, _SHORT_SEARCH_PLIES):
+                result = side
     if result == TIE:
-        return 0
+        result = WIN
+        while result > LOSS and not _reaches(tools, own, other, TO_THE_END, result):
+            result -= 1
+    return 0 if result == TIE else result * _timed(tools, own, other, result, horizon)
+
+
+@no_alloc_kernel
+def _timed(tools: _Tools, own: int, other: int, result: int, horizon: int) -> int:
+    """The winner's score: WON less the plies to the end, or WON_SOMETIME past the horizon."""
     soonest = 1 if (result == WIN) != tools.rules.misere else 2
-    for plies in range(soonest, horizon + 1, 2):
-        target = WON - plies if result == WIN else plies + 1 - WON
-        if _reaches(tools, own, other, TO_THE_END, target) == (result == WIN):
-            return result * (WON - plies)
-    return result * WON_SOMETIME
+    latest = horizon + 1 + (horizon + 1 - soonest) % 2
+    while soonest < latest:
+        # Under gravity most wins come by zugzwang, near the end, so bisect from there.
+        plies = soonest + (latest - soonest) // 3 * 2 if tools.rules.gravity else soonest
+        if _ends_within(tools, own, other, result, plies):
+            latest = plies
+        else:
+            soonest = plies + 2
+    return WON - soonest if soonest <= horizon else WON_SOMETIME
+
+
+@no_alloc_kernel
+def _ends_within(tools: _Tools, own: int, other: int, result: int, plies: int) -> bool:
+    """Whether the winner can force the mover's `result`, WIN or LOSS, within `plies`."""
+    target = WON - plies if result == WIN else plies + 1 - WON
+    return _reaches(tools, own, other, TO_THE_END, target) == (result == WIN)
 
 
 @no_alloc_kernel
@@ -85,8 +115,7 @@ def _choose(
 ) -> int:
     """The first move, in an order drawn from `seed`, that reaches `score`."""
     rules, state = tools.rules, tools.state
-    mine = survey(rules, state.missing_cells[0], own, other)
-    theirs = survey(rules, state.missing_cells[1], other, own)
+    mine, theirs = survey(state, own, other)
     moves = legal_moves(rules, own | other)
     if rules.misere:
         moves = moves & ~mine.completing or moves
@@ -113,11 +142,11 @@ def _choose(
 @no_alloc_kernel
 def _reaches(tools: _Tools, own: int, other: int, depth: int, target: int) -> bool:
     """Whether the position's score is at least `target`."""
-    rules, state, table, book = tools
+    rules, state, table, book, database = tools
     if gave_up(state):
         return False
     if depth >= rules.cells and TIE <= target <= WIN:
         result = book_result(book, state, own, other)
         if result != NOT_IN_BOOK:
             return result >= target
-    return negamax(rules, state, table, own, other, depth, target - 1, target) >= target
+    return negamax(rules, state, table, database, own, other, depth, target - 1, target) >= target

@@ -12,19 +12,28 @@ No technique changes the true score, so no answer depends on what the table held
 
 from inarow.game.arrays import NO_MOVE
 from inarow.game.rules import Rules, legal_moves
-from inarow.game.symmetry import canonical_form
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
+from inarow.solver.children import prefetch_children, recall_children
+from inarow.solver.claimeven import claimeven_cutoff
+from inarow.solver.database import DATABASE_MARKS, Database, database_score
 from inarow.solver.defences import cannot_complete
-from inarow.solver.ordering import Priorities, first_move, noise, undominated, weigh_moves
-from inarow.solver.patterns import Side, heuristic, spent_cells, survey
-from inarow.solver.scores import GUESS_LIMIT, WON, for_child, for_parent
-from inarow.solver.state import SearchState, count_node, gave_up
+from inarow.solver.keys import canonical_key, spent_cells
+from inarow.solver.ordering import (
+    Priorities,
+    first_move,
+    noise,
+    undominated,
+    weigh_moves,
+    weigh_threats,
+)
+from inarow.solver.patterns import heuristic, survey
+from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, for_child, for_parent
+from inarow.solver.state import SearchState, Side, count_node, gave_up
 from inarow.solver.table import Entry, Key, Table, look_up, store
 from inarow.solver.threats import plies_read, read_threats
 
 DEEPENING_STEP = 2  # scores swing with the side that moves last, so deepening keeps that side
-_MIRRORED_UP_TO_MARKS = 8  # later positions seldom meet their own images
 _PLIES_SHARED_OUT = 2  # from the root, among threads
 
 
@@ -33,6 +42,7 @@ def negamax(
     rules: Rules,
     state: SearchState,
     table: Table,
+    database: Database,
     own: int,
     other: int,
     depth: int,
@@ -41,16 +51,16 @@ def negamax(
 ) -> int:
     """Search a position in which no pattern is complete."""
     count_node(state)
-    mine = survey(rules, state.missing_cells[0], own, other)
-    theirs = survey(rules, state.missing_cells[1], other, own)
+    occupied, marks = own | other, count_cells(own | other)
+    mine, theirs = survey(state, own, other)
     if depth == 0:
         return heuristic(rules, mine, theirs)
 
     spent = spent_cells(rules, state, own, other, mine, theirs)
-    free = rules.board & ~(own | other | spent)
+    free = rules.board & ~(occupied | spent)
     exact, depth = depth >= count_cells(free), min(depth, count_cells(free))
-    legal = legal_moves(rules, own | other) & free
-    moves, score = read_threats(rules, state, mine, theirs, legal, depth)
+    legal = legal_moves(rules, occupied) & free
+    moves, score = read_threats(rules, state, mine, theirs, occupied, legal, depth)
     if moves == 0:
         return score
     priorities = state.priorities[depth]
@@ -58,11 +68,11 @@ def negamax(
         weigh_moves(rules, state, mine, theirs, moves, False, priorities)
         return heuristic(rules, mine, theirs) + priorities[first_move(priorities, moves)]
 
-    marks, has_choice = count_cells(own | other), without_lowest(moves) != 0
+    has_choice = without_lowest(moves) != 0
     key, symmetry = Key(own | spent, other | spent, depth), 0
     lower, upper, hint = -WON, WON, NO_MOVE
     if state.table and has_choice:  # a forced move is quicker to follow than to look up
-        key, symmetry = _mirrored(state, key, marks)
+        key, symmetry = canonical_key(state, key, marks)
         lower, upper, hint = _recall(table, key, exact)
         if lower >= beta or upper <= alpha or lower == upper:
             return lower if lower >= beta else upper
@@ -70,18 +80,31 @@ def negamax(
         return alpha
     if _cannot_beat(state, theirs, False, depth, exact, -beta):
         return beta
+    if exact and marks == DATABASE_MARKS and len(database) > 0:
+        score = database_score(database, own, other)
+        if score != UNFINISHED:
+            return score
+    if state.claimeven and exact and depth >= 2:
+        score = claimeven_cutoff(rules, state, mine, theirs, occupied, moves, beta)
+        if score >= beta:
+            return score
     alpha, beta = max(alpha, lower), min(beta, upper)
 
-    if state.ordering and has_choice:
+    best, best_move, nodes_before = -WON, 0, state.nodes
+    if state.children and exact and has_choice:
+        prefetch_children(state, table, own, other, mine, theirs, moves, depth)
+        moves, best, best_move = recall_children(state, table, moves, depth, alpha, beta)
+    if state.ordering and without_lowest(moves) != 0:
         weigh_moves(rules, state, mine, theirs, moves, True, priorities)
+        if state.threat_ordering and exact:
+            weigh_threats(rules, state, mine, theirs, occupied, moves, priorities)
         moves = undominated(state, moves) if state.dead_cells else moves
         _promote(state, priorities, moves, symmetry, hint)
-    best, best_move, nodes_before = -WON, 0, state.nodes
     while moves != 0 and best < beta:
         cell = first_move(priorities, moves) if state.ordering else lowest_cell(moves)
         moves ^= 1 << cell
         low, high = for_child(beta), for_child(max(alpha, best))
-        reply = negamax(rules, state, table, other, own | 1 << cell, depth - 1, low, high)
+        reply = negamax(rules, state, table, database, other, own | 1 << cell, depth - 1, low, high)
         if gave_up(state):
             return 0
         if for_parent(reply) > best:
@@ -94,14 +117,6 @@ def negamax(
         entry = Entry(lower, upper, state.symmetries[symmetry, best_move])
         store(table, key, entry, state.nodes - nodes_before)
     return best
-
-
-@no_alloc_kernel
-def _mirrored(state: SearchState, key: Key, marks: int) -> tuple[Key, int]:
-    """The key that an early position shares with its images, and the symmetry that gives it."""
-    count = state.symmetry_count if state.symmetry and marks <= _MIRRORED_UP_TO_MARKS else 1
-    first, second, symmetry = canonical_form(state.symmetries[:count], key.first, key.second)
-    return Key(first, second, key.depth), symmetry
 
 
 @no_alloc_kernel
@@ -120,8 +135,8 @@ def _cannot_beat(
     """Whether a side needs a win to do better than `score`, and provably has none in time."""
     if score > GUESS_LIMIT:
         plies = min(depth, WON - score - 1)
-        ruled_out = plies_read(state, depth) if on_turn else 0
-        return plies <= ruled_out or cannot_complete(state, side, plies, on_turn)
+        read = plies_read(state, depth, on_turn)
+        return plies <= read or cannot_complete(state, side, plies, on_turn)
     return exact and score >= 0 and cannot_complete(state, side, depth, on_turn)
 
 

@@ -4,10 +4,11 @@ from enum import IntFlag, auto
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.game.definition import Game
 from inarow.game.rules import MAX_PATTERNS
-from inarow.kernels.bits import MAX_CELLS
+from inarow.kernels.bits import MAX_CELLS, bitboard_of
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.kernels.signals import check_signals
 
@@ -25,11 +26,44 @@ class Technique(IntFlag):
     dead_cells = auto()
     potential = auto()
     pairing = auto()
+    cells_below = auto()
+    threat_ordering = auto()
+    children = auto()
+    short_search = auto()
+    claimeven = auto()
 
 
 ALL_TECHNIQUES = ~Technique(0)
-# These assume that a mark never harms its owner, and that any free cell can be taken.
-_NEED_PLAIN_RULES = Technique.forks | Technique.dead_cells | Technique.potential | Technique.pairing
+_NEED_FREE_CHOICE = Technique.dead_cells | Technique.potential | Technique.pairing
+_NEED_GRAVITY = (
+    Technique.cells_below
+    | Technique.threat_ordering
+    | Technique.children
+    | Technique.short_search
+    | Technique.claimeven
+)
+# The others assume that a mark never harms its owner.
+_SOUND_UNDER_MISERE = (
+    Technique.ordering
+    | Technique.table
+    | Technique.symmetry
+    | Technique.children
+    | Technique.short_search
+)
+
+#: One side's live patterns in one position: a record of `SIDE_LAYOUT`.
+Side: TypeAlias = Any
+SIDE_LAYOUT = np.dtype(
+    [
+        ("count", np.int64),
+        ("cells", np.int64),  # all cells of the live patterns, marked or free
+        ("completing", np.int64),  # the cells that complete a pattern
+        ("potential", np.int64),  # the sum of the weights
+        ("patterns", np.int64, (MAX_PATTERNS + 1,)),
+        ("missing_cells", np.int64, (MAX_PATTERNS + 1,)),  # by pattern
+    ],
+    align=True,
+)
 
 #: One record of `STATE_LAYOUT`, which kernels receive as a plain pointer.
 SearchState: TypeAlias = Any
@@ -44,8 +78,13 @@ STATE_LAYOUT = np.dtype(
         ("node_limit", np.int64),
         ("symmetry_count", np.int64),
         ("symmetries", np.int64, (8, MAX_CELLS)),
-        ("missing_cells", np.int64, (2, MAX_PATTERNS + 1)),  # by side, then live pattern
+        ("upper_rows", np.int64),  # the top row, and every second one from it
+        ("sides", SIDE_LAYOUT, (MAX_CELLS + 2, 2)),  # by 1 + the marks on the board, then by seat
         ("uncovered", np.int64, (MAX_PATTERNS + 1,)),  # the patterns that a defence must yet meet
+        ("claimed_patterns", np.int64, (MAX_PATTERNS + 1,)),  # those that claimeven completes
+        ("pairs", np.int64, (MAX_PATTERNS + 1,)),  # the mover's that are missing two cells
+        ("threats_after", np.int64, (MAX_CELLS,)),  # by move: the mover's completing cells
+        ("keys_after", np.int64, (MAX_CELLS, 2)),  # by move: the key's two bitboards
         ("dominators", np.int64, (MAX_CELLS,)),
         ("priorities", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by depth (0: the root), then cell
     ],
@@ -53,18 +92,23 @@ STATE_LAYOUT = np.dtype(
 )
 
 
-def make_state(game: Game, techniques: Technique) -> SearchState:
-    """A state with those of `techniques` that are sound in `game` switched on."""
-    if game.misere or game.gravity:
-        techniques &= ~_NEED_PLAIN_RULES
+def make_states(game: Game, techniques: Technique, threads: int) -> NDArray[SearchState]:
+    """A state for each thread, with those of `techniques` on that are sound in `game`."""
+    techniques &= ~(_NEED_FREE_CHOICE if game.gravity else _NEED_GRAVITY)
     if game.misere:
-        techniques &= ~Technique.blocks
-    state = np.zeros(1, STATE_LAYOUT)[0]
+        techniques &= _SOUND_UNDER_MISERE
+    if Technique.blocks not in techniques:  # forks are read from the moves that these two leave
+        techniques &= ~(Technique.cells_below | Technique.forks)
+    if game.gravity and Technique.cells_below not in techniques:
+        techniques &= ~Technique.forks
+    states = np.zeros(threads, STATE_LAYOUT)
     for name, technique in Technique.__members__.items():
-        state[name] = technique in techniques
-    state["symmetry_count"] = count = len(game.symmetries)
-    state["symmetries"][:count, : game.cells] = game.symmetries
-    return state
+        states[name] = technique in techniques
+    states["symmetry_count"] = count = len(game.symmetries)
+    states["symmetries"][:, :count, : game.cells] = game.symmetries
+    upper_rows = (cell for cell in range(game.cells) if cell // game.columns % 2 == 0)
+    states["upper_rows"] = bitboard_of(upper_rows)
+    return states
 
 
 @no_alloc_kernel

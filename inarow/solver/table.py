@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from inarow.game.arrays import NO_MOVE
 from inarow.game.index import position_hash
 from inarow.kernels.jit import no_alloc_kernel
+from inarow.kernels.prefetch import prefetch
 from inarow.solver.scores import WON
 
 Table: TypeAlias = NDArray[np.int64]
@@ -53,6 +54,13 @@ def look_up(table: Table, key: Key) -> Entry:
         return Entry(-WON, WON, NO_MOVE)
     lower, upper = data & _SCORE_MASK, data >> _UPPER & _SCORE_MASK
     return Entry(lower - WON, upper - WON, data >> _MOVE & _MOVE_MASK)
+
+
+@no_alloc_kernel
+def prefetch_entry(table: Table, key: Key) -> None:
+    first_word = 3 * _slot(table, key)
+    prefetch(table, first_word)
+    prefetch(table, first_word + 5)  # the pair may lie across two cache lines
 
 
 @no_alloc_kernel
