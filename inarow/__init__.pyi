@@ -21,5 +21,7 @@ from .sweeps.sweep import sweep as sweep
 from .training.loop import resume as resume
 from .training.loop import train as train
 from .web.server import serve as serve
+from .inspection import info as info
+from .inspection import rules as rules
 
 __version__: str

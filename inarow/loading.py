@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from inarow.agents.learners.found_rules import FoundRules
+from inarow.agents.players.plan import PlanPlayer
 from inarow import agents, plugins
 from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.players.human import HumanPlayer
@@ -56,8 +58,8 @@ def load_player(
     Args:
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
             `minimax:depth=N`, `minimax:seconds=S`, `mcts:N`, `pretrained:5x5`, a checkpoint, a run
-            folder (its best checkpoint), `search:N:CHECKPOINT` (AlphaZero with N simulations a
-            move), or `py:module:name`.
+            folder (its best checkpoint), `search:N:CHECKPOINT` (a network with N simulations a
+            move), `plan:CHECKPOINT` (the solver on the rules that it found), or `py:module:name`.
         game: By default a checkpoint's own game, and otherwise 3x3.
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
@@ -73,8 +75,12 @@ def load_player(
     if checkpoint := checkpoint_of(player):
         chosen = load_game(game or checkpoint.game)
         trained = _restore(checkpoint, chosen, learner)
-        if search := _SEARCH.fullmatch(str(player)):
-            return SearchPlayer(chosen, *trained.search_model(), int(search[1]))
+        family = _family(player) if isinstance(player, str) else None
+        if family == "plan":
+            return PlanPlayer(_found_game(checkpoint, trained))
+        if family == "search":
+            known = _found_game(checkpoint, trained) if trained.found_rules else chosen
+            return SearchPlayer(known, *trained.search_model(), int(str(player).split(":")[1]))
         return GreedyPlayer(trained)
     text, chosen = str(player).strip(), game_for([], game)
     if text.startswith(plugins.PREFIX):
@@ -124,6 +130,15 @@ def labels_of(player: str | Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return merged(checkpoint.knowledge, ["simulator"] * on_real_rules), checkpoint.help
 
 
+def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
+    if learner.found_rules is None:
+        raise InputError(
+            f"{checkpoint.path} holds no rules. Only `learner.network: patterns` works them out, "
+            "as in: inarow train auto game=4x4"
+        )
+    return learner.found_rules
+
+
 def game_for(players: Iterable[str | Path], game: GameLike | None = None) -> Game:
     """`game` if it is given, else that of the first checkpoint among `players`, else 3x3."""
     if game is not None:
@@ -153,6 +168,15 @@ def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner
     if game != checkpoint.game:
         warnings.warn(f"{trained_on}, but is playing {game}.", Notice, stacklevel=3)
     return checkpoint.restore(game, learner)
+
+
+def _found_game(checkpoint: Checkpoint, learner: Learner[Any]) -> Game:
+    """The game as the learner believes it to be. Nothing here comes from the real one."""
+    found = found_rules(checkpoint, learner)
+    if not found.patterns:
+        raise InputError(f"{checkpoint.path} has found no pattern yet, so it has no rules to use.")
+    switches = {"misere": found.misere, "gravity": found.gravity}
+    return Game(*learner.shape, found.patterns, **switches, name="the game as it was found")
 
 
 def _own_player(text: str, actions: ActionKind | None) -> Player:

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from inarow import __version__
-from inarow.cli import dataset, evaluation, play, solve, sweep, train
+from inarow.cli import dataset, evaluation, inspection, play, solve, sweep, train
 from inarow.errors import InputError, Notice
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -17,6 +17,8 @@ app.command()(train.train)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.audit)
 app.command()(evaluation.compare)
+app.command()(inspection.info)
+app.command()(inspection.rules)
 app.command()(solve.solve)
 app.command()(play.play)
 app.command()(play.serve)

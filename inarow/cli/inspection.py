@@ -1,0 +1,70 @@
+"""`inarow info` and `inarow rules`."""
+
+from typing import Annotated
+
+from rich.columns import Columns
+from rich.table import Column, Table
+from rich.text import Text
+from typer import Argument
+
+from inarow.cli.output import JsonFlag, print_json, stdout
+
+Trained = Annotated[
+    str, Argument(metavar="PLAYER", help="A run folder, a checkpoint, or pretrained:3x3.")
+]
+
+
+def info(player: Trained, as_json: JsonFlag = False) -> None:
+    """Show what a checkpoint says of itself: its game, its training, and what helped it."""
+    from inarow import inspection
+    from inarow.evaluation.wording import seconds
+
+    told = inspection.info(player)
+    if as_json:
+        return print_json(told)
+    config, game = told["config"], told["game"]
+    openings = config.get("openings", {})
+    roles = {"picked this checkpoint": "picked_by_solver", "stopped the run": "stopped_by_solver"}
+    rows = {
+        "game": game if isinstance(game, str) else game["name"],
+        "learner": ", ".join(filter(None, [told["learner"], config["learner"].get("network")])),
+        "training": f"{told['step']:,} steps, {told['games']:,} games, {seconds(told['seconds'])}",
+        "seed": str(config.get("seed", 0)),
+        "knowledge": ", ".join(told["knowledge"]),
+        "help": ", ".join(told["help"]),
+        "opponents": ", ".join(f"{name}: {n}" for name, n in config.get("opponents", {}).items()),
+        "forced openings": openings.get("share")
+        and f"up to {openings['plies']} random moves in {openings['share']:.0%} of games",
+        "started from": config.get("init"),
+        "the audit": " and ".join(role for role, key in roles.items() if told[key]) or "chose nothing",
+        "file": told["path"],
+    }
+    table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
+    for name, value in rows.items():
+        table.add_row(name, value or "none")
+    stdout.print(table)
+
+
+def rules(player: Trained, as_json: JsonFlag = False) -> None:
+    """Draw the patterns that a network worked out from the results of its games."""
+    from inarow import inspection
+
+    found = inspection.rules(player)
+    if as_json:
+        return print_json(found)
+    game = inspection.trained(player).game
+    stdout.print(Columns([_grid(game.shape, one) for one in found.patterns], padding=(1, 3)))
+    stdout.print(f"\nPatterns found: {len(found.patterns)}.", end=" ")
+    stdout.print(f"Completing one {'loses' if found.misere else 'wins'}.", end=" ")
+    stdout.print("A move opens the cell above it." if found.gravity else "Every free cell is open.")
+    missing, wrong = {*game.patterns} - {*found.patterns}, {*found.patterns} - {*game.patterns}
+    stdout.print(f"Beside the real {game}: {len(missing)} missing, {len(wrong)} wrong.")
+
+
+def _grid(shape: tuple[int, int], pattern: tuple[int, ...]) -> Text:
+    rows, columns = shape
+    marks = ["#" if cell in pattern else "." for cell in range(rows * columns)]
+    grid = Text("\n".join(" ".join(marks[row * columns :][:columns]) for row in range(rows)))
+    grid.highlight_regex("#", "bold cyan")
+    grid.highlight_regex(r"\.", "dim")
+    return grid
