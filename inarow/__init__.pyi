@@ -13,6 +13,8 @@ from .evaluation.ratings.comparison import compare as compare
 from .game.counting import count_positions as count_positions
 from .game.definition import Game as Game
 from .game.loading import load_game as load_game
+from .inspection import info as info
+from .inspection import rules as rules
 from .loading import load_player as load_player
 from .registration import pettingzoo_env as pettingzoo_env
 from .solver import Solver as Solver
@@ -21,7 +23,5 @@ from .sweeps.sweep import sweep as sweep
 from .training.loop import resume as resume
 from .training.loop import train as train
 from .web.server import serve as serve
-from .inspection import info as info
-from .inspection import rules as rules
 
 __version__: str

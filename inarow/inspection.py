@@ -1,12 +1,10 @@
 """What a trained player says of itself."""
 
-from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from inarow.agents.learners.found_rules import FoundRules
 from inarow.errors import InputError
-from inarow.game.loading import dump_game
 from inarow.loading import checkpoint_of, found_rules, labels_of
 from inarow.storage.checkpoint import Checkpoint
 
@@ -22,8 +20,7 @@ def info(player: str | Path) -> dict[str, Any]:
     """
     checkpoint = trained(player)
     knowledge, helped = labels_of(player)
-    told = {field.name: getattr(checkpoint, field.name) for field in fields(checkpoint)}
-    told |= {"path": str(checkpoint.path), "game": dump_game(checkpoint.game)}
+    told = checkpoint.header() | {"path": str(checkpoint.path)}
     return told | {"knowledge": list(knowledge), "help": list(helped)}
 
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from inarow.agents.learners.found_rules import FoundRules
-from inarow.agents.players.plan import PlanPlayer
 from inarow import agents, plugins
 from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.players.human import HumanPlayer
 from inarow.agents.players.mcts import MctsPlayer
 from inarow.agents.players.minimax_text import minimax_player
+from inarow.agents.players.plan import PlanPlayer
 from inarow.agents.players.protocol import ActionKind, Player, answers_by_column, as_player
 from inarow.agents.players.random import RandomPlayer
 from inarow.agents.players.search import SearchPlayer

@@ -16,7 +16,7 @@ from inarow.game.board import Board
 from inarow.loading import checkpoint_of
 from inarow.storage.run import Run
 
-FORMAT_1 = Path(__file__).parents[1] / "data/format-1"
+FORMAT_1 = Path(__file__).parent / "data/format-1"
 SAMPLE = FORMAT_1 / "dqn/checkpoints/best.safetensors"
 BOARD = Board(inarow.load_game("3x3")).play(4)
 

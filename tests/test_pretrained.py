@@ -3,9 +3,10 @@ import pytest
 import inarow
 from benchmarks.large_boards import wins_after_edge_openings
 from inarow.loading import checkpoint_of, pretrained_names
-from inarow.storage.config_loading import load_config
+from inarow.storage.config_loading import load_config, readings_of
 
 BOARDS = ["3x3", "4x4", "5x5", "6x6"]
+HELP = {"3x3": ["minimax"], "4x4": [], "5x5": ["solver"], "6x6": ["solver"]}
 
 
 def test_there_is_a_network_for_each_board():
@@ -17,8 +18,8 @@ def test_a_network_is_small_blind_and_made_by_its_preset(board):
     checkpoint = checkpoint_of(f"pretrained:{board}")
     assert checkpoint.path.stat().st_size <= 2_000_000
     assert checkpoint.knowledge == (("symmetry",) if board in ("5x5", "6x6") else ())
-    # The solver's budget for evaluation had another default then, and has no effect on weights.
-    assert load_config(checkpoint.config) == load_config(board, ["eval.solver_nodes=1e6"])
+    assert set(checkpoint.help) == {"exploiter", *HELP[board]}
+    assert load_config(board).plain() in readings_of(checkpoint.config)
 
 
 @pytest.mark.parametrize("board", ["3x3", "4x4", pytest.param("5x5", marks=pytest.mark.long)])

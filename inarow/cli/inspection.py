@@ -35,8 +35,10 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
         "opponents": ", ".join(f"{name}: {n}" for name, n in config.get("opponents", {}).items()),
         "forced openings": openings.get("share")
         and f"up to {openings['plies']} random moves in {openings['share']:.0%} of games",
-        "started from": config.get("init"),
-        "the audit": " and ".join(role for role, key in roles.items() if told[key]) or "chose nothing",
+        "started from": (parent := told["parent"])
+        and f"{parent['source']} ({parent['game']}, step {parent['step']:,})",
+        "the audit": " and ".join(role for role, key in roles.items() if told[key])
+        or "chose nothing",
         "file": told["path"],
     }
     table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))

@@ -36,6 +36,9 @@ def sweep(
     ] = None,
     gpus: Annotated[float, Option(metavar="N", help="Ray GPUs for a trial.")] = 0,
     no_report: Annotated[bool, Option("--no-report", help="Skip the comparison.")] = False,
+    last: Annotated[
+        bool, Option("--last", help="Compare each run's last checkpoint, not its best.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a grid of settings times seeds and compare the runs. A rerun finishes what is left."""
@@ -53,6 +56,7 @@ def sweep(
                 cpus=cpus,
                 gpus=gpus,
                 report=not no_report,
+                last=last,
                 progress=_print_ending,
                 status=status,
             )

@@ -32,7 +32,7 @@ RETRIES = 3
 
 #: Contents by relative path. None stands for a file that the sweep has and training never reads.
 Files: TypeAlias = dict[str, bytes | None]
-_NEVER_READ = ("events.out.tfevents.", "step-", "best.")
+_NEVER_READ = ("events.out.tfevents.", "step-")
 
 
 def run_on_ray(

@@ -73,7 +73,7 @@ class _Worker:
 
 def _serve(connection: Connection) -> None:
     if hasattr(os, "setpgrp"):
-        os.setpgrp()  # Ctrl-C comes only by way of the sweep: a second signal would skip the save
+        os.setpgrp()  # Ctrl-C comes only by way of the sweep, so a second one skips no save
     os.dup2(2, 1)  # a learner's prints must not mix with the sweep's JSON
     threading.Thread(target=_stop_with_the_sweep, daemon=True).start()
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):

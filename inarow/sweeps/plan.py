@@ -7,13 +7,14 @@ import math
 import re
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from inarow.errors import InputError
-from inarow.storage.checkpoint import Checkpoint
-from inarow.storage.config_loading import ConfigLike, load_config, split_override
+from inarow.storage.checkpoint import Checkpoint, permission_for
+from inarow.storage.config_loading import ConfigLike, load_config, readings_of, split_override
 from inarow.storage.run import Run, find_runs, is_run
 
 MAX_TRIALS = 1000
@@ -50,7 +51,7 @@ def plan(
         raise InputError(f"A sweep has from 1 to {MAX_TRIALS:,} trials, not {count:,}.")
     points = [(point, load_config(config, point).plain()) for point in itertools.product(*axes)]
     folder = Path(out) if out is not None else _default_folder([plain for _, plain in points])
-    existing = {_identity(run.config): run.path for run in find_runs(folder)}
+    existing = _runs_by_identity(folder, {permission_for(plain["learner"]) for _, plain in points})
     names: dict[str, str] = {}
     trials: dict[str, Trial] = {}
     for point, plain in points:
@@ -106,6 +107,16 @@ def _choices(setting: str) -> list[str]:
     if not all(map(str.strip, values)):
         raise InputError(f"{setting!r} has an empty value. Write key=a,b,c with no spaces.")
     return [f"{key}={value.strip()}" for value in values]
+
+
+def _runs_by_identity(folder: Path, own_code: set[str | None]) -> dict[str, Path]:
+    """Runs of earlier releases are found too. Only the sweep's `own_code` is imported for that."""
+    found = {}
+    for run in find_runs(folder):
+        with suppress(InputError):  # it has other settings than any valid config
+            if permission_for(run.config.get("learner", {})) in own_code:
+                found |= {_identity(config): run.path for config in readings_of(run.config)}
+    return found
 
 
 def _identity(config: dict[str, Any]) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from inarow import plugins
 from inarow.errors import InputError, require_extra
 from inarow.evaluation.audit.auditor import Status, silent
 from inarow.evaluation.ratings.comparison import compare
@@ -16,6 +15,7 @@ from inarow.evaluation.ratings.entrants import MAX_ENTRANTS
 from inarow.evaluation.ratings.standings import Comparison
 from inarow.game.definition import Game
 from inarow.game.loading import load_game
+from inarow.storage.checkpoint import permission_for
 from inarow.storage.config_loading import ConfigLike
 from inarow.sweeps.local import run_locally
 from inarow.sweeps.plan import Trial, plan
@@ -49,6 +49,7 @@ def sweep(
     cpus: float | None = None,
     gpus: float = 0,
     report: bool = True,
+    last: bool = False,
     progress: TrialEnded | None = None,
     status: Status = silent,
 ) -> SweepResult:
@@ -67,6 +68,7 @@ def sweep(
         cpus: What a trial reserves on the cluster. By default, its `threads`.
         gpus: Likewise; a fraction lets trials share one.
         report: End by comparing the finished runs.
+        last: Compare their last checkpoints, so that none is picked on the measure reported.
         progress: Called as each trial ends, with it, how many have ended, and how many there are.
         status: Told what is being done, for a progress display.
     """
@@ -84,7 +86,7 @@ def sweep(
                 trials[trial.path] = trial
                 if progress:
                     progress(trial, ended, len(planned))
-    reports = _write_reports(folder, list(trials.values()), status) if report else {}
+    reports = _write_reports(folder, list(trials.values()), last, status) if report else {}
     return SweepResult(folder, list(trials.values()), reports)
 
 
@@ -112,13 +114,15 @@ def _start(
     return run_on_ray(trials, address, cpus, gpus, workers)
 
 
-def _write_reports(folder: Path, trials: list[Trial], status: Status) -> dict[Path, Comparison]:
+def _write_reports(
+    folder: Path, trials: list[Trial], last: bool, status: Status
+) -> dict[Path, Comparison]:
     reports, groups = {}, _report_groups(trials)
     for number, ((game, learner), group) in enumerate(groups.items(), start=1):
         name = re.sub(r"[^\w+]+", "-", f"report-{number}-{game!s:.60}")
         out = folder / (name if len(groups) > 1 else "report")
         if runs := [trial.path for trial in group if not trial.error]:
-            reports[out] = compare(runs, game, out=out, learner=learner, status=status)
+            reports[out] = compare(runs, game, out=out, last=last, learner=learner, status=status)
     return reports
 
 
@@ -136,5 +140,4 @@ def _report_groups(trials: list[Trial]) -> dict[tuple[Game, str | None], list[Tr
 
 
 def _own_learner(trial: Trial) -> str | None:
-    name = trial.config["learner"]["name"]
-    return name if name.startswith(plugins.PREFIX) else None
+    return permission_for(trial.config["learner"])

@@ -1,3 +1,4 @@
+import shutil
 import sys
 from pathlib import Path
 
@@ -101,3 +102,9 @@ def test_a_mistake_is_refused_before_anything_is_written(cli, tmp_path, argument
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     assert 'pip install ".[ray]"' in cli("sweep", PRESET, "--address", "auto").err
+
+
+def test_a_finished_run_of_format_1_is_not_trained_again(tmp_path):
+    old = shutil.copytree(Path(__file__).parents[1] / "data/format-1/qlearning", tmp_path / "old")
+    [trial] = plan(old / "config.yaml", [], 1, tmp_path)[1]
+    assert (trial.path, trial.finished) == (old, True)
