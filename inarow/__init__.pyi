@@ -16,6 +16,7 @@ from .game.loading import load_game as load_game
 from .inspection import info as info
 from .inspection import rules as rules
 from .loading import load_player as load_player
+from .network_loading import load_network as load_network
 from .registration import pettingzoo_env as pettingzoo_env
 from .solver import Solver as Solver
 from .solver import solve as solve

@@ -125,7 +125,8 @@ def labels_of(player: str | Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The `knowledge` and `help` of a player as it plays; both empty if it was not trained."""
     if not (checkpoint := checkpoint_of(player)):
         return (), ()
-    finds_rules = checkpoint.config.get("learner", {}).get("network") == "patterns"
+    settings = checkpoint.config.get("learner", {})
+    finds_rules = settings.get("network") == "patterns" or settings.get("lookahead")
     on_real_rules = isinstance(player, str) and _family(player) == "search" and not finds_rules
     return merged(checkpoint.knowledge, ["simulator"] * on_real_rules), checkpoint.help
 

@@ -15,7 +15,7 @@ def run(tmp_path_factory):
     config = {
         "game": "3x3+misere",
         "steps": 3000,
-        "learner": {"name": "dqn", "network": "patterns", "hidden": [4], "learning_rate": 1e-9},
+        "learner": {"name": "dqn", "network": "patterns", "hidden": [32], "learning_rate": 1e-9},
         "openings": {"share": 1, "plies": 4},
         "eval": {"against": [], "audit_positions": 0},
     }

@@ -111,7 +111,7 @@ def _choices(setting: str) -> list[str]:
 
 def _runs_by_identity(folder: Path, own_code: set[str | None]) -> dict[str, Path]:
     """Runs of earlier releases are found too. Only the sweep's `own_code` is imported for that."""
-    found = {}
+    found: dict[str, Path] = {}
     for run in find_runs(folder):
         with suppress(InputError):  # it has other settings than any valid config
             if permission_for(run.config.get("learner", {})) in own_code:
