@@ -94,8 +94,7 @@ def _progress_bar() -> Iterator["loop.Progress"]:
 
 
 def _print_summary(result: "loop.TrainingResult") -> None:
-    stdout.print("\n".join(result.summary()), soft_wrap=True)
-    headings, *matches = result.match_table()
+    headings, matches, notes = result.table()
     table = Table(*headings, box=box.SIMPLE_HEAD)
     for column in table.columns[2:]:
         column.justify = "right"
@@ -104,7 +103,7 @@ def _print_summary(result: "loop.TrainingResult") -> None:
     if matches:
         stdout.print(table)
     tensorboard = _command("tensorboard", "--logdir", result.path)
-    stdout.print(f"Checkpoint:  {result.checkpoint}\nTensorBoard: {tensorboard}", soft_wrap=True)
+    stdout.print("\n".join([*notes, f"TensorBoard: {tensorboard}"]), soft_wrap=True)
 
 
 def _command(program: str, *arguments: object) -> str:

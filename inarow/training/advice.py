@@ -16,7 +16,8 @@ def advice(config: Config, run: Run, best: Row, last: Row) -> tuple[str, ...]:
         return ()
     stronger = _way_to_a_stronger_player(config, run, last)
     if not audited or best.get("audit/refuted"):
-        return f"This player is weak: it can be outplayed.{_record(best)}", stronger
+        sign = "the audit found a way to outplay it" if audited else "it loses games to random"
+        return f"This player is weak: {sign}.{_record(best)}", stronger
     if "audit/refuted" not in last:
         doubt = f"{config.game} is too large for this run to solve, so nothing is proven."
     elif "audit/refuted" in best:
@@ -24,7 +25,7 @@ def advice(config: Config, run: Run, best: Row, last: Row) -> tuple[str, ...]:
         doubt = f"It is neither proven nor refuted within {budget}."
     else:
         doubt = "It is not proven: this checkpoint was not audited."
-    audit = f"For a verdict with larger budgets: {shlex.join(['inarow', 'audit', str(run.path)])}"
+    audit = f"To try with larger budgets: {shlex.join(['inarow', 'audit', str(run.path)])}"
     return doubt + _record(best), stronger, audit
 
 

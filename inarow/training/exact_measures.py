@@ -21,7 +21,7 @@ _FIRST_NODES, _GROWTH, _NODES_PER_STEP = 1_250_000, 4, 2
 # A run of this many steps ends with the solver's whole budget, if its game's value is known.
 _LONG_RUN = 100_000
 # What an audit may score at no charge covers 3x3. Each position beyond it delays the next audit.
-_FREE_POSITIONS, _STEPS_PER_POSITION = 20_000, 4
+_FREE_POSITIONS, _STEPS_PER_POSITION = 10_000, 8
 
 
 class ExactMeasures:

@@ -59,13 +59,17 @@ def train(
 
 
 def resume(
-    folder: str | Path, overrides: Overrides = (), *, progress: Progress | None = None
+    folder: str | Path | TrainingResult,
+    overrides: Overrides = (),
+    *,
+    progress: Progress | None = None,
 ) -> TrainingResult:
     """Continue a run from its last save, to the same end as if it had never stopped.
 
     `overrides` may change `steps`, `learner.device` and `learner.memory_mb`.
     """
-    run, overrides = Run(Path(folder)), read_overrides(overrides)
+    run = Run(folder.path if isinstance(folder, TrainingResult) else Path(folder))
+    overrides = read_overrides(overrides)
     if not is_run(run.path):
         raise InputError(f"{folder} is not a run folder, so there is nothing to resume.")
     for key in overrides:
@@ -123,6 +127,7 @@ class _Session:
             warm_up_seconds=self._warm_up_seconds,
             knowledge=trainer.knowledge,
             help=trainer.help,
+            init=self._config.init,
             advice=advice(self._config, run, best, last),
         )
 

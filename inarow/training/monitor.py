@@ -65,7 +65,7 @@ class Monitor:
         return row
 
     def _found_rules(self, learner: Learner[Any]) -> Row:
-        if not (rules := getattr(learner, "found_rules", None)):
+        if not (rules := learner.found_rules):
             return {}
         found, true = set(rules.patterns), set(self._config.game.patterns)
         counts = {"found": found, "missing": true - found, "wrong": found - true}

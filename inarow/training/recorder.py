@@ -113,7 +113,7 @@ class Recorder:
             self._dashboard.show_picture("openings", figure, trainer.step)
 
     def _draw_patterns(self) -> None:
-        rules = getattr(self._trainer.learner, "found_rules", None)
+        rules = self._trainer.learner.found_rules
         if rules and rules.patterns != self._drawn_patterns:
             figure = patterns_plot(self._config.game.shape, rules.patterns)
             self._dashboard.show_picture("patterns", figure, self._trainer.step)

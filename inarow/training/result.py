@@ -1,16 +1,16 @@
 """What a finished run returns, and how it reads in a terminal and in a notebook."""
 
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
 
+from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import interval, percent
 from inarow.game.arrays import RESULT_NAMES, SEATS
 from inarow.training.history import Row, matches_in
 
 
 @dataclass(frozen=True, repr=False)
-class TrainingResult:
+class TrainingResult(Tabular):
     """A finished run. As a path or a player, it stands for its best checkpoint."""
 
     path: Path  #: its folder
@@ -20,50 +20,40 @@ class TrainingResult:
     warm_up_seconds: float  #: spent on loading and compiling, outside the run's `seconds`
     knowledge: tuple[str, ...]  #: what the learner got beyond grids, masks, moves and results
     help: tuple[str, ...]  #: what its training had beyond self-play and random moves
+    init: str | None  #: the checkpoint that it started from
     advice: tuple[str, ...]  #: if it is not proven: how good it is, and what to try
 
-    def summary(self) -> list[str]:
-        """A few sentences on the run and its best checkpoint."""
-        last = self.last
+    def table(self) -> Table:
+        """The best checkpoint's matches, and a few sentences on it and the run."""
+        rows = []
+        for opponent, seat in matches_in(self.best):
+            match = f"eval/{opponent}/{seat}"
+            rates = (percent(self.best[f"{match}/{name}_rate"]) for name in RESULT_NAMES.values())
+            rows.append([opponent, seat, *rates, str(self.best.get(f"{match}/distinct_games", ""))])
+        header = ["opponent", "seat", *RESULT_NAMES.values(), "distinct games"]
+        return Table(
+            header, rows, [*self._summary(), *self.advice, f"Checkpoint: {self.checkpoint}"]
+        )
+
+    def __fspath__(self) -> str:
+        return str(self.checkpoint)
+
+    def _summary(self) -> list[str]:
+        best, last = self.best, self.last
+        at_best = ": ".join(filter(None, [f"step {best['step']:,}", standing(best)]))
         lines = [
             f"Trained for {last['step']:,} steps, {last['games']:,} games, "
             f"in {last['seconds']:.1f} s.",
-            f"Knowledge: {_listed(self.knowledge)}. Help: {_listed(self.help)}.",
-            f"Best checkpoint, at {self._best_standing()}.",
+            f"Knowledge: {_listed(self.knowledge)}. Help: {_listed(self.help)}."
+            + (f" Started from {self.init}." if self.init else ""),
+            f"Best checkpoint, at {at_best}.",
         ]
         if "proof/first/step" in last:
             first, since = last["proof/first/step"], last.get("proof/since/step")
             lasting = "but not at the end" if since is None else f"proven ever since step {since:,}"
             seconds = last["proof/first/seconds"]
             lines.append(f"First proven at step {first:,} ({seconds:.2f} s); {lasting}.")
-        return [*lines, *self.advice]
-
-    def match_table(self) -> list[list[str]]:
-        """The headings, and a row for each match of the best checkpoint."""
-        table = [["opponent", "seat", *RESULT_NAMES.values(), "distinct games"]]
-        for opponent, seat in matches_in(self.best):
-            match = f"eval/{opponent}/{seat}"
-            rates = (percent(self.best[f"{match}/{name}_rate"]) for name in RESULT_NAMES.values())
-            table.append(
-                [opponent, seat, *rates, str(self.best.get(f"{match}/distinct_games", ""))]
-            )
-        return table
-
-    def __fspath__(self) -> str:
-        return str(self.checkpoint)
-
-    def __repr__(self) -> str:
-        labels = f"knowledge: {_listed(self.knowledge)}; help: {_listed(self.help)}"
-        return f"<TrainingResult {self.path}, best at {self._best_standing()}; {labels}>"
-
-    def _repr_html_(self) -> str:
-        text = "<br>".join(map(escape, [*self.summary(), f"Checkpoint: {self.checkpoint}"]))
-        headings, *matches = self.match_table()
-        rows = [_html_row("th", headings), *(_html_row("td", match) for match in matches)]
-        return f"<p>{text}</p><table>{''.join(rows)}</table>"
-
-    def _best_standing(self) -> str:
-        return ": ".join(filter(None, [f"step {self.best['step']:,}", standing(self.best)]))
+        return lines
 
 
 def standing(row: Row) -> str:
@@ -92,7 +82,3 @@ def _limits_of_accuracy(row: Row) -> str:
 
 def _listed(labels: tuple[str, ...]) -> str:
     return ", ".join(labels) or "none"
-
-
-def _html_row(tag: str, cells: list[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from inarow.agents.learners.base import Learner
 from inarow.errors import InputError
 from inarow.loading import checkpoint_of
 from inarow.storage.checkpoint import Checkpoint
 
 
-def warm_start(learner: Any, source: str) -> Checkpoint:
+def warm_start(learner: Learner[Any], source: str) -> Checkpoint:
     """Give `learner` the weights of the checkpoint `source`. This imports none of its code."""
     try:
         if not (parent := checkpoint_of(source)):

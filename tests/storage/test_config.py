@@ -182,8 +182,8 @@ def all_keys():
 
 def test_the_manual_explains_every_key():
     docs = Path(__file__).parents[2] / "docs"
-    pages = [docs / f"{name}.md" for name in ("training", "learners", "auto", "exploiter")]
-    manual = "".join(page.read_text() for page in pages if page.exists())
+    pages = [docs / f"{name}.md" for name in ("training", "learners", "exploiter")]
+    manual = "".join(page.read_text() for page in pages)
     assert [key for key in all_keys() if f"`{key}`" not in manual] == []
 
 

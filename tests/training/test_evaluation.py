@@ -68,7 +68,7 @@ def test_the_audit_can_wait_for_the_exploiter_and_sees_the_weights_that_it_searc
 
 def test_a_run_and_an_audit_give_one_accuracy(tmp_path):
     result = inarow.train(audited(game="4x4", steps=1), ["eval.audit_positions=100"], out=tmp_path)
-    assert result.best["accuracy/overall"] == inarow.audit(result.path, budget=100).accuracy
+    assert result.best["accuracy/overall"] == inarow.audit(result, budget=100).accuracy
     assert f"({100 * result.best['accuracy/low']:.1f}–" in repr(result)
 
 
@@ -84,7 +84,7 @@ def test_random_openings_make_the_games_distinct(tmp_path):
     rival = {"eval.against": "pretrained:3x3", "steps": 1}
     plain = inarow.train(tiny(), rival, out=tmp_path / "a")
     opened = inarow.train(tiny(), rival | {"eval.opening_moves": 2}, out=tmp_path / "b")
-    assert [result.match_table()[1][-1] for result in (plain, opened)] == ["1", "10"]
+    assert [result.table().rows[0][-1] for result in (plain, opened)] == ["1", "10"]
 
 
 def test_a_network_is_measured_on_the_cpu_as_its_checkpoint_plays(tmp_path, monkeypatch):

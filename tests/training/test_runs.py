@@ -156,11 +156,11 @@ def test_a_result_is_a_path_prints_briefly_and_shows_as_a_table(tmp_path):
     result = inarow.train(tiny(), {"steps": 1, "eval": {"games": 4}}, out=tmp_path / "a<b")
     assert Run(result.path).config["eval"]["every"] == tiny()["eval"]["every"]
     assert Path(result) == result.checkpoint
-    assert len(repr(result)) < len(str(tmp_path)) + 100
-    assert "help: exploiter, minimax, solver" in repr(result)
+    assert len(repr(result).splitlines()) < 10
+    assert "Help: exploiter, minimax, solver" in repr(result)
     assert "<td>random</td><td>o</td>" in result._repr_html_()
     assert "a&lt;b" in result._repr_html_()
-    assert inarow.resume(result.path, {"steps": 500}).last["step"] >= 500
+    assert inarow.resume(result, {"steps": 500}).last["step"] >= 500
 
 
 def test_snapshots_count_against_a_tables_memory(tmp_path):

@@ -78,13 +78,13 @@ class OpponentMix:
     def state(self) -> Arrays:
         return (
             nested("updated", {name: np.array(step) for name, step in self._updated.items()})
-            | nested(SNAPSHOTS, self._snapshots.state())
+            | self._snapshots.state()
             | nested(EXPLOITER, self._exploiter.state() if self._exploiter else {})
         )
 
     def load_state(self, state: Arrays) -> None:
         self._updated = {name: int(step) for name, step in unnested("updated", state).items()}
-        self._snapshots.load_state(unnested(SNAPSHOTS, state))
+        self._snapshots.load_state(state)
         if self._exploiter:
             self._exploiter.load_state(unnested(EXPLOITER, state))
 

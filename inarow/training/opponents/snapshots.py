@@ -1,14 +1,17 @@
 """Frozen copies of the learner's past, to train against."""
 
-from collections import defaultdict, deque
+from collections import deque
 from typing import Any
 
 import numpy as np
 
 from inarow.agents.catalog import build_learner
-from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested
+from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested, numbered
 from inarow.errors import InputError
 from inarow.storage.config import Config
+from inarow.storage.player_text import SNAPSHOTS
+
+_FORMAT_1_COUNT = f"{SNAPSHOTS}/count"
 
 
 class Snapshots:
@@ -25,16 +28,13 @@ class Snapshots:
     def state(self) -> Arrays:
         state: Arrays = {}
         for number, player in enumerate(self._players):
-            state |= nested(str(number), player.learner.weights())
+            state |= nested(f"{SNAPSHOTS}/{number}", player.learner.weights())
         return state
 
     def load_state(self, state: Arrays) -> None:
-        copies: defaultdict[int, Arrays] = defaultdict(dict)
-        for name, array in state.items():
-            number, _, rest = name.partition("/")
-            if rest:  # format 1 also has a `count`
-                copies[int(number)][rest] = array
-        for _, weights in sorted(copies.items()):
+        """`state` may hold other arrays too."""
+        copies = {name: array for name, array in state.items() if name != _FORMAT_1_COUNT}
+        for weights in numbered(SNAPSHOTS, copies):
             self.add(weights)
 
     def check_room(self, learner: Learner[Any]) -> None:
