@@ -3,6 +3,7 @@
 import io
 import os
 import warnings
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -103,10 +104,18 @@ def dataset(
     arrays = *batch.observe(chosen, positions), move_values.max(axis=1), move_values
     if path:
         status(f"writing {path}")
-        file = io.BytesIO()
-        np.savez_compressed(file, allow_pickle=False, **dict(zip(_ARRAYS, arrays, strict=True)))
-        write_atomically(path, file.getvalue())
+        write_atomically(path, _npz(dict(zip(_ARRAYS, arrays, strict=True))))
     return Dataset(str(chosen), whole is not None and not unsolved, unsolved, *arrays)
+
+
+def _npz(arrays: dict[str, NDArray[np.int8]]) -> bytes:
+    """As `np.savez_compressed` makes it, but at the quick level: its own is many times slower."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array)
+    return content.getvalue()
 
 
 def _exactly(game: Game, size: int, rng: np.random.Generator) -> Positions:

@@ -69,25 +69,30 @@ def solve_moves(
         values[start : start + _BATCH] = solver.move_values(positions[start : start + _BATCH])
 
     hard = np.flatnonzero((values == UNKNOWN).any(axis=1))
+    waiting = np.ones(len(hard), np.bool_)
     plies, left = plies_of(positions[hard]), len(hard)
-    for earlier, ply in reversed(list(enumerate(np.unique(plies)))):
-        limit = solver.nodes + (nodes - solver.nodes) // (earlier + 1)
-        for index in hard[plies == ply]:
-            status(f"solving {len(positions):,} positions: {left:,} hard ones to go")
-            _solve_rest(solver, positions[index], values[index], move_nodes, limit)
-            left -= 1
+    while left and solver.nodes < nodes:  # again, with what the early plies did not need
+        for earlier, ply in reversed(list(enumerate(np.unique(plies[waiting])))):
+            limit = solver.nodes + (nodes - solver.nodes) // (earlier + 1)
+            for number in np.flatnonzero(waiting & (plies == ply)):
+                status(f"solving {len(positions):,} positions: {left:,} hard ones to go")
+                index = hard[number]
+                if not _solve_rest(solver, positions[index], values[index], move_nodes, limit):
+                    break
+                waiting[number], left = False, left - 1
     return values
 
 
 def _solve_rest(
     solver: Solver, position: Positions, values: NDArray[np.int8], move_nodes: int, limit: int
-) -> None:
-    """Fill in one position's UNKNOWN `values`, until the solver has visited `limit` nodes."""
+) -> bool:
+    """Fill in one position's UNKNOWN `values`. False if the solver reached `limit` first."""
     for move in np.flatnonzero(values == UNKNOWN):
         if solver.nodes >= limit:
-            return
+            return False
         solver.max_nodes, child = min(move_nodes, limit - solver.nodes), position[None].copy()
         batch.play(solver.game, child, [move])
         if (reply := solver.values(child)[0]) == UNKNOWN:
-            return
+            return solver.max_nodes == move_nodes
         values[move] = -reply
+    return True

@@ -10,11 +10,12 @@ from inarow.errors import InputError
 from inarow.evaluation.audit import proof
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.positions import sampled_positions, solve_moves
+from inarow.evaluation.positions import plies_of, sampled_positions, solve_moves
+from inarow.game import batch
 from inarow.game.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
-from inarow.solver import UNKNOWN, Solver
+from inarow.solver import ILLEGAL, UNKNOWN, Solver
 from inarow.training.openings_plot import openings_plot
 from tests.evaluation.policies import Arbitrary, Flawless, naive_ends, naive_value
 from tests.strategies import games
@@ -169,6 +170,28 @@ def test_a_sample_is_solved_within_its_nodes_and_rightly(monkeypatch):
     known = values != UNKNOWN
     assert 0 < known.all(axis=1).sum() < len(positions)
     assert (values == Solver(game).move_values(positions))[known].all()
+
+
+def test_what_the_early_plies_leave_of_the_nodes_goes_to_the_later_ones(monkeypatch):
+    class Costly:
+        """Each position takes 100 nodes, except that those after three moves take 3,000."""
+
+        def __init__(self, game, max_nodes):
+            self.game, self.max_nodes, self.nodes = game, max_nodes, 0
+
+        def move_values(self, positions):
+            return np.where(batch.observe(self.game, positions)[1], UNKNOWN, ILLEGAL)
+
+        def values(self, positions):
+            needed = 3000 if plies_of(positions) == 3 else 100
+            self.nodes += min(needed, self.max_nodes)
+            return [TIE if needed <= self.max_nodes else UNKNOWN]
+
+    monkeypatch.setattr("inarow.evaluation.positions.Solver", Costly)
+    positions = sampled_positions(GAME, 1, np.random.default_rng(0))[:3]
+    assert UNKNOWN not in solve_moves(GAME, positions, 5000, 27_000)
+    assert UNKNOWN in solve_moves(GAME, positions, 5000, 22_000)
+    assert UNKNOWN in solve_moves(GAME, positions, 2999, 10**9)
 
 
 @given(games(max_cells=8), st.integers(0, 99), st.sampled_from(SEATS), st.integers(1, 3))

@@ -139,7 +139,8 @@ def sampled_test(game: Game, size: int, max_nodes: int, seed: int, status: Statu
     if positions is None:
         width = max(1, size // game.cells)
         positions = sampled_positions(game, width, np.random.default_rng(seed))
-    move_nodes = max(1, max_nodes // game.cells)  # a position's moves share its budget
+    most_moves = game.columns if game.gravity else game.cells
+    move_nodes = max(1, max_nodes // most_moves)  # a position's moves share its budget
     values = solve_moves(game, positions, move_nodes, sample_nodes(size, max_nodes), status)
     return AccuracyTest(game, positions, values, seed, whole=whole is not None)
 
