@@ -34,6 +34,7 @@ from inarow.interactive import (
     within,
 )
 from inarow.loading import game_for, load_player
+from inarow.solver.database import missing_book_advice
 
 _COMMANDS = "Other words: hint, undo, new, swap (seats), help, quit."
 _SECONDS_BETWEEN_WATCHED_MOVES = 0.5
@@ -102,6 +103,7 @@ class _Sitting:
         self._watching = not (x.is_human or o.is_human)
         self._history = [Board(game)]
         self._adviser = PerfectPlayer(game, seconds=seconds)
+        self._advice = missing_book_advice(game)
         self._rng = rng
         self._leaving = False
 
@@ -186,7 +188,11 @@ class _Sitting:
             return spinner
 
         with Live(get_renderable=progress, console=stderr, transient=True):
-            return choose(player, self._board, self._rng)
+            choice = choose(player, self._board, self._rng)
+        if choice.guess and self._advice:
+            stdout.print(self._advice, style="yellow")
+            self._advice = ""  # once is enough
+        return choice
 
     def _play(self, move: int) -> None:
         self._history.append(self._board.play(move))

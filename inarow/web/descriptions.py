@@ -9,6 +9,7 @@ from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import cell_name, column_name
 from inarow.interactive import outcome, rules_in_words
+from inarow.solver.database import missing_book_advice
 
 
 def size_of(game: Game) -> str:
@@ -29,6 +30,7 @@ def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:
         "fingerprint": fingerprint(game),
         "own_patterns": not isinstance(dump_game(game), str),
         "rules": rules_in_words(game),
+        "advice": missing_book_advice(game),
         "rows": [str(row + 1) for row in range(game.rows)],
         "columns": [column_name(column) for column in range(game.columns)],
         "cells": [cell_name(game, cell) for cell in range(game.cells)],

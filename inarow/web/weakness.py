@@ -10,6 +10,7 @@ from inarow.evaluation.wording import cells
 from inarow.game.arrays import LOSS, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.solver.database import missing_book_advice
 from inarow.web.analysis import value_of
 from inarow.web.searches import Job
 
@@ -55,6 +56,8 @@ def find_weakness(
     where = f"after {cells(game, moves)}" if moves else "from the empty board"
     said = [f"on {game} {where}."]
     said += [f"As {seat.upper()}: {findings[seat].words}" for seat in SEATS if seat in findings]
+    if value is None and (advice := missing_book_advice(game)):
+        said.append(advice)
     if not beaten:
         return Weakness("\n".join(said))
     said.append(f"Answer it as {'O' if beaten == 'x' else 'X'} with these moves.")

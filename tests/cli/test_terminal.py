@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import inarow
+from inarow.solver.database import NO_DATABASE
 
 TWO_PEOPLE = ("--x", "human", "--o", "human")
 X_WINS = "a1;a2;b1;b2;c1"
@@ -135,6 +136,14 @@ def test_a_guess_is_called_a_guess(typing):
     out = typing("hint", "--game", "8x8k5", "--x", "perfect", "--seconds", "0.05")
     assert re.search(r"x \(perfect\) plays .., a guess", out)
     assert re.search(r"Hint: .. is a guess", out)
+    assert "pip install" not in out
+
+
+def test_a_guess_at_connect_four_without_the_book_says_once_what_to_install(typing, monkeypatch):
+    for module in "database", "engine":
+        monkeypatch.setattr(f"inarow.solver.{module}.load_database", lambda game: NO_DATABASE)
+    out = typing("hint;hint", "--game", "connect4", "--seconds", "0.01")
+    assert (out.count("is a guess"), out.count('".[connect4]"')) == (2, 1)
 
 
 @pytest.mark.parametrize(

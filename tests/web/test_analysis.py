@@ -35,6 +35,12 @@ def test_huge_logits_become_probabilities_over_the_legal_moves():
     assert shown.scores == pytest.approx([0.25, 0, 0.25, 0, None, 0, 0.25, 0, 0.25])
 
 
+def test_connect_four_is_analysed_from_the_first_move():
+    pytest.importorskip("bitbully_databases")
+    solved = analysis.solve_moves(Board(parse_game("connect4")), Job(600))
+    assert solved.results[35:] == ["loss", "loss", "tie", "win", "tie", "loss", "loss"]
+
+
 def verdicts(found):
     return [line.partition(".")[0] for line in found.summary.splitlines()]
 

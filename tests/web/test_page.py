@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -251,6 +252,22 @@ def test_a_link_carries_the_pick_and_the_pause_and_a_bad_one_changes_nothing(vis
         follow(page, link)
         expect(page.locator("#note")).to_contain_text(reason)
         assert page.url == address
+
+
+def test_an_unsolved_position_says_what_would_help(visit):
+    page = visit(f"game=connect4&{TWO_PEOPLE}")
+    unsolved = {"value": "unknown", "results": [None] * 35 + ["unknown"] * 7, "mistakes": []}
+    page.route(
+        "**/solution", lambda route: route.fulfill(body=json.dumps({"answer": unsolved}) + "\n")
+    )
+    page.route(
+        "**/game",
+        lambda route: route.fulfill(json={**route.fetch().json(), "advice": "Get the book."}),
+    )
+    play(page, "d6")
+    page.get_by_label("Analysis").check()
+    expect(page.locator("#verdict")).to_have_text("Not solved in the time allowed.")
+    expect(page.locator("#advice")).to_have_text("Get the book.")
 
 
 def test_a_typed_name_survives_a_change_of_player(visit):

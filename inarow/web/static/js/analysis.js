@@ -16,10 +16,11 @@ export class Analysis extends EventTarget {
     match.addEventListener("change", () => this.#fetchNext());
   }
 
-  /** Whatever failed before gets another try. */
+  /** Whatever failed or ran out of time before gets another try. */
   setEnabled(enabled) {
     this.enabled = enabled;
-    for (const [key, answer] of this.#answers) if (answer.error) this.#answers.delete(key);
+    for (const [key, { error, results }] of this.#answers)
+      if (error || results?.includes("unknown")) this.#answers.delete(key);
     this.#update();
   }
 

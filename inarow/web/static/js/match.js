@@ -167,7 +167,7 @@ export class Match extends EventTarget {
       const { move, guess } = await this.#think("hint", this.request(), signal);
       const worth = guess ? "a guess: time ran out before an exact answer" : "a best move";
       const text = `Hint: ${this.game.cells[move]} is ${worth}.`;
-      this.notes.add("hint", { text, move }, () => this.request());
+      this.notes.add("hint", { text, move, guess }, () => this.request());
     });
   }
 
@@ -247,7 +247,7 @@ export class Match extends EventTarget {
     if (!guess) return;
     const ply = this.shown;
     const text = `Move ${ply}, ${this.game.cells[move]}, was a guess: time ran out.`;
-    this.notes.add(`guess-${seat}`, { text }, () => [this.#games, this.shown >= ply]);
+    this.notes.add(`guess-${seat}`, { text, guess }, () => [this.#games, this.shown >= ply]);
   }
 
   async #think(about, request, signal, leastMilliseconds = 0) {

@@ -34,6 +34,7 @@ export function movesView(match, analysis) {
     byId("analyse").checked = analysis.enabled;
     byId("findings").hidden = !analysis.enabled;
     setText(byId("verdict"), verdict(match, analysis));
+    setText(byId("advice"), analysis.solution()?.results?.includes("unknown") ? game.advice : "");
     setText(byId("legend"), legend(analysis, game));
   };
 }

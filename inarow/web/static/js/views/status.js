@@ -17,6 +17,7 @@ export function statusView(match) {
     const { game, position, thinking, paused, learners } = match;
     const notes = match.notes.all;
     const texts = notes.filter(({ error }) => !error).map(({ text }) => text);
+    if (notes.some(({ guess }) => guess)) texts.push(game.advice);
     const named = [...learners, ...notes.flatMap(({ learner }) => learner ?? [])];
     byId("status").dataset.seat = position.result ?? position.seat;
     headline(match).forEach((text, part) => setText(byId("status").children[part], text));
