@@ -26,8 +26,8 @@ def train(steps):
 class Trained:
     deterministic = True
 
-    def __init__(self):
-        self.policy = MaskablePPO.load(FILE).policy
+    def __init__(self, policy=None):
+        self.policy = policy or MaskablePPO.load(FILE).policy
 
     @torch.no_grad()
     def scores(self, observations, masks):
