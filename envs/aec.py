@@ -121,9 +121,10 @@ class BoardAECEnv(AECEnv):
         self.rewards, self._cumulative_rewards = dict.fromkeys(agents, 0), dict.fromkeys(agents, 0)
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
+        x, o = self._contract.seats
         self.infos = {
-            agent: {"seat": seat, "illegal_move": False}
-            for agent, seat in zip(agents, self._contract.seats, strict=True)
+            agents[0]: {"seat": x, "illegal_move": False},
+            agents[1]: {"seat": o, "illegal_move": False},
         }
 
     def _end(self, rewards: dict[str, int]) -> None:

@@ -36,8 +36,9 @@ class Dynamics:
 
     def __init__(self, contract: Contract) -> None:
         self._contract, game = contract, contract.game
-        self._grid_shape = (*game.shape, 2)
-        self._cells, self._actions = game.cells, contract.action_count
+        self._grid_shape, self._actions = (*game.shape, 2), contract.action_count
+        self._grids_shape, self._masks_shape = (1, *self._grid_shape), (1, game.cells)
+        self._cells_by_action = [contract.span << action for action in range(self._actions)]
         self._rules = np.array([game.rules])  # Numba takes an array sooner than a record
 
     def state_of(self, board: Board) -> GameState:
@@ -58,11 +59,17 @@ class Dynamics:
             number = NO_ACTION
         if not 0 <= number < self._actions:
             raise self._contract.outside_space(action)
-        return (state[LEGAL] & self._contract.span << number).bit_length() - 1
+        return (state[LEGAL] & self._cells_by_action[number]).bit_length() - 1
 
     def play(self, state: GameState, cell: int) -> GameState:
         """The state after a legal move."""
         return _play(self._rules, state[OWN], state[OTHER], cell)
+
+    def play_and_observe(self, state: GameState, cell: int) -> tuple[GameState, Observation]:
+        """A legal move and what the other side then sees, in one call."""
+        grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
+        state = _play_and_fill(self._rules, state[OWN], state[OTHER], cell, grid, mask)
+        return state, self._contract.observation(grid, mask)
 
     def play_against_random(
         self, state: GameState, cell: int, seed: int
@@ -76,9 +83,6 @@ class Dynamics:
         state = _play_against_random(self._rules, own, other, cell, seed, grid, mask)
         return state, self._contract.observation(grid, mask)
 
-    def play_at_random(self, state: GameState, rng: np.random.Generator) -> GameState:
-        return self.play(state, random_cell(state[LEGAL], rng.random()))
-
     def observe(self, own: int, other: int, legal: int) -> Observation:
         grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         _fill(grid, mask, own, other, legal)
@@ -86,9 +90,9 @@ class Dynamics:
 
     def observe_as_player(self, state: GameState) -> tuple[Observations, Masks]:
         """What `Player.act` takes: a batch of one, with a mask of cells whatever the actions."""
-        grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._cells, _BYTE)
-        _fill(grid, mask, state[OWN], state[OTHER], state[LEGAL])
-        return grid[None], mask[None]
+        grids, masks = np.empty(self._grids_shape, _BYTE), np.empty(self._masks_shape, _BYTE)
+        _fill(grids, masks, state[OWN], state[OTHER], state[LEGAL])
+        return grids, masks
 
 
 @no_alloc_kernel
@@ -97,6 +101,15 @@ def _play(rules: NDArray[np.void], own: int, other: int, cell: int) -> GameState
     own |= 1 << cell
     legal = legal_moves(rules[0], own | other) if result == ONGOING else 0
     return other, own, legal, cell, result
+
+
+@no_alloc_kernel
+def _play_and_fill(
+    rules: NDArray[np.void], own: int, other: int, cell: int, grid: Bytes, mask: Bytes
+) -> GameState:
+    state = _play(rules, own, other, cell)
+    _fill(grid, mask, state[OWN], state[OTHER], state[LEGAL])
+    return state
 
 
 @no_alloc_kernel
@@ -113,11 +126,11 @@ def _play_against_random(
 
 @no_alloc_kernel
 def _fill(grid: Bytes, mask: Bytes, own: int, other: int, legal: int) -> None:
-    """Write an observation. The mask has a place for each cell, or else for each column."""
-    rows, columns, _ = grid.shape
-    mask[:] = 0
-    for row in range(rows):
-        for column in range(columns):
-            cell = row * columns + column
-            grid[row, column, 0], grid[row, column, 1] = has_cell(own, cell), has_cell(other, cell)
-            mask[cell if len(mask) > columns else column] |= has_cell(legal, cell)
+    """Write an observation, or a batch of one. The mask is by cell, or if shorter by column."""
+    planes: Any = grid.flat
+    actions: Any = mask.flat
+    mask[:], action = 0, 0
+    for cell in range(grid.size // 2):
+        planes[2 * cell], planes[2 * cell + 1] = has_cell(own, cell), has_cell(other, cell)
+        actions[action] |= has_cell(legal, cell)
+        action = action + 1 if action + 1 < mask.size else 0

@@ -42,21 +42,22 @@ _SMALL_BOARD = 16  # up to this many cells, bitboards take 16 bits and results a
 class Games:
     """The state of every game, as its agent sees it."""
 
-    _STATE = ("marks", "results", "last_moves", "as_o", "drawn", "opponents")
-
     def __init__(self, contract: Contract, count: int, as_o: bool) -> None:
         self._contract, game = contract, contract.game
         self._rules, self._result_table = np.array([game.rules]), _result_table(game.rules)
         self.marks = np.zeros((2, count), np.uint16 if game.cells <= _SMALL_BOARD else np.int64)
         self.results = np.full(count, LOSS, np.int8)
         self.last_moves = np.full(count, NO_ACTION, np.int8)
+        # Copies share these three, so they are replaced and never written to.
         self.as_o = np.full(count, as_o)
         self.drawn = np.zeros(count, np.int32)  #: the opponent's place in the mix that it came from
         self.opponents = np.zeros(count, np.int32)  #: its place among all that are still playing
 
     def copy(self) -> "Games":
         games = object.__new__(Games)
-        games.__dict__ = vars(self) | {name: getattr(self, name).copy() for name in self._STATE}
+        games.__dict__ = vars(self).copy()
+        games.marks, games.results = self.marks.copy(), self.results.copy()
+        games.last_moves = self.last_moves.copy()
         return games
 
     def start(self, starting: Flags, board: Board, replying: Flags) -> None:
@@ -77,6 +78,10 @@ class Games:
         """Make one side's legal moves."""
         state = self.marks, self.results, self.last_moves
         _play(self._rules, self._result_table, *state, side, cells)
+
+    def outcomes(self) -> tuple[NDArray[np.float32], Flags]:
+        """The rewards, and which games have ended."""
+        return _outcomes(self.results)
 
     def observe(self) -> Observation:
         planes = grids(self.marks.T, *self._contract.game.shape)
@@ -185,6 +190,15 @@ def _play(
         result = _where((side == AGENT) | (result == ONGOING), result, -result)
         results[index] = _where(moved, result, results[index])
         last_moves[index] = _where(moved, cells[index], last_moves[index])
+
+
+@kernel
+def _outcomes(results: Results) -> tuple[NDArray[np.float32], Flags]:
+    rewards, ended = np.empty(len(results), np.float32), np.empty(len(results), np.bool_)
+    for index in range(len(results)):
+        ended[index] = results[index] != ONGOING
+        rewards[index] = np.int8(_where(ended[index], results[index], 0))
+    return rewards, ended
 
 
 @kernel

@@ -47,9 +47,6 @@ class OpponentMix:
             return np.zeros(count, np.int64)
         return self._thresholds.searchsorted(rng.random(count), "right")
 
-    def draw_one(self, rng: np.random.Generator) -> int:
-        return 0 if len(self.opponents) == 1 else self.draw(rng, 1).item()
-
 
 class HasOpponents:
     """The part of a Gymnasium environment that holds its mix."""

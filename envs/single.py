@@ -33,6 +33,7 @@ from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.game.arrays import LOSS, ONGOING, SEATS
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.kernels.bits import MAX_CELLS, random_cell
 
 
 class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
@@ -93,14 +94,16 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
         if options:
             board = contract.start_board(self.game, options, self._seat_choice)
             state, first = self._dynamics.state_of(board), board.seat
-        super().reset(seed=seed)
+        if seed is not None:
+            super().reset(seed=seed)
         rng, seat = self.np_random, self._seat_choice
         if seat == "random":
             seat = SEATS[rng.random() < 0.5]
-        drawn = self._mix.draw_one(rng)
-        opponent, opening = self._mix.opponents[drawn], NO_ACTION
+        opponents = self._mix.opponents
+        drawn = self._mix.draw(rng, 1).item() if len(opponents) > 1 else 0
+        opponent, opening = opponents[drawn], NO_ACTION
         if seat != first:
-            state = self._reply(opponent, state)
+            state = self._dynamics.play(state, self._reply(opponent, state))
             opening = state[LAST_MOVE] % self._contract.action_count
         self._opponent, self._state = opponent, state
         self._info = {
@@ -110,10 +113,12 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
         }
         if self._contract.version:
             self._info["opponent"] = drawn
-        self._seed_replies()
+        self._seed_replies(rng)
         if self.render_mode == "human":
             self.render()
-        return self._observe(state), self._info | {"opponent_action": opening}
+        info = self._info.copy()
+        info["opponent_action"] = opening
+        return self._observe(state), info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         state = self._state
@@ -124,7 +129,7 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
             return self._forfeit(action)
         if self._opponent is None:
             if self._np_random is not self._seeded_from:  # a copy was given its own generator
-                self._seed_replies()
+                self._seed_replies(self.np_random)
             state, observation = self._dynamics.play_against_random(state, cell, self._reply_seed)
         else:
             state, observation = self._play_against_opponent(state, cell)
@@ -144,10 +149,9 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
     def render(self) -> Any:
         return render(self.board, self.render_mode)
 
-    def _seed_replies(self) -> None:
+    def _seed_replies(self, rng: np.random.Generator) -> None:
         """One draw serves all random replies of a game: a draw for each would slow every step."""
-        self._seeded_from = rng = self.np_random
-        self._reply_seed = int(rng.random() * 2**53)
+        self._seeded_from, self._reply_seed = rng, int(rng.random() * 2**53)
 
     def _observe(self, state: GameState) -> Observation:
         return self._dynamics.observe(state[OWN], state[OTHER], state[LEGAL])
@@ -165,13 +169,12 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
         state = self._dynamics.play(state, cell)
         if state[RESULT] != ONGOING:
             return state, self._dynamics.observe(state[OTHER], state[OWN], 0)
-        state = self._reply(self._opponent, state)
-        return state, self._observe(state)
+        return self._dynamics.play_and_observe(state, self._reply(self._opponent, state))
 
-    def _reply(self, opponent: Opponent, state: GameState) -> GameState:
+    def _reply(self, opponent: Opponent, state: GameState) -> int:
         if opponent is None:
-            return self._dynamics.play_at_random(state, self.np_random)
+            return random_cell(state[LEGAL], self.np_random.random())
         cell = ask(opponent, *self._dynamics.observe_as_player(state), self.np_random).item()
-        if not (0 <= cell < self.game.cells and state[LEGAL] >> cell & 1):
+        if not (0 <= cell < MAX_CELLS and state[LEGAL] >> cell & 1):
             raise contract.masked_out(cell, "The opponent")
-        return self._dynamics.play(state, cell)
+        return cell

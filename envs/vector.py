@@ -78,6 +78,7 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
         self._empty = contract.start_board(game, None, seat)
         self._unstarted = Games(self._contract, self.num_envs, as_o=seat == "o")
+        self._everywhere = np.ones(self.num_envs, bool)
         self._games: Games | None = None
         #: Those of the mix, and then earlier ones that had games to finish.
         self._opponents: list[Opponent] = []
@@ -94,8 +95,8 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         if (games := self._games) is not None:
             playing = games.results == ONGOING
             kept, places = np.unique(games.opponents[playing], return_inverse=True)
-            games.opponents[~playing] = games.drawn[~playing] = 0
-            games.opponents[playing] = len(opponents) + places
+            games.drawn = games.drawn * playing
+            games.opponents = _replaced(games.drawn, playing, len(opponents) + places)
             opponents += [self._opponents[place] for place in kept]
         self._opponents = opponents
 
@@ -107,7 +108,7 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         All games share one random stream, so a list of seeds counts as one seed.
         """
         board = contract.start_board(self.game, options, self._seat_choice)
-        starting = np.ones(self.num_envs, bool)
+        starting = self._everywhere
         if options and "reset_mask" in options:
             starting = np.array(options["reset_mask"])
             if starting.dtype != bool or starting.shape != (self.num_envs,):
@@ -136,8 +137,7 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
             self._start(games, ended_before, self._empty, replying)
         replies = self._reply(games, replying)
-        terminated = games.results != ONGOING
-        rewards = (games.results * terminated).astype(np.float32)
+        rewards, terminated = games.outcomes()
         if self.autoreset_mode is AutoresetMode.SAME_STEP and terminated.any():
             infos = self._restart_at_once(games, terminated, replies, illegal)
         else:
@@ -166,11 +166,12 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         """As `Games.start`, after drawing seats and opponents."""
         if self._seat_choice == "random":
             chosen = starting.nonzero()[0]
-            games.as_o[chosen] = self.np_random.random(len(chosen)) < 0.5
+            games.as_o = _replaced(games.as_o, chosen, self.np_random.random(len(chosen)) < 0.5)
         if len(self._opponents) > 1:
             chosen = starting.nonzero()[0]
             drawn = self._mix.draw(self.np_random, len(chosen))
-            games.drawn[chosen] = games.opponents[chosen] = drawn
+            games.drawn = _replaced(games.drawn, chosen, drawn)
+            games.opponents = _replaced(games.opponents, chosen, drawn)
         games.start(starting, board, replying)
 
     def _restart_at_once(
@@ -189,7 +190,7 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         """Make the agents' moves, and return which of them forfeit."""
         cells, illegal = games.agents_cells(actions)
         games.play(AGENT, cells)
-        if illegal.any():
+        if np.count_nonzero(illegal):  # quicker than `any`
             refused = actions[illegal]
             if len(outside := refused[(refused < 0) | (refused >= self._contract.action_count)]):
                 raise self._contract.outside_space(int(outside[0]))
@@ -214,26 +215,28 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         return cells
 
     def _infos(
-        self, games: Games, replies: Cells, illegal: Flags, held_for: Flags | bool = True
+        self, games: Games, replies: Cells, illegal: Flags, held_for: Flags | None = None
     ) -> dict[str, Any]:
         if self._contract.by_column:
             replies = np.fmod(replies, self.game.columns)  # unlike %, it keeps NO_ACTION
-        seats = games.as_o.astype(np.int64)
-        infos = {
-            "seat": seats,
-            "opponent_action": replies.astype(np.int64),
-            "illegal_move": illegal,
-        }
+        seats = games.as_o.view(np.int8).copy()
+        infos = {"seat": seats, "opponent_action": replies, "illegal_move": illegal}
         if self._contract.version:
-            infos["opponent"] = games.drawn.astype(np.int64)
+            infos["opponent"] = games.drawn.copy()
         else:
             infos["seat"] = np.array(SEATS, object).take(seats)
-        return self._paired(infos, held_for)
+            infos["opponent_action"] = replies.astype(np.int64)
+        return self._paired(infos, self._everywhere if held_for is None else held_for)
 
-    def _paired(self, infos: dict[str, Any], held_for: Flags | bool) -> dict[str, Any]:
+    def _paired(self, infos: dict[str, Any], held_for: Flags) -> dict[str, Any]:
         """Gymnasium pairs each key with a `_key`, which marks the games that it holds for."""
-        flags = np.full((len(infos), self.num_envs), held_for)
-        return infos | {f"_{key}": flags[row] for row, key in enumerate(infos)}
+        return infos | {f"_{key}": held_for.copy() for key in infos}
 
     def _nowhere(self) -> Flags:
         return np.zeros(self.num_envs, bool)
+
+
+def _replaced(array: NDArray[Any], chosen: NDArray[Any], values: ArrayLike) -> NDArray[Any]:
+    array = array.copy()
+    array[chosen] = values
+    return array

@@ -3,11 +3,13 @@
 import runpy
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from pettingzoo.classic.connect_four import connect_four
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from inarow.envs import single
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
 
@@ -31,7 +33,10 @@ def test_maskable_ppo_learns_and_is_evaluated_and_audited(python, inarow):
 
 
 def test_maskable_ppo_plays_its_snapshots_and_logs_rates_and_verdicts(python, inarow):
-    python("maskable_ppo_self_play.py", 4096)
+    with mock.patch.object(single, "ask", wraps=single.ask) as ask:
+        python("maskable_ppo_self_play.py", 4096)
+    asked = [getattr(call.args[0], "_own", call.args[0]) for call in ask.call_args_list]
+    assert {type(opponent).__name__ for opponent in asked} == {"Snapshot", "MinimaxPlayer"}
     log = EventAccumulator("runs/maskable_ppo/MaskablePPO_1").Reload()
     before, after = log.Scalars("audit/accuracy")
     assert (before.step, after.step) == (2048, 4096)

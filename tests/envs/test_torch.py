@@ -64,7 +64,7 @@ def test_gymnasium_turns_the_vector_environment_into_tensors(mode):
         observations, rewards, _, _, infos = envs.step(torch.tensor(actions))
     final = infos.get("final_obs", observations)
     assert torch.equal(final["observation"][0, 2, :, 0], torch.ones(3, dtype=torch.int8))
-    assert torch.equal(infos["seat"], torch.tensor([0, 0]))
+    assert torch.equal(infos["seat"], torch.zeros(2, dtype=torch.int8))
     assert rewards.tolist() == [1, 0]
 
 
