@@ -24,6 +24,7 @@ OPPONENTS = {
     "random": "random",
     "searches": {"minimax:hard": 1, "perfect": 1, "mcts:10": 1},
     "pretrained": "pretrained:3x3",
+    "tree search": f"search:4:{RUNS / 'alphazero'}",
     "own": LowestCell(),
 } | {run.name: run for run in sorted(RUNS.iterdir()) if run.is_dir()}
 
