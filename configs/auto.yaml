@@ -2,7 +2,7 @@
 game: 3x3
 seed: 0
 steps: 3_000_000        # the budget; a proof ends the run sooner
-parallel_games: 192
+parallel_games: 128
 
 learner:
   name: dqn
@@ -14,7 +14,8 @@ learner:
   final_learning_rate: 2e-4
   decay_power: 7
   weight_decay: 0.02
-  average_over: 100
+  average_over: 8
+  final_average_over: 1000
   discount: 0.95
   margin: 0.03
   temperature: 0.05

@@ -59,7 +59,7 @@ class DqnSettings(NeuralSettings):
     lookahead: int = Field(0, ge=0, le=1_000_000)
     #: The weight of the loss that puts the look-ahead's best moves first.
     order_weight: float = Field(0.1, ge=0)
-    #: With a look-ahead, the favourite among equal moves is trained to lead the others by this.
+    #: With a look-ahead, the favourite among tying moves is trained to lead the others by this.
     action_gap: float = Field(0.05, ge=0, le=1)
     #: With a look-ahead, each batch also has this many of the last `mistake_memory` mistakes.
     mistakes: int = Field(128, ge=0, le=65_536)
@@ -129,7 +129,7 @@ class Dqn(NeuralLearner[DqnSettings]):
 
         targets = known.copy()
         targets[np.arange(new), batch.actions] = self._returns(batch, values[:new], known[:new])
-        targets -= settings.action_gap * runners_up(values.detach().cpu().numpy(), known, masks)
+        targets -= settings.action_gap * runners_up(values.detach().cpu().numpy(), known)
         given = self.tensor(~np.isnan(targets))
         errors = (values - self.tensor(np.nan_to_num(targets))) * given
         order = ordering_losses(values, self.tensor(known), self.tensor(masks != 0))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from inarow.agents.learners.base import Arrays
-from inarow.game.arrays import Bitboards, Masks, Positions, Scores
+from inarow.game.arrays import Bitboards, Positions, Scores
 
 #: Of the softmax over move values. A good move is safely first once it leads by a few of these.
 ORDER_TEMPERATURE = 0.1
@@ -30,15 +30,15 @@ def ordering_losses(values: Tensor, known: Tensor, legal: Tensor) -> Tensor:
     return among_legal - among_best
 
 
-def runners_up(values: Scores, known: Scores, masks: Masks) -> NDArray[np.bool_]:
-    """The moves that are not known to win or lose, except for the one of them valued highest.
+def runners_up(values: Scores, known: Scores) -> NDArray[np.bool_]:
+    """The moves that are known to tie, except for the one of them valued highest.
 
-    Left level, they would take turns to come first, and each change early in a game leads to a
-    new tree of positions, with new mistakes.
+    Left level, they would take turns to come first, and each such change leads to a new tree of
+    positions, with new mistakes. A proof would also have to follow them all.
     """
-    level = (np.nan_to_num(known) == 0) & (masks != 0)
-    level[np.arange(len(level)), np.where(level, values, -np.inf).argmax(axis=1)] = False
-    return level
+    ties = known == 0
+    ties[np.arange(len(ties)), np.where(ties, values, -np.inf).argmax(axis=1)] = False
+    return ties
 
 
 class MistakeMemory:

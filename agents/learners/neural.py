@@ -52,7 +52,8 @@ class NeuralLearner(Learner[OwnSettings]):
         self.device = CPU if settings.network == "patterns" else choose_device(settings.device)
         with _seeded(seed, CPU):
             self.network = _new_network(shape, settings).to(self.device).eval()
-        self.average = copy.deepcopy(self.network) if settings.average_over > 1 else self.network
+        averages = max(map(settings.average_over_at, (0, 1))) > 1
+        self.average = copy.deepcopy(self.network) if averages else self.network
         self._finder = RuleFinder(shape) if settings.finds_rules else None
         if self._finder:
             self.knowledge = (*self.knowledge, "rule-family")
@@ -161,7 +162,7 @@ class NeuralLearner(Learner[OwnSettings]):
                 *map(_contents, (self.average, self.network)), strict=True
             ):
                 if averaged.is_floating_point():
-                    averaged.lerp_(current, 1 / settings.average_over)
+                    averaged.lerp_(current, 1 / settings.average_over_at(progress))
                 else:  # such as BatchNorm's count of batches
                     averaged.copy_(current)
 

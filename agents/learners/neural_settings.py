@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from inarow import plugins
 from inarow.agents.learners.base import LearnerSettings
+from inarow.agents.learners.exploration import between
 
 _NETWORKS = "mlp", "conv", "patterns"
 _MAX_PATTERN_WIDTH = 256
@@ -33,6 +34,11 @@ class NeuralSettings(LearnerSettings):
     weight_decay: float = Field(0.0, ge=0, le=10)
     #: Checkpoints hold a moving average of the weights, over about this many gradient steps.
     average_over: int = Field(1, ge=1, le=10**9)
+    #: If set, that number moves to this over the run: a long average lags while learning is quick.
+    final_average_over: int | None = Field(None, ge=1, le=10**9)
+
+    def average_over_at(self, progress: float) -> float:
+        return between(self.average_over, self.final_average_over or self.average_over, progress)
 
     @property
     def finds_rules(self) -> bool:

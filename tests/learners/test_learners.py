@@ -189,3 +189,15 @@ def test_a_tied_network_learns_and_scores_all_images_alike(text, optimiser):
     for view in game.symmetries:
         turned = cells[:, view].reshape(episodes.observations.shape), episodes.masks[:, view]
         assert learner.scores(*turned) == pytest.approx(scores[:, view], abs=1e-4)
+
+
+def test_the_average_lengthens_over_the_run():
+    learner, episodes = new_learner("ppo", final_average_over=10**9), episodes_of(X_WINS)
+    untrained = as_bytes(learner)
+    learner.learn(episodes, 0, np.random.default_rng(0))
+    assert all(map(torch.equal, learner.average.parameters(), learner.network.parameters()))
+    assert as_bytes(learner) != untrained
+    before = played_values(learner, episodes)
+    learner.learn(episodes, 0.5, np.random.default_rng(0))
+    assert played_values(learner, episodes) == pytest.approx(before, abs=1e-6)
+    assert not all(map(torch.equal, learner.average.parameters(), learner.network.parameters()))

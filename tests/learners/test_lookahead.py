@@ -4,7 +4,7 @@ import torch
 
 import inarow
 from inarow.agents.learners.lookahead import Lookahead
-from inarow.agents.learners.mistakes import MistakeMemory, ordering_losses
+from inarow.agents.learners.mistakes import MistakeMemory, ordering_losses, runners_up
 from inarow.game.encoding import positions_of
 from inarow.solver import Solver
 from tests.learners.games import random_games, scrambled, true_rules
@@ -48,6 +48,12 @@ def test_the_ordering_loss_asks_only_that_one_best_move_comes_first():
     right, wrong = (torch.tensor([row] * 3) for row in ([-1.0, 1, -1, 9], [0.0, -1, 1, 9]))
     assert ordering_losses(right, known, legal).tolist() == pytest.approx([0, 0, 0], abs=1e-6)
     assert ordering_losses(wrong, known, legal).tolist() == pytest.approx([10, 10, 0], abs=1e-3)
+
+
+def test_only_moves_that_tie_are_held_back_and_never_the_favourite_among_them():
+    known = np.float32([[0, 0, 0, 1, np.nan], [-1, -1, np.nan, 1, 1]])
+    values = np.float32([[0.1, 0.2, 0, 1, 1]] * 2)
+    assert runners_up(values, known).tolist() == [[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]]
 
 
 def test_the_memory_keeps_the_latest_mistakes_and_draws_the_worst_most():
