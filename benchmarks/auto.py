@@ -60,7 +60,7 @@ class Benchmark:
     def proofs(self, recipe="auto"):
         print(f"Recipe: {recipe}\n")
         print_table(
-            ["game", "seeds", "training, s", "games", "evaluation, s", "final audit, s"],
+            ["game", "seeds", "training, s", "games", "evaluation, s", "last evaluation, s"],
             (proof_row(game, runs) for game in self.games if (runs := self.runs(recipe, game))),
         )
 
@@ -76,7 +76,14 @@ class Benchmark:
             init = [f"init={parent.last}"]
             runs = {seed: self.run("warm", "6x6", seed, init) for seed in self.seeds}
             if runs := {seed: run for seed, run in runs.items() if run}:
-                header = ["game", "seeds", "training, s", "games", "evaluation, s", "audit, s"]
+                header = [
+                    "game",
+                    "seeds",
+                    "training, s",
+                    "games",
+                    "evaluation, s",
+                    "last evaluation, s",
+                ]
                 print_table(header, [proof_row("6x6 from 5x5", runs)])
 
     def planning(self):
@@ -103,7 +110,7 @@ class Benchmark:
                     )
 
     def speed(self):
-        """Moves a second in self-play on 5x5. Two threads need a second idle core."""
+        """Moves a second in self-play on 5x5."""
         small = ["learner.hidden=[16,16,16]", "learner.lookahead=0", "parallel_games=256"]
         cases = {"`auto`": [], "3 rounds of 16, no look-ahead": [*small, "learner.batch_size=1024"]}
         rows = ([name, f"{moves_per_second(changes):,.0f}"] for name, changes in cases.items())

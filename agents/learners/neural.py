@@ -158,13 +158,7 @@ class NeuralLearner(Learner[OwnSettings]):
                 optimiser.step()
                 optimiser.zero_grad()
         if self.average is not self.network:
-            for averaged, current in zip(
-                *map(_contents, (self.average, self.network)), strict=True
-            ):
-                if averaged.is_floating_point():
-                    averaged.lerp_(current, 1 / settings.average_over_at(progress))
-                else:  # such as BatchNorm's count of batches
-                    averaged.copy_(current)
+            self._update_average(1 / settings.average_over_at(progress))
 
     def weights(self) -> Arrays:
         rules = nested(_RULES, self.found_rules.arrays()) if self.found_rules else {}
@@ -208,6 +202,13 @@ class NeuralLearner(Learner[OwnSettings]):
             optimiser.load_state_dict(fresh)
         if self._finder:
             self._finder.load_state(unnested("finder", state))
+
+    def _update_average(self, share: float) -> None:
+        for averaged, current in zip(_contents(self.average), _contents(self.network), strict=True):
+            if averaged.is_floating_point():
+                averaged.lerp_(current, share)
+            else:  # such as BatchNorm's count of batches
+                averaged.copy_(current)
 
     def _use_rules(self, rules: FoundRules) -> None:
         self.found_rules = rules
