@@ -68,7 +68,9 @@ def elo_interval(ends: tuple[float, float] | None) -> str:
 def accuracy_positions(report: AccuracyReport) -> str:
     which = "the" if report.file else "all" if report.exhaustive else "a sample of"
     source = f" of {report.file}" * bool(report.file)
-    left_out = f"; {report.unsolved:,} more were past the solver's budget" * bool(report.unsolved)
+    left_out = f"; {report.unsolved:,} harder ones were past the solver's budget" * bool(
+        report.unsolved
+    )
     return (
         f"{which} {counted(report.positions, 'position')}{source} in which a mistake is possible "
         f"({report.won:,} won, {report.tied:,} tied{left_out})"
