@@ -27,10 +27,13 @@ SETS = ("end-easy", "middle-easy", "middle-medium", "begin-easy", "begin-medium"
 #: The lines that are timed, and the mean nodes that a value may take.
 TARGETS = {"middle-medium": (200, 6_000), "begin-easy": (100, 12_000), "begin-medium": (30, 90_000)}
 EMPTY_BOARD_TARGET = 120_000_000
-BOOK_MARKS, BOOK_SAMPLE = 8, 100
+HARD_LINES = 20  #: of begin-hard, where the check is without the book
+BOOK_MARKS, BOOK_SAMPLE = 8, 50
 
 
 class TestSet:
+    """The first `count` lines of one of the sets."""
+
     def __init__(self, file: Path, count: int | None = None) -> None:
         lines = [line.split() for line in file.read_text().splitlines()[:count]]
         self.columns = [columns for columns, _ in lines]
@@ -96,19 +99,20 @@ def _speed_rows(folder: Path) -> Iterator[list[str]]:
 
 
 def answers(folder: Path) -> None:
-    print("Every line: its value with no book, and its exact score with the book.\n")
-    header = "set", "lines", "wrong values", "nodes", "ms", "wrong scores", "nodes", "ms"
+    print("Values with no book, then exact scores with the book.\n")
+    header = "set", "lines", "wrong values", "nodes", "ms", "lines", "wrong scores", "nodes", "ms"
     print_table(header, _answer_rows(folder))
 
 
 def _answer_rows(folder: Path) -> Iterator[list[object]]:
     require_extra("connect4", "bitbully_databases")
     for name in SETS:
-        lines = TestSet(folder / name)
-        row: list[object] = [name, f"{len(lines.scores):,}"]
-        for exact in False, True:
+        every_line = TestSet(folder / name)
+        unbooked = TestSet(folder / name, HARD_LINES) if name == "begin-hard" else every_line
+        row: list[object] = [name]
+        for lines, exact in (unbooked, False), (every_line, True):
             wrong, nodes, ms = lines.solve(exact=exact, book=exact)
-            row += [wrong, f"{nodes:,.0f}", f"{ms:.2f}"]
+            row += [f"{len(lines.scores):,}", wrong, f"{nodes:,.0f}", f"{ms:.2f}"]
         yield row
 
 

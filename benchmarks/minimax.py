@@ -29,7 +29,7 @@ STEPS = {
     "plain alpha-beta": Technique(0),
     "move ordering": Technique.ordering,
     "transposition table": Technique.table,
-    "mirror images": Technique.symmetry,
+    "canonical form": Technique.symmetry,
     "forced blocks": Technique.blocks,
     "double threats": Technique.forks,
     "dead and dominated cells": Technique.dead_cells,

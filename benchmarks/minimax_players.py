@@ -1,4 +1,4 @@
-"""How long `perfect` thinks, and matches between the levels. About half a minute."""
+"""How long `perfect` thinks, and matches between the levels. About a minute."""
 
 import time
 from itertools import pairwise
@@ -49,7 +49,7 @@ if __name__ == "__main__":
     print(f"Milliseconds for a move of `perfect`, over {TIMED_GAMES:,} games:\n")
     print_table(
         ["game", "moves", "mean", "median", "90%", "99%", "99.9%", "longest"],
-        map(thinking_times, boards),
+        map(thinking_times, (*boards, "connect4")),
     )
     print(f"Percent won / tied / lost, over {LADDER_GAMES} games in each seat:\n")
     print_table(

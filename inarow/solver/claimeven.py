@@ -27,7 +27,7 @@ def claimeven_cutoff(
     """A lower bound on the mover's score that reaches `beta` if a move proves one, else -WON."""
     while moves != 0:
         cell, moves = lowest_cell(moves), without_lowest(moves)
-        bound = _bound_after(rules, state, mine, theirs, occupied, cell, beta)
+        bound = _bound_after(rules, state, mine, theirs, occupied, cell)
         if bound >= beta:
             return bound
     return -WON
@@ -35,17 +35,11 @@ def claimeven_cutoff(
 
 @no_alloc_kernel
 def _bound_after(
-    rules: Rules,
-    state: SearchState,
-    defender: Side,
-    attacker: Side,
-    occupied: int,
-    cell: int,
-    beta: int,
+    rules: Rules, state: SearchState, defender: Side, attacker: Side, occupied: int, cell: int
 ) -> int:
     move, threats = 1 << cell, state.threats_after[cell]
     free = rules.board & ~(occupied | move)
-    bases = legal_moves(rules, occupied | move) & state.upper_rows
+    bases = legal_moves(rules, occupied | move) & state.upper_rows  # of the odd columns
     claimed = free & state.upper_rows & ~bases
     if count_cells(bases) % 2 == 1:
         odd_threats = threats & ~state.upper_rows & all_above(rules, bases)
@@ -54,17 +48,11 @@ def _bound_after(
         threat = 1 << lowest_cell(odd_threats)
         column = (threat | all_above(rules, threat) | all_below(rules, threat)) & free
         bases, claimed = bases & ~column, claimed & ~column | column & ~state.upper_rows
-    score_of_win = WON - 1 - count_cells(free & ~all_above(rules, threats & claimed))
-    if score_of_win < beta:
-        return -WON
 
     wins = 0  # the defender's patterns of claimed cells
     for index in range(defender.count):
-        missing = defender.missing_cells[index] & ~move
-        state.claimed_patterns[wins] = missing
+        missing = state.claimed_patterns[wins] = defender.missing_cells[index] & ~move
         wins += missing & ~claimed == 0
-    if wins == 0 and beta > 0:
-        return -WON
     for index in range(attacker.count):
         missing = attacker.missing_cells[index]
         if missing & (claimed | move) != 0 or _comes_too_late(rules, state, wins, missing):
@@ -72,13 +60,33 @@ def _bound_after(
         if count_cells(missing & bases) != 2:
             return -WON
         bases = bases & ~missing or bases  # these two are now a pair; the last two always are
-    return score_of_win if wins > 0 else 0
+    if wins == 0:
+        return 0
+    return WON - 1 - count_cells(free) + _never_played(rules, state, wins, threats & claimed)
 
 
 @no_alloc_kernel
 def _comes_too_late(rules: Rules, state: SearchState, wins: int, missing: int) -> bool:
     """Whether the defender completes a pattern before all of `missing` can be played."""
+    if wins == 0:
+        return False
     below, too_late = all_below(rules, missing), False
     for index in range(wins):
         too_late |= state.claimed_patterns[index] & ~below == 0
     return too_late
+
+
+@no_alloc_kernel
+def _never_played(rules: Rules, state: SearchState, wins: int, threats: int) -> int:
+    """How many cells are still free, at least, when the defender wins.
+
+    They are those above its `threats`, and above whichever cell of a pattern comes last.
+    """
+    most = 0
+    for index in range(wins):
+        missing, least = state.claimed_patterns[index], rules.cells
+        while missing != 0:
+            last, missing = 1 << lowest_cell(missing), without_lowest(missing)
+            least = min(least, count_cells(all_above(rules, threats | last)))
+        most = max(most, least)
+    return most
