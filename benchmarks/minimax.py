@@ -1,7 +1,7 @@
 """The search: whole games, each technique's share, threads, and OpenSpiel. About a minute.
 
 `python -m benchmarks.minimax [games] [techniques] [threads] [openspiel]`; by default, all.
-Every search starts with a cold table and no book.
+Every search starts with a cold table and no book. Games and techniques report CPU time.
 """
 
 import multiprocessing
@@ -24,7 +24,7 @@ GAMES = ("3x3", "4x4", "5x5", "6x5", "6x6", "5x5+squares", "4x6+gravity", "4x8",
 DEPTH = 9
 OPENSPIEL_SECONDS = 10
 
-#: In the order in which they are switched on. The last two are not the search's own switches.
+#: In the order in which they are switched on. The last is not one of the search's own switches.
 STEPS = {
     "plain alpha-beta": Technique(0),
     "move ordering": Technique.ordering,
@@ -35,7 +35,6 @@ STEPS = {
     "dead and dominated cells": Technique.dead_cells,
     "potential and pairing": Technique.potential | Technique.pairing,
     "iterative deepening": Technique(0),
-    "a second thread": Technique(0),
 }
 
 
@@ -45,8 +44,11 @@ def games() -> None:
 
 def _game_row(name: str) -> tuple[str, ...]:
     table_mb = 512 if name == "4x9" else 64
+    solve("3x3")  # compiles
+    started = time.process_time()
     found = solve(name, value_only=True, book=False, max_nodes=10**8, table_mb=table_mb)
-    return name, found.value or "unfinished", f"{found.nodes:,}", f"{found.seconds:.3f}"
+    seconds = time.process_time() - started
+    return name, found.value or "unfinished", f"{found.nodes:,}", f"{seconds:.3f}"
 
 
 def techniques() -> None:
@@ -56,26 +58,23 @@ def techniques() -> None:
 
 def _technique_rows() -> Iterator[tuple[object, ...]]:
     board = Board(parse_game("5x5")).play(12)
-    switched_on, depths, threads, plain_seconds = Technique(0), range(DEPTH, DEPTH + 1), 1, 0.0
+    switched_on, depths, plain_seconds = Technique(0), range(DEPTH, DEPTH + 1), 0.0
     for name, technique in STEPS.items():
         switched_on |= technique
         if name == "iterative deepening":
             depths = range(3, DEPTH + 1, DEEPENING_STEP)
-        threads += name == "a second thread"
         tries = range(5 if switched_on else 1)  # milliseconds are noisy, so take the best
-        seconds, nodes, score = min(_search(board, switched_on, depths, threads) for _ in tries)
+        seconds, nodes, score = min(_search(board, switched_on, depths) for _ in tries)
         plain_seconds = plain_seconds or seconds
         yield name, score, f"{nodes:,}", f"{seconds:.4f}", f"{plain_seconds / seconds:,.0f}x"
 
 
-def _search(
-    board: Board, techniques: Technique, depths: range, threads: int
-) -> tuple[float, int, int]:
-    engine = Engine(board.game, book=False, table_mb=2, threads=threads, techniques=techniques)
+def _search(board: Board, techniques: Technique, depths: range) -> tuple[float, int, int]:
+    engine = Engine(board.game, book=False, table_mb=2, techniques=techniques)
     engine.compile()
-    started = time.perf_counter()
+    started = time.process_time()
     scores = [engine.search(board.positions, depth)[0][0] for depth in depths]
-    return time.perf_counter() - started, engine.nodes, scores[-1]
+    return time.process_time() - started, engine.nodes, scores[-1]
 
 
 def threads() -> None:

@@ -3,10 +3,10 @@
 The rules are Victor Allis's, from "A Knowledge-based Approach of Connect-Four" (1988). The defender
 answers each move in the same column, and so *claims* every other free cell up to the top:
 
-    d d d .     claimeven: of two free cells, the attacker (a) gets the lower, the defender (d)
-    a a a .       the upper
-    d d d D     odd threat: an odd column is safe if the defender completes a pattern there (D)
-    a ? ? a     baseinverse: the other odd columns pair up, and each side gets one base (?)
+    d d d .     column 1, claimeven: of each two free cells the attacker (a) gets the lower, and
+    a a a D       the defender (d) the upper
+    d ? ? a     columns 2 and 3, baseinverse: odd columns pair up, and each side gets one base (?)
+    a # # #     column 4, odd threat: one odd column may be left if the defender wins in it (D)
 
 A pattern of the attacker's fails if it needs a claimed cell or both bases of a pair, or if a whole
 pattern of claimed cells lies below it (aftereven).
