@@ -22,6 +22,7 @@ from inarow.game.arrays import (
 )
 from inarow.game.board import Board
 from inarow.game.encoding import grids, masks_of
+from inarow.game.index import position_hash
 from inarow.game.rules import Rules, legal_moves, move_result, position_result
 from inarow.kernels.bits import count_cells, lowest_cell, random_cell
 from inarow.kernels.jit import kernel, no_alloc_kernel
@@ -72,7 +73,11 @@ class Games:
 
     def pick_at_random(self, chosen: Indices, rng: np.random.Generator, cells: Cells) -> None:
         """Fill in `cells` with a uniformly random legal move for each `chosen` game."""
-        _pick_at_random(self._rules, self.marks, chosen, rng.random(len(chosen), np.float32), cells)
+        if self._contract.version:
+            draws = _uniform_draws(int(rng.random() * 2**53), len(chosen))
+        else:  # slower, but a seed must give the games that it always did
+            draws = rng.random(len(chosen), np.float32)
+        _pick_at_random(self._rules, self.marks, chosen, draws, cells)
 
     def play(self, side: int, cells: Cells) -> None:
         """Make one side's legal moves."""
@@ -150,6 +155,18 @@ def _agents_cells(
         illegal[index] = (results[index] == ONGOING) & (cells[index] == NO_ACTION)
         cells[index] = _where(results[index] == ONGOING, cells[index], NO_ACTION)
     return cells, illegal
+
+
+@kernel
+def _uniform_draws(seed: int, count: int) -> NDArray[np.float32]:
+    """From [0, 1), two for each hash of `seed` and a counter."""
+    hashes = np.empty((count + 1) // 2, np.int64)
+    for index in range(len(hashes)):
+        hashes[index] = position_hash(seed, index)
+    halves, draws = hashes.view(np.int32), np.empty(count, np.float32)
+    for index in range(count):
+        draws[index] = np.float32(np.int32(halves[index] & 2**24 - 1)) * np.float32(2.0**-24)
+    return draws
 
 
 @no_alloc_kernel

@@ -124,6 +124,13 @@ def test_random_play_ends_at_the_known_rates_in_each_seat():
     assert np.mean(rewards[seats == 1] == 1) == pytest.approx(121 / 420, abs=0.03)
 
 
+def test_random_replies_are_uniform_and_independent_between_games_and_steps():
+    envs = BoardVectorEnv(16_201, TIC_TAC_TOE, seat="o")
+    first, again = (envs.reset(seed=seed)[1]["opponent_action"] for seed in (0, None))
+    for others in again, np.roll(first, 1), np.roll(first, 2):
+        assert np.bincount(9 * first + others, minlength=81) == pytest.approx(200, abs=55)
+
+
 def test_a_seat_changes_only_between_games():
     steps = play(BoardVectorEnv(64, TIC_TAC_TOE, seat="random"), seed=0)[1:]
     seats, ended = np.array([s[4]["seat"] for s in steps]), np.array([s[2] for s in steps])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import inarow
+from tests.envs.players import LowestCell
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*out of date:DeprecationWarning")
 
@@ -53,7 +54,8 @@ def test_a_seed_gives_version_0_the_games_that_it_always_did(num_envs, settings,
 
 @pytest.mark.parametrize("num_envs", [None, 7])
 def test_version_1_has_sorted_keys_and_numbers_for_seats(num_envs):
-    records = (seeded_play(version, num_envs, seat="random") for version in (0, 1))
+    settings = {"seat": "random", "opponent": LowestCell()}
+    records = (seeded_play(version, num_envs, **settings) for version in (0, 1))
     for (old, *old_rest, old_info), (new, *new_rest, new_info) in zip(*records, strict=True):
         assert in_full([new, new_rest]) == in_full([dict(sorted(old.items())), old_rest])
         assert np.array_equal(new_info["seat"], old_info["seat"] == "o")
