@@ -39,6 +39,10 @@ from inarow.game.arrays import Actions, Masks, Observations, Results, Scores
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.kernels.jit import kernel
 
+#: From this share of a run on, moves that are not settled count as level too. Before, the favourite
+#: among them is still a matter of chance, and must not be made to last.
+_FAVOURITES_FORMED = 0.03
+
 
 class DqnSettings(NeuralSettings):
     #: Below 1, quick wins and slow losses are preferred.
@@ -59,7 +63,7 @@ class DqnSettings(NeuralSettings):
     lookahead: int = Field(0, ge=0, le=1_000_000)
     #: The weight of the loss that puts the look-ahead's best moves first.
     order_weight: float = Field(0.1, ge=0)
-    #: With a look-ahead, the favourite among tying moves is trained to lead the others by this.
+    #: With a look-ahead, the favourite among level moves is trained to lead the others by this.
     action_gap: float = Field(0.05, ge=0, le=1)
     #: With a look-ahead, each batch also has this many of the last `mistake_memory` mistakes.
     mistakes: int = Field(128, ge=0, le=65_536)
@@ -106,7 +110,10 @@ class Dqn(NeuralLearner[DqnSettings]):
         losses = []
         for games in rounds:
             for batch in games.batches(self.settings.batch_size):
-                loss = (self._lookahead_loss if self.settings.lookahead else self._loss)(batch, rng)
+                if self.settings.lookahead:
+                    loss = self._lookahead_loss(batch, progress, rng)
+                else:
+                    loss = self._loss(batch, rng)
                 self.descend(loss, progress)
                 losses.append(loss.item())
         return {"loss": float(np.mean(losses))}
@@ -117,7 +124,7 @@ class Dqn(NeuralLearner[DqnSettings]):
         played = values.gather(1, self.tensor(batch.actions[:, None]))[:, 0]
         return (played - self.tensor(self._returns(batch, values, unknown))).square().mean()
 
-    def _lookahead_loss(self, batch: Episodes, rng: np.random.Generator) -> Tensor:
+    def _lookahead_loss(self, batch: Episodes, progress: float, rng: np.random.Generator) -> Tensor:
         """Over the batch and some past mistakes, with a target for every move that is settled."""
         settings, mistakes, new = self.settings, self._mistakes, len(batch)
         old = mistakes.draw(settings.mistakes, rng)
@@ -129,7 +136,10 @@ class Dqn(NeuralLearner[DqnSettings]):
 
         targets = known.copy()
         targets[np.arange(new), batch.actions] = self._returns(batch, values[:new], known[:new])
-        targets -= settings.action_gap * runners_up(values.detach().cpu().numpy(), known)
+        level = known == 0
+        if progress >= _FAVOURITES_FORMED:
+            level |= np.isnan(known) & (masks != 0)
+        targets -= settings.action_gap * runners_up(values.detach().cpu().numpy(), level)
         given = self.tensor(~np.isnan(targets))
         errors = (values - self.tensor(np.nan_to_num(targets))) * given
         order = ordering_losses(values, self.tensor(known), self.tensor(masks != 0))

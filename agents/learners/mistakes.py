@@ -30,15 +30,14 @@ def ordering_losses(values: Tensor, known: Tensor, legal: Tensor) -> Tensor:
     return among_legal - among_best
 
 
-def runners_up(values: Scores, known: Scores) -> NDArray[np.bool_]:
-    """The moves that are known to tie, except for the one of them valued highest.
+def runners_up(values: Scores, level: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The `level` moves, except for the one of them valued highest.
 
     Left level, they would take turns to come first, and each such change leads to a new tree of
     positions, with new mistakes. A proof would also have to follow them all.
     """
-    ties = known == 0
-    ties[np.arange(len(ties)), np.where(ties, values, -np.inf).argmax(axis=1)] = False
-    return ties
+    favourites = np.where(level, values, -np.inf).argmax(axis=1)
+    return level & (np.arange(level.shape[1]) != favourites[:, None])
 
 
 class MistakeMemory:

@@ -50,10 +50,10 @@ def test_the_ordering_loss_asks_only_that_one_best_move_comes_first():
     assert ordering_losses(wrong, known, legal).tolist() == pytest.approx([10, 10, 0], abs=1e-3)
 
 
-def test_only_moves_that_tie_are_held_back_and_never_the_favourite_among_them():
-    known = np.float32([[0, 0, 0, 1, np.nan], [-1, -1, np.nan, 1, 1]])
+def test_only_level_moves_are_held_back_and_never_the_favourite_among_them():
+    level = np.array([[1, 1, 1, 0, 0], [0, 0, 0, 0, 0]], bool)
     values = np.float32([[0.1, 0.2, 0, 1, 1]] * 2)
-    assert runners_up(values, known).tolist() == [[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]]
+    assert runners_up(values, level).tolist() == [[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]]
 
 
 def test_the_memory_keeps_the_latest_mistakes_and_draws_the_worst_most():
