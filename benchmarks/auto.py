@@ -118,7 +118,7 @@ class Benchmark:
 
     def large(self):
         """The bare network on 8x8k5, against plain tree search, from openings of two moves."""
-        if run := self.run("short", "8x8k5", self.seeds[0], ["steps=250000"]):
+        if run := self.run("short", "8x8k5", self.seeds[0], ["steps=100000"]):
             last = run.metrics()[-1]
             print(f"8x8k5 after {last['step']:,} steps, {last['seconds']:.0f} s\n")
             matches = inarow.evaluate(run.last, against="mcts:1000", games=100, opening_moves=2)
