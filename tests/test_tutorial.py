@@ -9,7 +9,9 @@ from tests.examples import inarow as inarow
 
 def test_the_tutorial_leads_to_a_figure_and_a_verdict(inarow):
     page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    train, sweep, weak, swept, info = re.findall(r"^inarow (.*)", page, re.M)
+    train, sweep, weak, swept, info = re.findall(
+        r"^inarow ((?:train|sweep|audit|info) .*)", page, re.M
+    )
     inarow(re.sub(r"steps=\d+", "steps=1000", train))
     trials = inarow(f"{sweep} steps=3000 eval.every=1500 --workers 1")["trials"]
     assert [trial["error"] for trial in trials] == [None] * 6

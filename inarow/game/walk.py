@@ -124,7 +124,8 @@ class Walk:
     def lines(self, edges: Edges, ply: int | None = None) -> Lines:
         """The moves from the start along `edges`, which lead to `ply`, by default the newest."""
         lines = np.full((len(edges), self.game.cells), NO_MOVE, np.int8)
-        for move in reversed(range(self.ply if ply is None else ply)):
+        plies = self.ply if ply is None else ply
+        for move in reversed(range(plies if len(edges) else 0)):
             parents, lines[:, move] = np.divmod(edges, MAX_CELLS)
             edges = self._edges[move][parents]
         return lines
@@ -141,10 +142,12 @@ class _Collector:
     def __init__(self, parents: Ply, symmetries: Symmetries | None) -> None:
         self._parents, self._symmetries = parents, symmetries
         self.index = PositionIndex()
-        self._edges, self._weights = [parents.edges[:0]], parents.weights[:0]
+        self._edges, self._weights = list[Edges](), parents.weights[:0]
 
     def add(self, children: Positions, edges: Edges, chosen: NDArray[np.bool_]) -> None:
-        children, edges = children.compress(chosen, 0), edges.compress(chosen)
+        if not len(indexes := np.flatnonzero(chosen)):
+            return
+        children, edges = children.take(indexes, 0), edges.take(indexes)
         if self._symmetries is not None:
             children, _ = canonical_forms(self._symmetries, children)
         known, numbers = len(self.index), self.index.add(children)
@@ -155,6 +158,8 @@ class _Collector:
             np.add.at(self._weights, numbers, self._parents.weights[edges // MAX_CELLS])
 
     def finish(self, game: Game) -> Ply:
+        if not len(self.index):
+            return self._parents.select(np.empty(0, np.int64))  # a slice would keep them in memory
         del self.index  # the largest thing in a walk
         edges = np.concatenate(self._edges)
         positions = self._parents.positions.take(edges // MAX_CELLS, 0)

@@ -7,6 +7,7 @@ machine or Ctrl-C costs at most one slice of each trial.
 
 import contextlib
 import logging
+import shutil
 import signal
 import socket
 import sys
@@ -120,12 +121,17 @@ def _read(folder: Path) -> Files:
     }
 
 
-def _runtime_env() -> dict[str, Any]:
+@contextlib.contextmanager
+def _runtime_env() -> Iterator[dict[str, Any]]:
     """Ships the modules imported from the working folder, such as a config's learner."""
     files = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
-    here = (path for path in Path.cwd().iterdir() if path.name != "inarow")
-    shipped = [f"!/{path.name}" for path in here if {str(path), str(path / "__init__.py")} & files]
-    return {"working_dir": ".", "excludes": ["/*", *shipped]} if shipped else {}
+    with tempfile.TemporaryDirectory() as shipped:
+        for path in Path.cwd().iterdir():
+            if str(path) in files:
+                shutil.copy(path, shipped)
+            elif str(path / "__init__.py") in files and path.name != "inarow":
+                shutil.copytree(path, Path(shipped, path.name))
+        yield {"working_dir": shipped} if any(Path(shipped).iterdir()) else {}
 
 
 @contextlib.contextmanager
@@ -136,9 +142,8 @@ def _connected(address: str) -> Iterator[None]:
     if address != "auto":
         _check_reachable(address)
     try:
-        ray.init(
-            address, runtime_env=_runtime_env(), log_to_driver=False, logging_level=logging.ERROR
-        )
+        with _runtime_env() as modules:
+            ray.init(address, runtime_env=modules, log_to_driver=False, logging_level=logging.ERROR)
     except RuntimeError as error:
         raise InputError(
             f"Cannot join the Ray cluster at {address}. Every machine needs the same Ray, and the "

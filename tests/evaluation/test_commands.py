@@ -137,7 +137,7 @@ class Scripted:
 def test_audit_draws_the_line_with_its_mistake(cli):
     printed = cli("audit", FIRST_FREE, "--count").out
     assert "As o: refuted. It loses a game of 5 moves." in printed
-    assert re.search(r"2\. b1 mistake", printed)
+    assert re.search(r"2\. a1 mistake", printed)
     assert "<*>" in printed
     assert "End positions short of the value: 53." in printed
 

@@ -111,7 +111,11 @@ def test_only_a_built_in_network_gets_the_short_test(values):
 
     def learner(**settings):
         return SimpleNamespace(
-            settings=SimpleNamespace(**settings), scores=values, score_kind="value", symmetries=None
+            settings=SimpleNamespace(**settings),
+            scores=values,
+            symmetries_by_construction=None,
+            score_kind="value",
+            symmetries=None,
         )
 
     assert repeated(load_player("pretrained:3x3")) < 1000

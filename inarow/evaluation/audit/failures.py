@@ -152,7 +152,7 @@ def find_failures(
         if own and len(walk.open.positions) > room:
             break
         fits = walk.step(MAX_PLY_SIZE if own or width else room)
-        failed.append(walk.ended.edges)
+        failed.append(walk.ended.edges[::-1])
         worst = int((walk.ended.results if own else -walk.ended.results).min(initial=worst))
         plies += whole
         whole &= fits and not (width and walk.narrow(width, shuffled(rng)))
