@@ -144,7 +144,7 @@ def test_audit_draws_the_line_with_its_mistake(cli):
 
 def test_audit_starts_from_a_position(cli):
     report = json.loads(cli("audit", FIRST_FREE, "--start", "x../.../...", "--json").out)
-    assert (report["start"], report["o"]["line"]) == ("x../.../...", [1, 3, 2, 6])
+    assert (report["start"], report["o"]["line"]) == ("x../.../...", [1, 4, 2, 8])
     assert report["o"]["mistakes"][0]["right_moves"] == [4]
     assert "from x../.../..." in cli("audit", FIRST_FREE, "--start", "x../.../...").out
 

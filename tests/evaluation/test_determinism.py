@@ -115,7 +115,6 @@ def test_only_a_built_in_network_gets_the_short_test(values):
             scores=values,
             symmetries_by_construction=None,
             score_kind="value",
-            symmetries=None,
         )
 
     assert repeated(load_player("pretrained:3x3")) < 1000
