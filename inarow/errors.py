@@ -1,8 +1,12 @@
 """The error for a user's mistake, and help in wording it."""
 
 import difflib
-from collections.abc import Iterable
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+from typing import Any
 
 
 class InputError(ValueError):
@@ -31,3 +35,20 @@ def require_extra(extra: str, *modules: str) -> None:
             f"This needs inarow's {extra!r} extra. "
             f'In a clone of inarow, run: pip install ".[{extra}]"'
         )
+
+
+@contextmanager
+def plain_notices() -> Iterator[None]:
+    """Print each notice once, without the file and line that a warning comes with."""
+    show_warning, shown = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
+        if not issubclass(category, Notice):
+            show_warning(message, category, *rest, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print(f"Notice: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=Notice):
+        warnings.showwarning = show
+        yield

@@ -1,16 +1,13 @@
 """The `inarow` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
 import sys
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
 
 import typer
 
 from inarow import __version__
 from inarow.cli import dataset, evaluation, inspection, play, solve, sweep, train
-from inarow.errors import InputError, Notice
+from inarow.errors import InputError, plain_notices
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(train.train)
@@ -37,25 +34,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A user's mistake ends in a short message and exit status 2."""
     try:
-        with _plain_notices():
+        with plain_notices():
             app(arguments, prog_name="inarow")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-
-
-@contextmanager
-def _plain_notices() -> Iterator[None]:
-    """Print each notice once, without the file and line that a warning comes with."""
-    show_warning, shown = warnings.showwarning, set()
-
-    def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
-        if not issubclass(category, Notice):
-            show_warning(message, category, *rest, **more)
-        elif str(message) not in shown:
-            shown.add(str(message))
-            print(f"Notice: {message}", file=sys.stderr)
-
-    with warnings.catch_warnings(action="always", category=Notice):
-        warnings.showwarning = show
-        yield

@@ -13,6 +13,7 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from inarow.errors import plain_notices
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -76,7 +77,7 @@ def _serve(connection: Connection) -> None:
         os.setpgrp()  # Ctrl-C comes only by way of the sweep, so a second one skips no save
     os.dup2(2, 1)  # a learner's prints must not mix with the sweep's JSON
     threading.Thread(target=_stop_with_the_sweep, daemon=True).start()
-    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
+    with plain_notices(), suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
             connection.send(attempt(connection.recv()))
 

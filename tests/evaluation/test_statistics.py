@@ -88,3 +88,16 @@ def test_a_proof_lasts_only_from_after_the_last_refutation():
     rows = [{"step": step, "audit/proven": proven} for step, proven in enumerate([0, 1, 0, 1, 1])]
     assert proof_rows(rows) == (rows[1], rows[3])
     assert proof_rows(rows[:3]) == (rows[1], None)
+
+
+def test_a_curve_never_mixes_exact_odds_with_match_results():
+    def row(step, **rates):
+        losses = {f"{key}/random/{seat}/loss_rate": rates[key] for key in rates for seat in "xo"}
+        return {"step": step, "seconds": step, **losses}
+
+    def curve(*rows):
+        return learning_curves("a", [list(rows)], np.random.default_rng(0))[0].mean
+
+    audited, skipped = row(1, exact=0.25, eval=0.5), row(2, eval=0.5)
+    assert curve(audited, skipped, row(3, exact=0.0, eval=0.5)) == [0.25, 0.0]
+    assert curve(audited, skipped) == [0.5, 0.5]

@@ -97,11 +97,13 @@ def curve_over_seeds(
 
 def _series(history: History, metric: str, clock: str) -> NDArray[np.float64]:
     """(n, 2): the clock and the metric, wherever it was measured after some training."""
-    points = [(row[clock], _measure(row, metric)) for row in history if row[clock] > 0]
+    # One source for a whole curve: matches may open at random, which exact odds never do.
+    odds = "exact" if history and "exact/random/o/loss_rate" in history[-1] else "eval"
+    points = [(row[clock], _measure(row, metric, odds)) for row in history if row[clock] > 0]
     return np.array([point for point in points if point[1] is not None], np.float64)
 
 
-def _measure(row: dict[str, Any], metric: str) -> float | None:
+def _measure(row: dict[str, Any], metric: str, odds: str) -> float | None:
     if metric not in METRICS:
         return row.get(metric)
     if metric == "accuracy":
@@ -110,8 +112,5 @@ def _measure(row: dict[str, Any], metric: str) -> float | None:
         audited = [seat for seat in SEATS if f"audit/{seat}/proven" in row]
         counts = [row.get(f"audit/{seat}/failures") for seat in audited]
         return sum(filter(None, counts)) if counts and None not in counts else None
-    for source in "exact", "eval":
-        rates = [row.get(f"{source}/random/{seat}/loss_rate") for seat in SEATS]
-        if None not in rates:
-            return sum(filter(None, rates)) / len(rates)
-    return None
+    rates = [row.get(f"{odds}/random/{seat}/loss_rate") for seat in SEATS]
+    return None if None in rates else sum(filter(None, rates)) / len(rates)

@@ -64,7 +64,7 @@ def matches_plot(comparison: Comparison) -> Figure:
         if panel.level is not None:
             axes.axhline(panel.level, zorder=2.5, **_LEVEL)
     for axes, (opponent, opening_moves, seat) in zip(grid[:, 0], rows, strict=True):
-        opened = f"\nafter {wording.counted(opening_moves, 'random move')}" * bool(opening_moves)
+        opened = f"\n{wording.counted(opening_moves, 'random move')} in" * bool(opening_moves)
         axes.set_ylabel(f"As {seat} against\n{short(opponent, 20)}{opened}", size=8)
     for top, bottom, title in zip(grid[0], grid[-1], ("Wins", "Ties", "Losses"), strict=True):
         top.set_title(title, size=9)
