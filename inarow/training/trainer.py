@@ -16,7 +16,7 @@ from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import help_in, merged, opponents_in
 from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
-from inarow.training.opponents.mix import OpponentMix
+from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
 from inarow.training.warm_start import warm_start
@@ -30,7 +30,7 @@ class Trainer:
         if config.symmetry:
             self.learner.use_symmetries(config.game.symmetries)
         self.player = GreedyPlayer(self.learner)
-        self._opponents = OpponentMix(config, self.learner)
+        self._opponents = TrainingOpponents(config, self.learner)
         self.knowledge = merged(self.learner.knowledge, ["symmetry"] * config.symmetry)
         self.help = _help(config)
         self.parent: Parent | None = None

@@ -5,7 +5,7 @@ import pytest
 import inarow
 from inarow.agents.learners.neural import NeuralLearner
 from inarow.storage.run import Run
-from inarow.training.opponents.mix import OpponentMix
+from inarow.training.opponents.mix import TrainingOpponents
 from tests.training.tiny import tiny, weights
 
 
@@ -49,7 +49,7 @@ def test_a_costly_audit_waits_until_training_has_paid_for_it_but_the_end_is_audi
 def test_the_audit_can_wait_for_the_exploiter_and_sees_the_weights_that_it_searched(
     tmp_path, monkeypatch
 ):
-    follow, unbeaten = OpponentMix.follow_learner, []
+    follow, unbeaten = TrainingOpponents.follow_learner, []
 
     def second_search_finds_nothing(mix, step):
         metrics = follow(mix, step)
@@ -58,7 +58,7 @@ def test_the_audit_can_wait_for_the_exploiter_and_sees_the_weights_that_it_searc
             unbeaten.extend([step] * metrics["exploiter_unbeaten"])
         return metrics
 
-    monkeypatch.setattr(OpponentMix, "follow_learner", second_search_finds_nothing)
+    monkeypatch.setattr(TrainingOpponents, "follow_learner", second_search_finds_nothing)
     result = inarow.train(
         audited(opponents={"exploiter": 1}), ["eval.audit_when=unbeaten"], out=tmp_path
     )

@@ -13,7 +13,7 @@ from inarow.solver import Solver
 from inarow.storage.config_loading import load_config
 from inarow.training.opponents.exploiter import Exploiter
 from inarow.training.opponents.exploiter_search import MistakeSearch
-from inarow.training.opponents.mix import OpponentMix
+from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.opponents.snapshots import Snapshots
 from inarow.training.rounds import LEARNER, RoundPlan, play_round
 from inarow.training.trainer import Trainer
@@ -65,7 +65,7 @@ def test_symmetry_shows_every_image_that_keeps_the_rules(text, first_moves):
 
 def mix_of(*overrides):
     settings = load_config(tiny(parallel_games=4000), overrides)
-    return OpponentMix(settings, build_learner(settings.game, settings.learner, 0))
+    return TrainingOpponents(settings, build_learner(settings.game, settings.learner, 0))
 
 
 def test_opponents_come_by_weight_in_both_seats_and_stay_for_the_whole_game():

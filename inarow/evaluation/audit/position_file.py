@@ -29,7 +29,7 @@ _LETTERS = {"W": WIN, "T": TIE, "L": LOSS, "-": ILLEGAL}
 _VALUES: dict[Any, int] = {name: result for result, name in RESULT_NAMES.items()}
 
 
-class Entry(NamedTuple):
+class ListedPosition(NamedTuple):
     """Results are for the side to move, and UNKNOWN where the file has none."""
 
     place: str  #: the file and the line
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     move_values: NDArray[np.int8]
 
 
-def read_positions(game: Game, path: Path) -> list[Entry]:
+def read_positions(game: Game, path: Path) -> list[ListedPosition]:
     """The file's positions of `game`. Those that name another game are left out, with a notice."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
@@ -89,7 +89,7 @@ def _is_for(game: Game, named: Any, folder: Path) -> bool:
     return load_game(folder / named if is_file else named) == game
 
 
-def _entry(game: Game, fields: dict[str, Any], place: str) -> Entry:
+def _entry(game: Game, fields: dict[str, Any], place: str) -> ListedPosition:
     if (text := fields.get("position", fields.get("columns"))) is None:
         raise InputError('The line has neither "position" nor "columns".')
     board = parse_position(game, text)
@@ -103,7 +103,7 @@ def _entry(game: Game, fields: dict[str, Any], place: str) -> Entry:
         given = _letters(moves, legal)
     elif isinstance(by_column := fields.get("results"), str) and game.gravity:
         given = np.tile(_letters(by_column, legal.reshape(game.shape).any(axis=0)), game.rows)
-    return Entry(place, board, value, np.where(legal, given, ILLEGAL).astype(np.int8))
+    return ListedPosition(place, board, value, np.where(legal, given, ILLEGAL).astype(np.int8))
 
 
 def _letters(text: str, legal: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -20,7 +20,7 @@ from inarow.training.rounds import LEARNER, RoundPlan
 from inarow.training.streams import Stream, generator
 
 
-class OpponentMix:
+class TrainingOpponents:
     def __init__(self, config: Config, learner: Learner[Any]) -> None:
         self._config, self._learner = config, learner
         weights = config.weights_at(0)
