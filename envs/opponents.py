@@ -5,6 +5,7 @@ import multiprocessing
 import sys
 from collections.abc import Callable, Mapping
 from numbers import Real
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -79,7 +80,9 @@ def ask(
 
 def game_against(opponents: Opponents, game: GameLike | None) -> Game:
     """`game` if it is given, else that of the first checkpoint among `opponents`, else 3x3."""
-    named = [opponent for opponent, _ in _weighted(opponents) if isinstance(opponent, str | Path)]
+    named = [
+        opponent for opponent, _ in _weighted(opponents) if isinstance(opponent, str | PathLike)
+    ]
     return game_for(named, game)
 
 
@@ -102,7 +105,7 @@ def _weighted(opponents: Opponents) -> list[tuple[Any, float]]:
 
 
 def _load(opponent: GivenOpponent, game: Game, learner: str | None) -> Opponent:
-    if not isinstance(opponent, str | Path):
+    if not isinstance(opponent, str | PathLike):
         return as_player(opponent)
     return None if opponent == "random" else load_player(opponent, game, learner=learner)
 

@@ -46,7 +46,7 @@ _BUILT_IN = ("random", "human", "perfect", "minimax", "mcts", "py")
 
 
 def load_player(
-    player: str | Path,
+    player: str | os.PathLike[str],
     game: GameLike | None = None,
     seed: int | None = None,
     *,
@@ -74,7 +74,7 @@ def load_player(
         raise InputError(f"A seed cannot be negative, as {seed} is.")
     if checkpoint := checkpoint_of(player):
         chosen = load_game(game or checkpoint.game)
-        trained = _restore(checkpoint, chosen, learner)
+        trained = _restore(checkpoint, chosen, permitted([player], learner))
         family = _family(player) if isinstance(player, str) else None
         if family == "plan":
             return PlanPlayer(_found_game(checkpoint, trained))
@@ -96,7 +96,7 @@ def load_player(
     raise _unknown_player(text)
 
 
-def checkpoint_of(player: str | Path) -> Checkpoint | None:
+def checkpoint_of(player: str | os.PathLike[str]) -> Checkpoint | None:
     """The checkpoint that `player` names, or None if it is another kind of player."""
     if isinstance(player, str) and _family(player) in _BUILT_IN:
         return None
@@ -131,6 +131,12 @@ def labels_of(player: str | Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return merged(checkpoint.knowledge, ["simulator"] * on_real_rules), checkpoint.help
 
 
+def permitted(players: Iterable[object], learner: str | None) -> str | None:
+    """`learner`, or else the code that a training result among `players` has just been run with."""
+    brought = (getattr(one, "own_code", None) for one in players if isinstance(one, os.PathLike))
+    return learner or next(filter(None, brought), None)
+
+
 def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
     if learner.found_rules is None:
         raise InputError(
@@ -140,7 +146,7 @@ def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
     return learner.found_rules
 
 
-def game_for(players: Iterable[str | Path], game: GameLike | None = None) -> Game:
+def game_for(players: Iterable[str | os.PathLike[str]], game: GameLike | None = None) -> Game:
     """`game` if it is given, else that of the first checkpoint among `players`, else 3x3."""
     if game is not None:
         return load_game(game)

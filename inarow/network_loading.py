@@ -9,7 +9,7 @@ from inarow.agents.learners.neural import NeuralLearner
 from inarow.agents.networks.layers import planes_of
 from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations
-from inarow.loading import checkpoint_of
+from inarow.loading import checkpoint_of, permitted
 
 
 def load_network(
@@ -33,7 +33,7 @@ def load_network(
     (torch.Size([1, 9]), torch.Size([1]))
     """
     checkpoint = checkpoint_of(player)
-    trained = checkpoint and checkpoint.restore(checkpoint.game, learner)
+    trained = checkpoint and checkpoint.restore(checkpoint.game, permitted([player], learner))
     if not isinstance(trained, NeuralLearner):
         raise InputError(f"{player} has no network. Checkpoints of dqn, ppo and alphazero do.")
     return trained.average, planes_of

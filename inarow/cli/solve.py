@@ -1,5 +1,6 @@
 """`inarow solve`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,6 +50,9 @@ def solve(
     from inarow.cli import solutions
     from inarow.game.loading import load_game
 
+    for text in game, position or "":
+        if re.match(r"--?[a-np-wyz]", text):
+            raise InputError(f"No such option: {text}. See inarow solve --help.")
     given: dict[str, Any] = {"depth": depth, "max_nodes": max_nodes, "table_mb": table_mb}
     options = {name: value for name, value in given.items() if value is not None}
     options |= {"value_only": value_only, "distance": distance, "book": book, "threads": threads}

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 
 import numpy as np
@@ -63,12 +64,12 @@ def play(
         The wins of those who began as "x" and as "o", and the number of games that were a "tie".
     """
     check_seconds(seconds)
-    chosen = game_for([player for player in (x, o) if isinstance(player, str | Path)], game)
+    chosen = game_for([player for player in (x, o) if isinstance(player, str | PathLike)], game)
 
     def side(player: str | Path | Player) -> _Side:
-        if not isinstance(player, str | Path):
+        if not isinstance(player, str | PathLike):
             return _Side(type(player).__name__, player)
-        return _Side(str(player), within(seconds, load_player(player, chosen, learner=learner)))
+        return _Side(fspath(player), within(seconds, load_player(player, chosen, learner=learner)))
 
     first = side(x)
     second = side(o or ("minimax:medium" if first.is_human else "human"))

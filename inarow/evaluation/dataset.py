@@ -79,6 +79,7 @@ def dataset(
     check_seed(seed)
     if sample is not None and not 1 <= sample <= MAX_POSITIONS:
         raise InputError(f"The sample must be from 1 to {MAX_POSITIONS:,} positions.")
+    sample = sample and int(sample)  # as typed in 1e6
     if path and (path.suffix != ".npz" or path.is_dir()):
         raise InputError(f"The data goes into a file whose name ends in .npz, not into {path}.")
 

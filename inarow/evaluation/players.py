@@ -10,7 +10,7 @@ from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
-from inarow.loading import game_for, load_player
+from inarow.loading import game_for, load_player, permitted
 
 #: Player text, the path of a checkpoint or run, a training result, a player or a plain function.
 PlayerLike: TypeAlias = str | os.PathLike[str] | Player | Callable[[Observations, Masks], Any]
@@ -53,7 +53,9 @@ def load(
 ) -> BasePlayer:
     check_seed(seed)
     if (text := text_of(player)) is not None:
-        player = load_player(text, game, seed, learner=learner, actions=actions)
+        player = load_player(
+            text, game, seed, learner=permitted([player], learner), actions=actions
+        )
     loaded = as_player(player, actions)
     if loaded.is_human:
         raise InputError("A human cannot be measured here. To play yourself, run: inarow play")

@@ -98,7 +98,7 @@ class Checkpoint:
         code = ",".join(needed.values())
         raise InputError(
             f"{self.path} was trained by {code!r}, which is not part of inarow. "
-            f"If you trust that code, permit it with --learner {code}"
+            f"If you trust that code, permit it with --learner {code} (in Python, learner=)"
         )
 
     def _with_missing_labels(self) -> "Checkpoint":

@@ -1,12 +1,13 @@
 """Trains a grid of settings times seeds, and compares the runs."""
 
+import json
 import math
 import re
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from inarow.errors import InputError, require_extra
 from inarow.evaluation.audit.auditor import Status, silent
@@ -40,7 +41,7 @@ class SweepResult:
 
 def sweep(
     config: ConfigLike = "3x3",
-    grid: Iterable[str] = (),
+    grid: Iterable[str] | Mapping[str, Any] = (),
     *,
     seeds: int = 1,
     out: str | Path | None = None,
@@ -61,6 +62,7 @@ def sweep(
     Args:
         config: A preset's name, a YAML file, or a mapping of the same keys.
         grid: Text such as `learner.learning_rate=1e-3,3e-3`; a single value applies to all.
+            Or a mapping from each key to the list of its values.
         seeds: How many, counted from the config's own.
         out: The sweep's folder. By default, one under `runs/` that is named after the settings.
         workers: The most trials at once. By default, as many as the cores or the cluster can take.
@@ -73,7 +75,7 @@ def sweep(
         status: Told what is being done, for a progress display.
     """
     _check_resources(workers, address, cpus, gpus)
-    folder, planned = plan(config, [grid] if isinstance(grid, str) else grid, seeds, out)
+    folder, planned = plan(config, _as_text(grid), seeds, out)
     if report and max(map(len, _report_groups(planned).values())) > MAX_ENTRANTS:
         raise InputError(f"A report takes at most {MAX_ENTRANTS} runs. Add --no-report.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -88,6 +90,22 @@ def sweep(
                     progress(trial, ended, len(planned))
     reports = _write_reports(folder, list(trials.values()), last, status) if report else {}
     return SweepResult(folder, list(trials.values()), reports)
+
+
+def _as_text(grid: Iterable[str] | Mapping[str, Any]) -> Iterable[str]:
+    """The grid as the command line has it.
+
+    >>> _as_text({"learner.hidden": [[8, 8], [16]], "game": "4x4"})
+    ['learner.hidden=[8, 8],[16]', 'game=4x4']
+    """
+    if not isinstance(grid, Mapping):
+        return [grid] if isinstance(grid, str) else grid
+    settings = []
+    for key, given in grid.items():
+        values = given if isinstance(given, list | tuple | range) else [given]
+        texts = (one if isinstance(one, str) else json.dumps(one) for one in values)
+        settings.append(f"{key}={','.join(texts)}")
+    return settings
 
 
 def _check_resources(

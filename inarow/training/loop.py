@@ -11,6 +11,7 @@ from typing import TypeAlias
 import torch
 
 from inarow.errors import InputError
+from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
 from inarow.storage.files import read_arrays
@@ -70,8 +71,13 @@ def resume(
     """
     run = Run(folder.path if isinstance(folder, TrainingResult) else Path(folder))
     overrides = read_overrides(overrides)
-    if not is_run(run.path):
+    if not (is_run(run.path) or run.resume_file.is_file()):
         raise InputError(f"{folder} is not a run folder, so there is nothing to resume.")
+    if not (run.path / "config.yaml").is_file():
+        raise InputError(
+            f"{run.path / 'config.yaml'} is missing. To write it again, take the `config` that "
+            f"this prints: inarow info {run.last} --json"
+        )
     for key in overrides:
         if key not in CHANGEABLE_ON_RESUME:
             allowed = ", ".join(CHANGEABLE_ON_RESUME)
@@ -83,6 +89,7 @@ def resume(
         with _threads(config.threads):
             session = _Session(config, interrupts, save)
             session.load(run)
+            run.last.parent.mkdir(exist_ok=True)
             if overrides:
                 run.write_config(config.plain())
             return session.run(run, progress)
@@ -129,6 +136,7 @@ class _Session:
             help=trainer.help,
             init=self._config.init,
             advice=advice(self._config, run, best, last),
+            own_code=permission_for(dict(self._config.learner)),
         )
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:

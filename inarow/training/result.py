@@ -9,7 +9,7 @@ from inarow.game.arrays import RESULT_NAMES, SEATS
 from inarow.training.history import Row, matches_in
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class TrainingResult(Tabular):
     """A finished run. As a path or a player, it stands for its best checkpoint."""
 
@@ -22,6 +22,7 @@ class TrainingResult(Tabular):
     help: tuple[str, ...]  #: what its training had beyond self-play and random moves
     init: str | None  #: the checkpoint that it started from
     advice: tuple[str, ...]  #: if it is not proven: how good it is, and what to try
+    own_code: str | None = None  #: what `learner=` must permit; a result brings that along itself
 
     def table(self) -> Table:
         """The best checkpoint's matches, and a few sentences on it and the run."""

@@ -70,3 +70,7 @@ def test_the_example_fits_the_data_and_audits_its_network(cli, tmp_path, monkeyp
     cli("dataset", "3x3", "--out", "3x3.npz")
     runpy.run_path(str(ROOT / "examples" / "supervised.py"))
     assert float(re.search(r"Accuracy ([0-9.]+)%", capsys.readouterr().out)[1]) > 90
+
+
+def test_a_sample_size_may_be_typed_as_a_float():
+    assert len(dataset("3x3", sample=1e2)) == len(dataset("3x3", sample=100))

@@ -135,3 +135,12 @@ def test_a_fresh_process_reuses_compiled_code_needs_no_torch_and_obeys_ctrl_c():
             assert "KeyboardInterrupt" in process.communicate(timeout=10)[1]
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("position", ["---/-x-/---", "----x----", "-x-o-----"])
+def test_a_position_may_begin_with_a_dash_but_an_unknown_option_is_refused(cli, position):
+    dashed, dotted = (
+        cli("solve", "3x3", text, "--json") for text in (position, position.replace("-", "."))
+    )
+    assert json.loads(dashed.out)["moves"] == json.loads(dotted.out)["moves"]
+    assert "No such option: --value" in cli("solve", "3x3", "--value").err

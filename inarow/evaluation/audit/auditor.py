@@ -103,7 +103,6 @@ class Auditor:
         max_nodes: int = MAX_NODES,
         seed: int = 0,
     ) -> None:
-        self._file, self._sample, self._seed = positions, sample, seed
         if sample is not None and not 1 <= sample <= MAX_POSITIONS:
             raise InputError(f"The sample must be from 1 to {MAX_POSITIONS:,} positions.")
         self.game, self.start = game, start or Board(game)
@@ -111,6 +110,8 @@ class Auditor:
             raise InputError(f"The game is over in {self.start}, so there is nothing to audit.")
         self.solver = Solver(game, max_nodes=max_nodes)
         #: The most nodes that the first call of `accuracy` takes, unless it reads a file.
+        sample = sample and int(sample)  # as typed in 1e4
+        self._file, self._sample, self._seed = positions, sample, seed
         self.accuracy_nodes = sample_nodes(sample or ACCURACY_POSITIONS, max_nodes)
         self._accuracy_test: AccuracyTest | None = None
 

@@ -30,6 +30,7 @@ from inarow.evaluation.ratings.tournament import Tournament, round_robin
 from inarow.evaluation.status import Status, silent
 from inarow.game.arrays import RESULT_NAMES
 from inarow.game.loading import GameLike
+from inarow.loading import permitted
 from inarow.storage.labels import merged
 from inarow.storage.run import Run
 
@@ -72,6 +73,8 @@ def compare(
     check_limits(TOLERANCE, budget)
     if not (1 <= openings <= MAX_OPENINGS and opening_moves >= 0):
         raise InputError(f"Give from 1 to {MAX_OPENINGS:,} openings, of 0 or more moves.")
+    players = players if isinstance(players, Mapping) else listed(players)
+    learner = permitted(players.values() if isinstance(players, Mapping) else players, learner)
     entrants = _entrants(players, all_checkpoints, last)
     chosen = game_of([entrant.source for entrant in entrants], game)
     auditor = Auditor(chosen, seed=seed)
@@ -125,11 +128,8 @@ class _About:
 
 
 def _entrants(
-    players: PlayerLike | Iterable[PlayerLike] | Mapping[str, PlayerLike],
-    all_checkpoints: bool,
-    last: bool,
+    players: Iterable[PlayerLike] | Mapping[str, PlayerLike], all_checkpoints: bool, last: bool
 ) -> list[Entrant]:
-    players = players if isinstance(players, Mapping) else listed(players)
     if all_checkpoints:
         run, *others = players
         entrants = checkpoints_of(run) + gather(others, last)
