@@ -37,6 +37,8 @@ RECIPES = {
     "no-lookahead": ["learner.lookahead=0"],
     "mlp": ["learner.lookahead=0", "learner.network=mlp", "learner.hidden=[192,192,192]"],
 }
+SELF_PLAY = ["opponents={self: 1}", "eval.audit_when=affordable"]
+EARLY = ["steps=13000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
 SPEED_SECONDS = 4
 
 
@@ -94,7 +96,7 @@ class Benchmark:
     def _planning_rows(self, game):
         auditor = Auditor(inarow.load_game(game), sample=1000)
         for seed in self.seeds:
-            early = self.run("early", game, seed, ["steps=10000", "eval.audit_positions=0"])
+            early = self.run("early", game, seed, EARLY)
             proven = self.run("auto", game, seed)
             for prefix, run in ("plan:", early), ("", proven), ("search:200:", proven):
                 if run:
@@ -164,7 +166,7 @@ def seconds(amount):
 
 
 def moves_per_second(overrides):
-    trainer = Trainer(load_config("auto", ["game=5x5", "opponents={self: 1}", *overrides]))
+    trainer = Trainer(load_config("auto", ["game=5x5", *SELF_PLAY, *overrides]))
     while trainer.games < 1000:  # compiles, and finds the rules
         trainer.train_round()
     first, started = trainer.step, time.process_time()
