@@ -2,7 +2,7 @@
 
 python -m benchmarks.auto                          (everything: several hours)
 python -m benchmarks.auto proofs --games 6x6 5x5 --seeds 0
-python -m benchmarks.auto --saved                  (only prints what has been run)
+python -m benchmarks.auto --saved                  (trains no run; reports on the saved ones)
 
 Runs are kept in runs/benchmarks, so a second call goes on where the first was stopped.
 """

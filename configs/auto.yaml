@@ -1,4 +1,4 @@
-# One recipe for any game: `inarow train auto game=5x5`. docs/auto.md explains it.
+# One recipe for any game: `inarow train auto game=6x6`. docs/auto.md explains it.
 game: 3x3
 seed: 0
 steps: 3_000_000        # the budget; a proof ends the run sooner
