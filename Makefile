@@ -5,13 +5,16 @@ BIN := $(VENV)/bin
 # An index with torch's CPU build, which spares a download of CUDA. pytorch.org names one.
 TORCH_INDEX ?=
 
-.PHONY: train test lint proofs books api
+.PHONY: train test pytest lint proofs books api
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
 
-test: lint
-	$(BIN)/pytest -n 2
+test:
+	$(MAKE) -j2 lint pytest
+
+pytest: $(VENV)/.installed-test
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -45,5 +48,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/.installed-torch
 	touch $@
 
 $(VENV)/.installed-%: pyproject.toml constraints.txt | $(VENV)/.installed-torch
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[$*]"
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[$*]"
 	touch $@

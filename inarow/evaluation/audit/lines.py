@@ -69,8 +69,9 @@ class LineSearch:
     def real_line(self, found: Failures) -> list[int] | None:
         """The first of these lines that the player repeats, asked one position at a time."""
         repeats = _REPLAYS if runs_users_code(self.player) else 0
-        for padded in found.lines:
-            line = self._as_played(padded[padded != NO_MOVE].tolist())
+        replayed = (self._as_played(padded[padded != NO_MOVE].tolist()) for padded in found.lines)
+        # A count and "shortest" assume determinism too, so a user's code replays every line.
+        for line in list(replayed) if repeats else replayed:
             if line and all(self._as_played(line) == line for _ in range(repeats)):
                 return line
         return None
