@@ -1,21 +1,25 @@
 # One recipe for any game: `inarow train auto game=6x6`. docs/auto.md explains it.
 game: 3x3
 seed: 0
-steps: 3_000_000        # the budget; a proof ends the run sooner
+steps: 2_000_000        # the budget; a proof ends the run sooner
 parallel_games: 128
 
 learner:
   name: dqn
   network: patterns
   hidden: [32, 32, 32, 32]
+  column_hidden: [64, 64]
   lookahead: 1000
   optimiser: muon
   learning_rate: 0.02
-  final_learning_rate: 2e-4
-  decay_power: 7
+  final_learning_rate: 1e-4
+  decay_power: 12
   weight_decay: 0.02
   average_over: 8
-  final_average_over: 1000
+  final_average_over: 200
+  order_weight: 0.3
+  caution: 0.1
+  mistakes: 64
   discount: 0.95
   margin: 0.03
   temperature: 0.05

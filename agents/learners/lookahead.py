@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.found_rules import MAX_PATTERNS, FoundRules
-from inarow.game.arrays import Positions, Scores
+from inarow.game.arrays import Bitboards, Positions, Scores
 from inarow.game.encoding import positions_of
 from inarow.game.index import position_hash
 from inarow.kernels.bits import (
@@ -28,6 +28,7 @@ from inarow.kernels.jit import no_alloc_kernel
 _TABLE_SIZE = 2**20
 _BEYOND = MAX_CELLS + 1  # no score is larger
 _CERTAIN = 1 << 20  # the potential of a complete pattern; each missing cell halves it
+_GLANCE = 4  # nodes for each move
 
 #: One record of `_LAYOUT`, which kernels receive as a plain pointer.
 _Search: TypeAlias = Any
@@ -35,11 +36,13 @@ _LAYOUT = np.dtype(
     [
         ("board", np.int64),
         ("floor", np.int64),  # the cells that need no mark below
+        ("upper_rows", np.int64),  # every other row, from the top one down
         ("columns", np.int64),
         ("misere", np.bool_),
         ("gravity", np.bool_),
-        ("pattern_count", np.int64),
-        ("patterns", np.int64, (MAX_PATTERNS,)),
+        ("patterns", np.int64, (MAX_PATTERNS + 1,)),  # a 0 ends this list, and those below
+        # By free cells, for the mover and the other side: what each live pattern still lacks.
+        ("missing", np.int64, (MAX_CELLS + 1, 2, MAX_PATTERNS + 1)),
         ("nodes_left", np.int64),  # below 0, the search is cut off and its scores mean nothing
         ("promise", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by free cells: each move's order
         # An entry, from its high bits down: 40 of the hash, then a byte each for the nodes that
@@ -60,8 +63,12 @@ class Lookahead:
         floor = range(self._cells - shape[1] if rules.gravity else 0, self._cells)
         self._search = search = np.zeros(1, _LAYOUT)[0]
         search["board"], search["floor"] = bitboard_of(range(self._cells)), bitboard_of(floor)
-        search["columns"], search["pattern_count"] = shape[1], len(rules.patterns)
-        search["misere"], search["gravity"] = rules.misere, rules.gravity
+        search["upper_rows"] = bitboard_of(np.arange(self._cells).reshape(shape)[::2].ravel())
+        search["columns"], search["misere"], search["gravity"] = (
+            shape[1],
+            rules.misere,
+            rules.gravity,
+        )
         search["patterns"][: len(rules.patterns)] = rules.bitboards
         #: What it settles within its budget depends on this, so resuming must restore it.
         self.table: NDArray[np.int64] = search["table"]
@@ -83,13 +90,14 @@ def _value_games(
     discount: float,
     values: Scores,
 ) -> None:
-    """Work back from each game's end. Before a position that is too hard, others are harder."""
+    """Work back from each game's end. Those before a position that is too hard get a glance."""
     start = 0
     for end in ends:
+        budget = nodes
         for index in range(end - 1, start - 1, -1):
             own, other = positions[index, 0], positions[index, 1]
-            if not _value_moves(search, own, other, nodes, discount, values[index]):
-                break
+            if not _value_moves(search, own, other, budget, discount, values[index]):
+                budget = min(nodes, _GLANCE * count_cells(_legal(search, own | other)))
         start = end
 
 
@@ -100,12 +108,14 @@ def _value_moves(
     """Fill in `values`, and tell whether that settles the position."""
     free = count_cells(search.board & ~(own | other))
     unknown, won = _legal(search, own | other), False
+    _prospects(search.patterns, search.missing[free, 0], own, other, free)
+    _prospects(search.patterns, search.missing[free, 1], other, own, free)
     for _ in range(2):  # the second pass shares out what the easy moves left
         pending = unknown
         while pending != 0:
             cell, share = lowest_cell(pending), nodes // count_cells(pending)
             pending, search.nodes_left = without_lowest(pending), share
-            if _completes(search, own | 1 << cell):
+            if _completes(search.missing[free, 0], 1 << cell):
                 score = -free if search.misere else free
             else:
                 score = -_negamax(search, other, own | 1 << cell, -1, 1)
@@ -122,7 +132,8 @@ def _negamax(search: _Search, own: int, other: int, alpha: int, beta: int) -> in
     search.nodes_left -= 1
     if search.nodes_left < 0:
         return 0
-    moves, least, most = _survey(search, own, other)
+    free = count_cells(search.board & ~(own | other))
+    moves, least, most = _survey(search, own, other, free)
     if least < beta and most > alpha and least < most:
         key = position_hash(own, other)
         least, most = _recall(search, key, least, most)
@@ -132,8 +143,8 @@ def _negamax(search: _Search, own: int, other: int, alpha: int, beta: int) -> in
         return most
 
     alpha, beta, nodes_before = max(alpha, least), min(beta, most), search.nodes_left
-    promise = search.promise[count_cells(search.board & ~(own | other))]
-    _rate_moves(search, own, other, moves, promise)
+    promise = search.promise[free]
+    _rate_moves(search, free, moves, promise)
     best = -_BEYOND
     while moves != 0 and best < beta:
         cell = _most_promising(moves, promise)
@@ -147,61 +158,76 @@ def _negamax(search: _Search, own: int, other: int, alpha: int, beta: int) -> in
 
 
 @no_alloc_kernel
-def _survey(search: _Search, own: int, other: int) -> tuple[int, int, int]:
+def _survey(search: _Search, own: int, other: int, free: int) -> tuple[int, int, int]:
     """The moves worth trying, and the least and the most that the position is worth."""
-    free, legal = count_cells(search.board & ~(own | other)), _legal(search, own | other)
-    own_threats, own_potential, own_cells = _prospects(search, own, other, (free + 1) // 2)
-    threats, potential, cells = _prospects(search, other, own, free // 2)
+    legal, before, now = _legal(search, own | other), search.missing[free + 1], search.missing[free]
+    own_threats, own_potential, own_cells = _prospects(before[1], now[0], own, other, free + 1 >> 1)
+    if legal & own_threats != 0 and not search.misere:
+        return 0, free, free
+    threats, potential, cells = _prospects(before[0], now[1], other, own, free >> 1)
     if search.misere:
         if free and legal & ~own_threats == 0:
             return 0, -free, -free
         return legal & ~own_threats, -_BEYOND * (own_cells != 0), _BEYOND * (cells != 0)
-    if legal & own_threats != 0:
-        return 0, free, free
     forced = legal & threats
     moves = forced if forced != 0 else legal
     if search.gravity:
         moves &= ~(threats << search.columns)  # these would open the cell that the other side needs
-        can_win, can_lose = own_cells != 0, cells != 0
+        least, most = -_BEYOND * (cells != 0), _BEYOND * (own_cells != 0)
+        # Claimeven (Allis, 1988): by answering each move above it, or else at the foot of another
+        # column of odd height, the other side gets these cells.
+        claimed = search.upper_rows & ~legal
+        if free % 2 == 0 and not _completes(now[0], ~claimed):
+            most = -1 if _completes(now[1], claimed) else 0
     else:
         moves &= own_cells | cells if own_cells | cells != 0 else -1
         # Erdős and Selfridge (1973): below these potentials, blocking greedily stops every pattern.
-        can_win, can_lose = 2 * own_potential >= _CERTAIN, potential >= _CERTAIN
+        least, most = -_BEYOND * (potential >= _CERTAIN), _BEYOND * (2 * own_potential >= _CERTAIN)
     if free and (moves == 0 or count_cells(forced) > 1):
         return 0, 1 - free, 1 - free
-    return moves, -_BEYOND * can_lose, _BEYOND * can_win
+    return moves, least, most
 
 
 @no_alloc_kernel
-def _prospects(search: _Search, marks: int, blockers: int, turns: int) -> tuple[int, int, int]:
-    """Of the patterns that a side can still fill: their last cells, potential, and free cells."""
-    threats, potential, cells = 0, 0, 0
-    for index in range(search.pattern_count):
-        missing = search.patterns[index] & ~marks
+def _prospects(
+    before: Bitboards, now: Bitboards, marks: int, blockers: int, turns: int
+) -> tuple[int, int, int]:
+    """List in `now` what a side lacks of those patterns in `before` that it can still fill.
+
+    Returns their last cells, their potential, and all their free cells.
+    """
+    threats, potential, cells, index, kept = 0, 0, 0, 0, 0
+    while before[index] != 0:
+        missing = now[kept] = before[index] & ~marks
         count = count_cells(missing)
-        live = -int((missing & blockers == 0) & (count <= turns))  # all bits or none: no branch
+        live = -int((missing & blockers == 0) & (0 < count <= turns))  # all bits or none: no branch
         threats |= missing & live & -int(count == 1)
         potential += (_CERTAIN >> min(count, 20)) & live
         cells |= missing & live
+        index, kept = index + 1, kept - live
+    now[kept] = 0
     return threats, potential, cells
 
 
 @no_alloc_kernel
-def _rate_moves(
-    search: _Search, own: int, other: int, moves: int, promise: NDArray[np.int64]
-) -> None:
+def _rate_moves(search: _Search, free: int, moves: int, promise: NDArray[np.int64]) -> None:
     """A move is as promising as the patterns through it are near to complete."""
-    promise[:] = 0
     if without_lowest(moves) == 0:
         return
-    for index in range(search.pattern_count):
-        pattern = search.patterns[index]
-        sides = 3 * (pattern & other == 0) + 2 * (pattern & own == 0)
-        weight = sides * (_CERTAIN >> min(count_cells(pattern & ~(own | other)), 20))
-        cells = pattern & moves if sides else 0
-        while cells != 0:
-            promise[lowest_cell(cells)] += -weight if search.misere else weight
-            cells = without_lowest(cells)
+    promise[:] = 0
+    for side in range(2):
+        for missing in search.missing[free, side]:
+            if missing == 0:
+                break
+            count, cells = count_cells(missing), missing & moves
+            weight = (3 - side) * (_CERTAIN >> min(count, 20))
+            if search.gravity and side == 0 and count == 2:  # it makes a threat
+                weight *= 3
+            elif search.gravity and side == 0 and count == 1:  # the move below gives a threat away
+                weight, cells = -3 * weight, missing << search.columns & moves
+            while cells != 0:
+                promise[lowest_cell(cells)] += -weight if search.misere else weight
+                cells = without_lowest(cells)
 
 
 @no_alloc_kernel
@@ -219,11 +245,12 @@ def _legal(search: _Search, occupied: int) -> int:
 
 
 @no_alloc_kernel
-def _completes(search: _Search, marks: int) -> bool:
-    complete = False
-    for index in range(search.pattern_count):
-        complete |= search.patterns[index] & ~marks == 0
-    return complete
+def _completes(missing: Bitboards, cells: int) -> bool:
+    """Whether `cells` hold all that one of these patterns lacks."""
+    index = 0
+    while missing[index] & ~cells != 0:
+        index += 1
+    return missing[index] != 0
 
 
 @no_alloc_kernel

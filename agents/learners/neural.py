@@ -221,7 +221,9 @@ class NeuralLearner(Learner[OwnSettings]):
         # Made on first use: they take a second to import, and a player never needs them.
         decay, by_muon = self.settings.weight_decay, self.settings.optimiser == "muon"
         matrices = [
-            weight for weight in self.network.body.parameters() if weight.ndim > 1 and by_muon
+            weight
+            for name, weight in self.network.named_parameters()
+            if by_muon and weight.ndim > 1 and "body" in name.split(".")
         ]
         others = [weight for weight in self.network.parameters() if weight not in set(matrices)]
         adam = {"adam": torch.optim.AdamW(others, weight_decay=decay, fused=True)} if others else {}
@@ -242,7 +244,9 @@ def _new_network(
         case "conv":
             return ConvNet(settings.hidden)
         case "patterns":
-            return PatternNet(shape, settings.hidden[0], rounds=len(settings.hidden))
+            return PatternNet(
+                shape, settings.hidden[0], len(settings.hidden), settings.column_hidden
+            )
     return OwnNetwork(settings.network, shape)
 
 

@@ -21,6 +21,8 @@ class NeuralSettings(LearnerSettings):
     hidden: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field(
         (128, 128), min_length=1, max_length=32
     )
+    #: For `patterns` under gravity: the width of each further round, over whole columns.
+    column_hidden: tuple[Annotated[int, Field(ge=1, le=512)], ...] = Field((), max_length=32)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     #: Moves in each gradient step.
     batch_size: int = Field(256, ge=1, le=65_536)
@@ -66,6 +68,8 @@ class NeuralSettings(LearnerSettings):
                 raise ValueError(
                     f"the patterns network needs equal widths in hidden, up to {_MAX_PATTERN_WIDTH}"
                 )
+            if len(set(self.column_hidden)) > 1:
+                raise ValueError("the patterns network needs equal widths in column_hidden")
             if self.device == "cuda":
                 raise ValueError("the patterns network runs on the CPU, so device cannot be cuda")
         return self

@@ -6,8 +6,9 @@ Marked cells and blocked patterns are left out, so the fuller a position is, the
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from inarow.agents.networks.groups import Indexes
+from inarow.agents.networks.groups import Groups, Indexes
 from inarow.game.arrays import Bitboards, Positions
 from inarow.kernels.bits import MAX_CELLS, count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import kernel, no_alloc_kernel
@@ -27,6 +28,24 @@ class Graph(NamedTuple):
     states: Indexes  #: (patterns,)
     members: Indexes  #: the free cells of each pattern in turn
     member_starts: Indexes  #: (patterns + 1,): where each pattern's begin in `members`
+
+
+class Stacks(NamedTuple):
+    """Under gravity, where each of a graph's cells stands."""
+
+    columns: Indexes  #: its column, numbered through the whole batch
+    depths: Indexes  #: how many free cells lie under it
+    below: Groups  #: the next of those
+
+
+def stacks_of(graph: Graph, marks: NDArray[np.int8]) -> Stacks:
+    free = (marks[..., 0] | marks[..., 1]) == 0
+    places, columns = np.flatnonzero(free), free.shape[2]
+    depths = free[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()[places] - 1
+    numbers, stacked = free.ravel().cumsum() - 1, depths > 0
+    under = numbers[places[stacked] + columns]
+    below = Groups(under, np.concatenate([[0], stacked.cumsum()]), len(places))
+    return Stacks(graph.positions * columns + graph.actions % columns, depths, below)
 
 
 @kernel

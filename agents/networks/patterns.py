@@ -4,15 +4,16 @@ No weight belongs to a cell or to a pattern. So the same weights fit any board, 
 the found rules cannot tell apart get the same scores, mirror images among them.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from inarow.agents.learners.found_rules import FoundRules
-from inarow.agents.networks.graph import PATTERN_STATES, graph_of
+from inarow.agents.networks.columns import ColumnNet
+from inarow.agents.networks.graph import PATTERN_STATES, graph_of, stacks_of
 from inarow.agents.networks.groups import Groups, Indexes, largest, picks
 from inarow.agents.networks.layers import Head
 from inarow.game.encoding import positions_of
@@ -31,7 +32,9 @@ class _Links(NamedTuple):
 class PatternNet(nn.Module):
     """Each free cell has a vector. In each round, it hears from its patterns and from the board."""
 
-    def __init__(self, shape: tuple[int, int], width: int, rounds: int) -> None:
+    def __init__(
+        self, shape: tuple[int, int], width: int, rounds: int, column_widths: Sequence[int] = ()
+    ) -> None:
         super().__init__()
         self.rules = FoundRules()
         self._board = bitboard_of(range(shape[0] * shape[1]))
@@ -44,6 +47,7 @@ class PatternNet(nn.Module):
         self.free_above = nn.Parameter(0.5 * torch.randn(MAX_CELLS, width))
         self.body = nn.ModuleList(_Round(width, first=number == 0) for number in range(rounds))
         self.cell_head, self.grid_head = Head(width, 1), Head(width, 1)
+        self.columns = ColumnNet(width, column_widths) if column_widths else None
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         marks = planes.detach().numpy().astype(np.int8)[..., :2]
@@ -52,22 +56,30 @@ class PatternNet(nn.Module):
         places = graph.positions * (rows * columns) + graph.actions
 
         members = Groups(graph.members, graph.member_starts, len(places))
-        patterns, below = _look_up(self.states, graph.states), None
+        patterns, free = _look_up(self.states, graph.states), np.diff(graph.cell_starts)
         cells = members.transposed.sum(patterns) + self.blank
         if self.rules.misere or self.rules.gravity:
-            cells += _look_up(self.free, np.diff(graph.cell_starts)[graph.positions])
-        if self.rules.gravity:
-            depths, below = _stacks(marks, places)
-            cells += _look_up(self.free_below, depths)
-            cells += _look_up(self.free_above, graph.actions // columns)
+            cells += _look_up(self.free, free[graph.positions])
+        stacks = stacks_of(graph, marks) if self.rules.gravity else None
+        if stacks:
+            above = graph.actions // columns
+            cells += _look_up(self.free_below, stacks.depths) + _look_up(self.free_above, above)
+            if self.columns:
+                parities = 4 * (stacks.depths & 1) + 2 * (above & 1) + (free & 1)[graph.positions]
+                cells += _look_up(self.columns.parities, parities)
 
+        below = stacks.below if stacks else None
         links = _Links(members, picks(graph.positions, count), graph.cell_starts, below)
         for layer in self.body:
             cells = layer(cells, patterns, links)
         scores = cells.new_zeros(count * rows * columns)
         scores[torch.from_numpy(places)] = self.cell_head(cells)[:, 0]
+        scores = scores.view(count, rows * columns)
         grid_scores = self.grid_head(largest(cells, links.starts))[:, 0]
-        return scores.view(count, rows * columns), grid_scores
+        if stacks and self.columns:
+            column_scores, from_columns = self.columns(cells, stacks, (count, columns))
+            return scores + column_scores.repeat(1, rows), grid_scores + from_columns
+        return scores, grid_scores
 
 
 class _Round(nn.Module):
@@ -96,12 +108,3 @@ class _Round(nn.Module):
 
 def _look_up(table: Tensor, indexes: Indexes) -> Tensor:
     return picks(indexes, len(table)).sum(table)
-
-
-def _stacks(marks: NDArray[np.int8], places: Indexes) -> tuple[Indexes, Groups]:
-    """For the free cells, at `places`: how many free ones lie under each, and the next of them."""
-    free = (marks[..., 0] | marks[..., 1]) == 0
-    depths = free[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()[places] - 1
-    numbers, stacked = free.ravel().cumsum() - 1, depths > 0
-    under = numbers[places[stacked] + free.shape[2]]
-    return depths, Groups(under, np.concatenate([[0], stacked.cumsum()]), len(places))

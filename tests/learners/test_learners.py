@@ -7,10 +7,10 @@ import torch
 import inarow
 from inarow.agents.catalog import build_learner, learner_settings
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.agents.learners.dqn import move_targets
 from inarow.agents.learners.exploration import softmax_moves
 from inarow.agents.learners.neural import masked_log_softmax
 from inarow.agents.learners.ppo import lambda_returns
+from inarow.agents.learners.returns import move_targets
 from inarow.agents.networks.muon import _orthogonal
 from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch

@@ -1,0 +1,119 @@
+"""How `dqn` trains with a look-ahead: on replayed positions, with exact targets for many moves."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from inarow.agents.learners.base import Arrays, nested, unnested
+from inarow.agents.learners.dqn_settings import DqnSettings
+from inarow.agents.learners.episodes import Episodes
+from inarow.agents.learners.found_rules import FoundRules
+from inarow.agents.learners.lookahead import Lookahead
+from inarow.agents.learners.ordering import neglect, ordering_losses, runners_up
+from inarow.agents.learners.replay import Examples, Losses, ReplayMemory
+from inarow.agents.learners.returns import lambda_returns
+from inarow.game.arrays import Masks, Observations, Scores
+from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
+
+#: From this share of a run on, moves that are not settled count as level too. Before, the favourite
+#: among them is still a matter of chance, and must not be made to last.
+_FAVOURITES_FORMED = 0.03
+#: An ordering loss above this is a mistake, or close to one.
+_MISTAKE = 0.02
+#: A move that is not settled ranks below any win, and above any loss.
+_MOST_UNSETTLED = 0.9
+
+
+class Planning:
+    """All that it holds rests on `rules`, so it is replaced when they change."""
+
+    def __init__(self, shape: tuple[int, int], rules: FoundRules, settings: DqnSettings) -> None:
+        self._shape, self._rules, self._settings = shape, rules, settings
+        self._cells = shape[0] * shape[1]
+        self._lookahead = Lookahead(shape, rules, settings.lookahead, settings.discount)
+        self._recent = ReplayMemory(self._cells, settings.position_memory)
+        self._mistakes = ReplayMemory(self._cells, settings.mistake_memory)
+
+    def study(self, episodes: Episodes, values: Scores, progress: float) -> None:
+        """Remember the positions of new games, whose moves the network gives these `values`."""
+        targets = self._lookahead.move_values(episodes)
+        settled, played = ~np.isnan(targets), (np.arange(len(episodes)), episodes.actions)
+        targets[played] = lambda_returns(
+            episodes, np.where(settled, targets, values), settled[played], self._settings
+        )
+        moves = bitboards_of(episodes.masks), bitboards_of(settled.view(np.int8))
+        played_in = Examples(positions_of(episodes.observations), *moves, targets)
+        _, distinct = np.unique(played_in.positions, axis=0, return_index=True)
+        new = played_in.select(distinct)
+
+        errors, order = self._losses(new, torch.from_numpy(values[distinct]), progress)
+        losses = _priorities(errors, order)
+        self._recent.add(new, losses)
+        # Exact targets never go stale, so those that the network got wrong are kept for longer.
+        exact = (new.settled == new.legal) | (settled & (targets > 0)).any(axis=1)[distinct]
+        wrong = np.flatnonzero(exact & (order.numpy() > _MISTAKE))
+        self._mistakes.add(new.select(wrong), losses[wrong])
+
+    def batch_losses(
+        self,
+        batches: int,
+        network: Callable[[Observations, Masks], Tensor],
+        progress: float,
+        rng: np.random.Generator,
+    ) -> Iterator[Tensor]:
+        """The loss of `network`'s move values on each of some batches from memory."""
+        settings, recent, mistakes = self._settings, self._recent, self._mistakes
+        for new, old in zip(
+            recent.draw(batches, settings.batch_size, rng),
+            mistakes.draw(batches, settings.mistakes, rng),
+            strict=True,
+        ):
+            batch = recent.examples.select(new).joined(mistakes.examples.select(old))
+            masks = masks_of(batch.legal, self._cells)
+            values = network(grids(batch.positions, *self._shape), masks)
+            errors, order = self._losses(batch, values, progress)
+            losses = _priorities(errors, order)
+            recent.losses[new], mistakes.losses[old] = losses[: len(new)], losses[len(new) :]
+            yield (errors + settings.order_weight * order).mean()
+
+    def _losses(self, examples: Examples, values: Tensor, progress: float) -> tuple[Tensor, Tensor]:
+        """For each position, the mean squared error of its values, and its ordering loss."""
+        settings, targets = self._settings, examples.targets
+        estimates, given = values.detach().cpu().numpy(), ~np.isnan(targets)
+        legal, settled = (
+            masks_of(moves, self._cells) != 0 for moves in (examples.legal, examples.settled)
+        )
+        guesses = np.where(given, targets, estimates).clip(-_MOST_UNSETTLED, _MOST_UNSETTLED)
+        ranks = np.where(settled, np.sign(targets), guesses)
+
+        level = np.where(settled, targets == 0, legal & (progress >= _FAVOURITES_FORMED))
+        targets = targets - np.float32(settings.action_gap) * runners_up(estimates, level)
+        if settings.caution:
+            targets -= settings.caution * level * neglect(self._rules, examples.positions, legal)
+
+        def tensor(array: NDArray[Any]) -> Tensor:
+            return torch.from_numpy(array).to(values.device)
+
+        errors = (values - tensor(np.nan_to_num(targets))).square() * tensor(given)
+        order = ordering_losses(values, tensor(ranks), tensor(legal))
+        return errors.sum(1) / tensor(given.sum(1)), order
+
+    def state(self) -> Arrays:
+        return (
+            nested("recent", self._recent.state())
+            | nested("mistakes", self._mistakes.state())
+            | {"table": self._lookahead.table}
+        )
+
+    def load_state(self, state: Arrays) -> None:
+        self._recent.load_state(unnested("recent", state))
+        self._mistakes.load_state(unnested("mistakes", state))
+        self._lookahead.table[:] = state["table"]
+
+
+def _priorities(errors: Tensor, order: Tensor) -> Losses:
+    return (order + errors / 2).detach().cpu().numpy()

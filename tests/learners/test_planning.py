@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import torch
+
+import inarow
+from inarow.agents.learners.dqn_settings import DqnSettings
+from inarow.agents.learners.ordering import neglect, ordering_losses, runners_up
+from inarow.agents.learners.planning import Planning
+from inarow.agents.learners.replay import Examples, ReplayMemory
+from inarow.game.board import Board
+from inarow.game.encoding import positions_of
+from inarow.solver import Solver
+from tests.learners.games import random_games, true_rules
+
+
+def test_the_ordering_loss_asks_only_that_one_best_move_comes_first():
+    ranks = torch.tensor([[1.0, 1, 0, 1], [-1, 0, 1, 1], [-1, -1, 1, 1]])
+    legal = torch.tensor([[1, 1, 1, 0], [1, 1, 0, 0], [1, 1, 0, 0]]).bool()
+    right, wrong = (torch.tensor([row] * 3) for row in ([-1.0, 1, -1, 9], [0.0, -0.5, 0.5, 9]))
+    assert ordering_losses(right, ranks, legal).tolist() == pytest.approx([0, 0, 0], abs=1e-5)
+    assert ordering_losses(wrong, ranks, legal).tolist() == pytest.approx([5, 5, 0], abs=0.02)
+
+
+def test_only_level_moves_are_held_back_and_never_the_favourite_among_them():
+    level = np.array([[1, 1, 1, 0, 0], [0, 0, 0, 0, 0]], bool)
+    values = np.float32([[0.1, 0.2, 0, 1, 1]] * 2)
+    assert runners_up(values, level).tolist() == [[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]]
+
+
+def test_neglect_weighs_the_other_sides_patterns_by_what_they_lack():
+    board = Board(inarow.load_game("3x3")).play_all([0, 4, 8])
+    legal = board.observe()[1] != 0
+    # x has a mark in each of its four live lines. A corner lies in two of them, an edge in one.
+    found = neglect(true_rules("3x3"), board.positions, legal)
+    assert found[legal].tolist() == [0.5, 0, 0.5, 0.5, 0, 0.5]
+    assert not neglect(true_rules("3x3+misere"), board.positions, legal).any()
+
+
+def test_the_memory_keeps_the_latest_examples_and_draws_the_worst_most():
+    memory, rng = ReplayMemory(cells=1, size=3), np.random.default_rng(0)
+    assert memory.draw(2, 5, rng).shape == (2, 0)
+    numbers, losses = np.arange(6), np.float32([1, 1, 1, 1, 0, 0.1])
+    examples = Examples(numbers[:, None], numbers, numbers, losses[:, None])
+    for part in numbers[:2], numbers[2:]:
+        memory.add(examples.select(part), losses[part])
+    counts = np.bincount(memory.examples.legal[memory.draw(500, 2, rng).ravel()])
+    assert counts[:3].sum() == 0 < counts[4]
+    assert counts[3] > 2 * counts[5] > 4 * counts[4]
+
+
+def test_a_player_of_exact_values_has_no_loss_and_makes_no_mistake_to_keep():
+    game, rng = inarow.load_game("3x3"), np.random.default_rng(0)
+    settings = DqnSettings(name="dqn", lookahead=10_000, discount=1, action_gap=0)
+    solver, episodes = Solver(game, table_mb=1), random_games(game, 20)
+
+    def loss_and_mistakes(sign):
+        def network(observations, masks):
+            return torch.tensor(
+                sign * masks * solver.move_values(positions_of(observations))
+            ).float()
+
+        planning = Planning(game.shape, true_rules(game), settings)
+        planning.study(episodes, network(episodes.observations, episodes.masks).numpy(), 0)
+        (loss,) = planning.batch_losses(1, network, 0, rng)
+        return loss.item(), planning.state()["mistakes/added"]
+
+    assert loss_and_mistakes(1) == (pytest.approx(0, abs=1e-4), 0)
+    assert min(loss_and_mistakes(-1)) > 1
