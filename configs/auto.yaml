@@ -38,6 +38,7 @@ exploiter:
   guided: true
   every: 2000
   width: 300
+  enough_width: 100_000  # then the audit follows the rest
   final_width: 5_000_000
   tolerance: 2e-4       # wider than the audit's, so that near-ties are safe too
   memory: 3000

@@ -28,6 +28,7 @@ from inarow.agents.networks.patterns import PatternNet
 from inarow.agents.networks.tying import tie_weights
 from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations, Scores
+from inarow.game.automorphisms import automorphisms
 from inarow.game.symmetry import symmetries_of
 
 #: From planes to a score for each cell, and one for the grid.
@@ -87,7 +88,10 @@ class NeuralLearner(Learner[OwnSettings]):
     def symmetries_by_construction(self) -> NDArray[np.int64] | None:
         if not isinstance(self.average, PatternNet):
             return None
-        return symmetries_of(self.shape, self.average.rules.patterns, self.average.rules.gravity)
+        rules = self.average.rules
+        if rules.gravity:
+            return symmetries_of(self.shape, rules.patterns, gravity=True)
+        return automorphisms(self.shape, rules.patterns)
 
     def search_model(self) -> tuple[Model, float]:
         # A search magnifies the shift in outputs between batch sizes past any tolerance. In double

@@ -46,15 +46,13 @@ class Planning:
             episodes, np.where(settled, targets, values), settled[played], self._settings
         )
         moves = bitboards_of(episodes.masks), bitboards_of(settled.view(np.int8))
-        played_in = Examples(positions_of(episodes.observations), *moves, targets)
-        _, distinct = np.unique(played_in.positions, axis=0, return_index=True)
-        new = played_in.select(distinct)
+        new = Examples(positions_of(episodes.observations), *moves, targets)
 
-        errors, order = self._losses(new, torch.from_numpy(values[distinct]), progress)
+        errors, order = self._losses(new, torch.from_numpy(values), progress)
         losses = _priorities(errors, order)
         self._recent.add(new, losses)
         # Exact targets never go stale, so those that the network got wrong are kept for longer.
-        exact = (new.settled == new.legal) | (settled & (targets > 0)).any(axis=1)[distinct]
+        exact = (new.settled == new.legal) | (settled & (targets > 0)).any(axis=1)
         wrong = np.flatnonzero(exact & (order.numpy() > _MISTAKE))
         self._mistakes.add(new.select(wrong), losses[wrong])
 

@@ -5,10 +5,13 @@ game are *harmless*. A pattern is a smallest common part of deciding sets that l
 set. This is learning a monotone DNF from examples, by least general generalisation (Plotkin, 1970).
 
 A pattern is also tried at every other place on the grid, and kept there if it explains a game and
-nothing refutes it. That only saves games: patterns that are nowhere repeated are found as well.
+nothing refutes it. A shape that is found twice and refuted nowhere is assumed to count everywhere.
+That only saves games: patterns that are nowhere repeated are found as well.
 """
 
 import warnings
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,22 +82,34 @@ class RuleFinder:
             self._deciding = self._deciding[explicable]
             _notice("the same marks ended one game and did not end another")
         patterns, support = _needed(patterns, self._deciding[:, 0])
-        guesses = self._shifts(patterns[support > 1])
+        guesses = self._everywhere(self._shapes(patterns[support > 1]))
         guesses = guesses[~_lie_in_any(guesses, self._harmless)]
         patterns, _ = _needed(np.union1d(patterns, guesses), self._deciding[:, 0])
+        for shape, times in self._shapes(patterns).items():
+            if (
+                times > 1
+                and not _lie_in_any(places := self._everywhere([shape]), self._harmless).any()
+            ):
+                patterns = np.concatenate([patterns, np.setdiff1d(places, patterns)])
         self._patterns = patterns[:MAX_PATTERNS]
 
-    def _shifts(self, patterns: Bitboards) -> Bitboards:
-        """The shapes of `patterns`, at every place where they fit."""
-        rows, columns = self._shape
-        shifted = set()
+    def _shapes(self, patterns: Bitboards) -> Counter[int]:
+        """Each pattern moved to the top left corner."""
+        columns, shapes = self._shape[1], Counter[int]()
         for pattern in patterns:
             down, across = np.divmod(cells_of(pattern), columns)
-            corner = bitboard_of((down - down.min()) * columns + across - across.min())
-            places = np.ndindex(rows - np.ptp(down), columns - np.ptp(across))
-            shifted |= {(corner, row * columns + column) for row, column in places}
-        corners, steps = np.array(sorted(shifted), np.int64).reshape(-1, 2).T
-        return corners << steps
+            shapes[bitboard_of((down - down.min()) * columns + across - across.min())] += 1
+        return shapes
+
+    def _everywhere(self, shapes: Iterable[int]) -> Bitboards:
+        """`shapes`, at every place where they fit."""
+        rows, columns = self._shape
+        shifted = [np.empty(0, np.int64)]
+        for shape in shapes:
+            down, across = np.divmod(cells_of(shape), columns)
+            places = np.ndindex(rows - down.max(), columns - across.max())
+            shifted.append(shape << np.array([row * columns + column for row, column in places]))
+        return np.concatenate(shifted)
 
     def _study_masks(self, episodes: Episodes) -> None:
         free = episodes.observations.sum(axis=3) == 0

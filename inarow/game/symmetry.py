@@ -24,12 +24,12 @@ def symmetries_of(
         images += [image[::-1] for image in images]
         if shape[0] == shape[1]:
             images += [image.T for image in images]
-
-    def keeps_patterns(moved: Sequence[int]) -> bool:
-        return {tuple(sorted(moved[cell] for cell in cells)) for cells in patterns} == {*patterns}
-
     distinct = dict.fromkeys(tuple(image.ravel().tolist()) for image in images)
-    return np.array([*filter(keeps_patterns, distinct)], np.int64)
+    return np.array([moved for moved in distinct if keeps_patterns(moved, patterns)], np.int64)
+
+
+def keeps_patterns(moved: Sequence[int], patterns: Sequence[tuple[int, ...]]) -> bool:
+    return {tuple(sorted(moved[cell] for cell in cells)) for cells in patterns} == {*patterns}
 
 
 @no_alloc_kernel

@@ -40,7 +40,7 @@ def _record(row: Row) -> str:
 
 def _way_to_a_stronger_player(config: Config, run: Run, last: Row) -> str:
     if "patterns/found" in last:
-        longer = ["inarow", "train", "--resume", str(run.path), f"steps={2 * config.steps}"]
+        longer = ["inarow", "train", "--resume", str(run.path), f"steps={5 * config.steps}"]
         return f"For a stronger player, raise steps: {shlex.join(longer)}"
     game = dump_game(config.game)
     named = game if isinstance(game, str) else "YOUR_GAME.yaml"

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -10,11 +11,13 @@ from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.lines import LineSearch
 from inarow.evaluation.audit.mirrors import safe_symmetries
 from inarow.game.arrays import SEATS, TIE
+from inarow.game.automorphisms import automorphisms
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.notation import parse_game
-from inarow.game.symmetry import canonical_forms
+from inarow.game.symmetry import canonical_forms, keeps_patterns
 from inarow.solver import Solver
+from tests.learners.games import scrambled
 
 GAME = parse_game("3x3")
 
@@ -88,3 +91,25 @@ def test_mirror_images_merge_only_where_that_is_sound():
     assert safe_symmetries(GAME, Symmetric(GAME, rounding=0), 0) is None
     assert safe_symmetries(GAME, Symmetric(GAME, rounding=1e-4), 1e-4) is None
     assert safe_symmetries(GAME, Symmetric(GAME, says=False), 1e-4) is None
+
+
+def test_a_symmetry_that_is_not_the_grids_merges_only_if_the_game_has_it():
+    class Relabelling(Symmetric):
+        symmetries = automorphisms((3, 3), scrambled("3x3").patterns)
+
+        def scores(self, observations, masks):
+            return self.solver.move_values(positions_of(observations)).astype(np.float32)
+
+    game = scrambled("3x3")
+    assert len(game.symmetries) == 1
+    assert len(safe_symmetries(game, Relabelling(game), 1e-4)) == 8
+    assert safe_symmetries(GAME, Relabelling(GAME), 1e-4) is None
+    assert Auditor(game).audit_seat(Relabelling(game), "o").verdict == "proven"
+
+
+def test_automorphisms_are_all_that_trying_every_order_finds_unless_they_are_too_many():
+    for patterns in [((0, 1), (1, 2, 3), (3, 4), (4, 5)), ((0, 1, 2), (0, 3), (1, 4), (2, 5))]:
+        every = [[*moved] for moved in permutations(range(6)) if keeps_patterns(moved, patterns)]
+        assert automorphisms((2, 3), patterns).tolist() == every
+    assert len(every) == 6
+    assert len(automorphisms((8, 8), ())) == 8

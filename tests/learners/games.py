@@ -27,7 +27,7 @@ def pattern_learner(game, name="dqn", **changes):
 
 
 def scrambled(game, seed=0):
-    """`game` with its cells shuffled, so that its patterns are no lines and have no symmetry."""
+    """`game` with its cells shuffled, so that no line or mirror of the grid keeps its patterns."""
     game = inarow.load_game(game)
     cells = np.random.default_rng(seed).permutation(game.cells)
     return inarow.Game(*game.shape, [cells[list(pattern)] for pattern in game.patterns])

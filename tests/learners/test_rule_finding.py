@@ -31,6 +31,17 @@ def test_random_games_give_the_exact_rules(game, games):
     assert studied(game, games // 4, rounds=4).rules == true_rules(game)
 
 
+def test_a_shape_is_assumed_where_no_game_has_shown_it_until_one_refutes_it():
+    finder, (rare, *others) = RuleFinder((4, 5)), true_rules("4x5").patterns
+    for game in random_games("4x5", 400).batches(1):
+        marks = {*np.flatnonzero(game.observations[-1, ..., 0]), *game.actions[-1:]}
+        if not marks >= {*rare}:
+            finder.study(game)
+    assert finder.rules == true_rules("4x5")
+    gapped = inarow.Game(4, 5, others)
+    assert studied(gapped, 100, rounds=4).rules == true_rules(gapped)
+
+
 def test_wrong_patterns_are_revised_and_the_rules_always_agree_with_the_games():
     finder, true, ever_wrong = RuleFinder((5, 5)), set(true_rules("5x5").patterns), set()
     for seed in range(40):

@@ -4,7 +4,7 @@ import torch
 
 import inarow
 from inarow.agents.networks.groups import Groups, largest
-from tests.learners.games import pattern_learner, random_games, true_rules
+from tests.learners.games import pattern_learner, random_games, scrambled, true_rules
 
 
 def knowing(game, **changes):
@@ -29,10 +29,11 @@ def test_sums_and_maxima_have_the_values_and_gradients_of_torchs_own():
 
 
 @pytest.mark.parametrize(
-    ("game", "count"), [("4x4+misere", 8), ("4x5+gravity", 2), ("6x5", 4), ("8x8k5", 8)]
+    ("game", "count"),
+    [("4x4+misere", 32), ("8x5+gravity", 2), ("6x5", 4), ("8x8k5", 8), (scrambled("4x5"), 4)],
 )
 def test_scores_follow_the_declared_symmetries_in_any_batch(game, count):
-    learner, episodes = knowing(game), random_games(game, 5)
+    learner, episodes = knowing(game, column_hidden=[16, 16]), random_games(game, 5)
     scores = learner.scores(episodes.observations, episodes.masks)
     assert np.ptp(scores, axis=1).mean() > 0.05
     assert len(learner.symmetries_by_construction) == count
@@ -42,6 +43,14 @@ def test_scores_follow_the_declared_symmetries_in_any_batch(game, count):
         assert np.abs(learner.scores(*turned) - scores[:, view]).max() < 1e-5
     alone = learner.scores(episodes.observations[7:8], episodes.masks[7:8])
     assert np.abs(alone - scores[7]).max() < 1e-5
+
+
+@pytest.mark.parametrize(("game", "used"), [("4x5+gravity", True), ("4x5", False)])
+def test_the_rounds_over_columns_count_only_under_gravity(game, used):
+    learner, episodes = knowing(game, column_hidden=[16]), random_games(game, 5)
+    before = learner.scores(episodes.observations, episodes.masks)
+    learner.average.columns.body[1].output.weight.data *= 2
+    assert np.array_equal(before, learner.scores(episodes.observations, episodes.masks)) != used
 
 
 def test_it_scores_a_full_board_and_knows_no_rules_at_first():
@@ -80,6 +89,7 @@ def test_a_warm_start_that_cannot_fit_says_why(source, target, cause):
     ("changes", "cause"),
     [
         ({"hidden": [16, 32]}, "equal widths"),
+        ({"column_hidden": [16, 32]}, "equal widths"),
         ({"device": "cuda"}, "runs on the CPU"),
         ({"network": "pattern"}, "mlp, conv, patterns or py:module:Net"),
     ],

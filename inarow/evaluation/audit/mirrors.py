@@ -11,7 +11,7 @@ from inarow.game import batch
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.game.definition import Game
 from inarow.game.playout import Policy
-from inarow.game.symmetry import Symmetries
+from inarow.game.symmetry import Symmetries, keeps_patterns
 
 _SAMPLE = 64
 # A gap between two scores moves by twice the rounding, and a sample misses the largest.
@@ -22,7 +22,7 @@ def safe_symmetries(game: Game, player: BasePlayer, tolerance: float) -> Symmetr
     """Those of both the game and the player's construction, if `tolerance` covers its rounding."""
     if not (tolerance and player.score_kind) or (own := player.symmetries) is None:
         return None
-    shared = np.array([moved for moved in game.symmetries if (own == moved).all(axis=1).any()])
+    shared = np.array([moved for moved in own if _is_symmetry(game, moved)])
     if len(shared) > 1 and _SAFETY_FACTOR * _rounding(game, player, shared) <= tolerance:
         return shared
     return None
@@ -32,6 +32,12 @@ def mirrored(policy: Policy, moved: Actions) -> Policy:
     """Shows `policy` the image of each position under one symmetry, and turns its move back."""
     back = np.argsort(moved)
     return lambda grids, masks, rng: back[policy(*_image(grids, masks, moved), rng)]
+
+
+def _is_symmetry(game: Game, moved: Actions) -> bool:
+    if game.gravity:
+        return bool((game.symmetries == moved).all(axis=1).any())
+    return keeps_patterns(moved.tolist(), game.patterns)
 
 
 def _rounding(game: Game, player: BasePlayer, symmetries: Symmetries) -> float:
