@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # An index with torch's CPU build, which spares a download of CUDA. pytorch.org names one.
 TORCH_INDEX ?=
 
-.PHONY: train test pytest lint proofs books api
+.PHONY: train test pytest kernels lint proofs books api
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
@@ -13,8 +13,13 @@ train: $(VENV)/.installed
 test:
 	$(MAKE) -j2 lint pytest
 
-pytest: $(VENV)/.installed-test
-	$(BIN)/pytest -n 2 --dist worksteal
+# One thread for each worker, as torch's idle threads would spin on the other worker's core.
+pytest: $(VENV)/.installed-test kernels
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+# Compiles the solver while the test tools install. Otherwise each worker would compile it.
+kernels: $(VENV)/.installed
+	$(BIN)/python -m inarow solve 3x3 > /dev/null
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -44,9 +49,9 @@ endif
 	touch $@
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/.installed-torch
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
 	touch $@
 
-$(VENV)/.installed-%: pyproject.toml constraints.txt | $(VENV)/.installed-torch
+$(VENV)/.installed-%: $(VENV)/.installed
 	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[$*]"
 	touch $@

@@ -20,11 +20,13 @@ from inarow.agents.learners.episodes import Episodes
 from inarow.agents.learners.exploration import between, softmax, softmax_moves, sometimes_random
 from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.learners.neural import Network, NeuralLearner, Values
-from inarow.agents.learners.ordering import ORDER_TEMPERATURE
 from inarow.agents.learners.planning import Planning
 from inarow.agents.learners.returns import lambda_returns
 from inarow.agents.networks.own import OwnNetwork
 from inarow.game.arrays import Actions, Masks, Observations, Scores
+
+#: Turns move values into a tree search's priors.
+_PRIOR_TEMPERATURE = 0.25
 
 
 class Dqn(NeuralLearner[DqnSettings]):
@@ -49,7 +51,7 @@ class Dqn(NeuralLearner[DqnSettings]):
         self, cell_scores: Scores, grid_scores: Values, masks: Masks
     ) -> tuple[Scores, Values]:
         best = cell_scores.max(axis=1, where=masks != 0, initial=-np.inf) + grid_scores
-        return softmax(cell_scores / ORDER_TEMPERATURE, masks), best.clip(-1, 1)
+        return softmax(cell_scores / _PRIOR_TEMPERATURE, masks), best.clip(-1, 1)
 
     def fit(
         self, episodes: Episodes, progress: float, rng: np.random.Generator

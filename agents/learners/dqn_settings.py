@@ -37,3 +37,7 @@ class DqnSettings(NeuralSettings):
     @property
     def finds_rules(self) -> bool:
         return super().finds_rules or self.lookahead > 0
+
+    @property
+    def puct_constant(self) -> float:
+        return 0.7

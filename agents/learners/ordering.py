@@ -14,7 +14,7 @@ from inarow.game.arrays import Positions, Scores
 from inarow.game.encoding import masks_of
 
 #: Of the softmax over move values. A good move is safely first once it leads by a few of these.
-ORDER_TEMPERATURE = 0.1
+_TEMPERATURE = 0.1
 
 
 def ordering_losses(values: Tensor, ranks: Tensor, legal: Tensor) -> Tensor:
@@ -22,7 +22,7 @@ def ordering_losses(values: Tensor, ranks: Tensor, legal: Tensor) -> Tensor:
 
     A move that ranks only a little lower counts in part.
     """
-    logits, ranks = (x.where(legal, -torch.inf) / ORDER_TEMPERATURE for x in (values, ranks))
+    logits, ranks = (x.where(legal, -torch.inf) / _TEMPERATURE for x in (values, ranks))
     return logits.logsumexp(1) - (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
 
 

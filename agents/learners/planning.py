@@ -89,7 +89,7 @@ class Planning:
         ranks = np.where(settled, np.sign(targets), guesses)
 
         level = np.where(settled, targets == 0, legal & (progress >= _FAVOURITES_FORMED))
-        targets = targets - np.float32(settings.action_gap) * runners_up(estimates, level)
+        targets = np.where(runners_up(estimates, level), targets - settings.action_gap, targets)
         if settings.caution:
             targets -= settings.caution * level * neglect(self._rules, examples.positions, legal)
 

@@ -21,10 +21,10 @@ class Examples(NamedTuple):
     targets: Scores  #: (n, cells): NaN for a move that has none
 
     def select(self, chosen: NDArray[np.int64]) -> "Examples":
-        return Examples(*(array[chosen] for array in self))
+        return Examples._make(array[chosen] for array in self)
 
     def joined(self, others: "Examples") -> "Examples":
-        return Examples(*map(np.concatenate, zip(self, others, strict=True)))
+        return Examples._make(np.concatenate([*pair]) for pair in zip(self, others, strict=True))
 
 
 class ReplayMemory:
@@ -46,8 +46,8 @@ class ReplayMemory:
     def add(self, examples: Examples, losses: Losses) -> None:
         size = len(self.losses)
         places = (self._added + np.arange(len(losses))[-size:]) % size
-        for kept, new in zip(self._arrays().values(), (*examples, losses), strict=True):
-            kept[places] = new[-size:]
+        for name, new in (examples._asdict() | {"losses": losses}).items():
+            self._arrays()[name][places] = new[-size:]
         self._added += len(losses)
 
     def draw(self, batches: int, size: int, rng: np.random.Generator) -> NDArray[np.int64]:
