@@ -1,12 +1,16 @@
 import pytest
 
 import inarow
+from benchmarks.connect_four_network import POSITIONS
 from benchmarks.large_boards import wins_after_edge_openings
+from inarow.evaluation.audit.auditor import Auditor
 from inarow.loading import checkpoint_of, pretrained_names
 from inarow.storage.config_loading import load_config, readings_of
+from tests.learners.games import true_rules
 
-BOARDS = ["3x3", "4x4", "5x5", "6x6"]
-HELP = {"3x3": ["minimax"], "4x4": [], "5x5": ["solver"], "6x6": ["solver"]}
+BOARDS = ["3x3", "4x4", "5x5", "6x6", "connect4"]
+HELP = {"3x3": ["minimax"], "4x4": [], "5x5": ["solver"], "6x6": ["solver"], "connect4": []}
+KNOWLEDGE = {"5x5": ("symmetry",), "6x6": ("symmetry",), "connect4": ("rule-family",)}
 
 
 def test_there_is_a_network_for_each_board():
@@ -17,7 +21,7 @@ def test_there_is_a_network_for_each_board():
 def test_a_network_is_small_blind_and_made_by_its_preset(board):
     checkpoint = checkpoint_of(f"pretrained:{board}")
     assert checkpoint.path.stat().st_size <= 2_000_000
-    assert checkpoint.knowledge == (("symmetry",) if board in ("5x5", "6x6") else ())
+    assert checkpoint.knowledge == KNOWLEDGE.get(board, ())
     assert set(checkpoint.help) == {"exploiter", *HELP[board]}
     assert load_config(board).plain() in readings_of(checkpoint.config)
 
@@ -28,6 +32,12 @@ def test_no_opponent_beats_it(board):
     assert [(seat.verdict, seat.guaranteed) for seat in (audit.x, audit.o)] == [
         ("proven", "tie")
     ] * 2
+
+
+def test_on_connect_four_it_found_the_rules_and_keeps_the_value_in_95_of_100_positions():
+    player, game = inarow.load_player("pretrained:connect4"), inarow.load_game("connect4")
+    assert player.learner.found_rules == true_rules(game)
+    assert Auditor(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
 
 
 @pytest.mark.long

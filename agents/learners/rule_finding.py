@@ -85,11 +85,9 @@ class RuleFinder:
         guesses = self._everywhere(self._shapes(patterns[support > 1]))
         guesses = guesses[~_lie_in_any(guesses, self._harmless)]
         patterns, _ = _needed(np.union1d(patterns, guesses), self._deciding[:, 0])
-        for shape, times in self._shapes(patterns).items():
-            if (
-                times > 1
-                and not _lie_in_any(places := self._everywhere([shape]), self._harmless).any()
-            ):
+        for shape in [shape for shape, times in self._shapes(patterns).items() if times > 1]:
+            places = self._everywhere([shape])
+            if not _lie_in_any(places, self._harmless).any():
                 patterns = np.concatenate([patterns, np.setdiff1d(places, patterns)])
         self._patterns = patterns[:MAX_PATTERNS]
 

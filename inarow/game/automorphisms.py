@@ -33,9 +33,8 @@ def automorphisms(shape: tuple[int, int], patterns: Sequence[tuple[int, ...]]) -
         if (cell := len(moved)) == cells:
             yield from [moved] * keeps_patterns(moved, patterns)
         elif next(steps) < _MOST_STEPS:
-            fits = (profiles == profiles[cell]).all(1) & (
-                shared[:, moved] == shared[cell, :cell]
-            ).all(1)
+            fits = (profiles == profiles[cell]).all(axis=1)
+            fits &= (shared[:, moved] == shared[cell, :cell]).all(axis=1)
             fits[moved] = False
             for image in np.flatnonzero(fits).tolist():
                 yield from extensions([*moved, image])

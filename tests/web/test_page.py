@@ -186,7 +186,7 @@ def test_boards_and_variants_on_a_phone(visit):
 
 def test_a_variant_keeps_the_board_and_back_restores_what_a_click_replaced(visit):
     page = visit(f"game=8x8k5&{TWO_PEOPLE}&moves=0-1")
-    page.get_by_label("Gravity").check()
+    page.get_by_role("checkbox", name="Gravity").check()
     expect(page.locator("#rules")).to_contain_text("Get 5 in a row to win. Marks fall")
     page.get_by_label("Connect Four").check()
     expect(page.locator(".cell")).to_have_count(42)
@@ -370,7 +370,7 @@ def test_a_run_brings_its_own_game(visit):
     page.get_by_label("Run").select_option(label="own/patterns (triangles)")
     press(page, "Play it")
     expect(page.locator("#rules")).to_contain_text("own 2 patterns")
-    expect(page.get_by_label("Gravity")).to_be_disabled()
+    expect(page.get_by_role("checkbox", name="Gravity")).to_be_disabled()
     expect(page.locator("#left-out")).to_have_text("Could not be read: damaged.")
     play(page, "b2")
     expect(page.locator(".cell.taken")).to_have_count(2)

@@ -1,0 +1,101 @@
+"""How well a network plays Connect Four, and how far it is from a proof.
+
+python -m benchmarks.connect_four_network accuracy perfect tree  [--player RUN]
+python -m benchmarks.connect_four_network pons --pons FOLDER     (as for benchmarks.connect_four)
+"""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import torch
+
+import inarow
+from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.connect_four import GAME, SETS
+from inarow.defaults import TOLERANCE
+from inarow.errors import Notice
+from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.audit.failures import FailureWalk
+from inarow.evaluation.audit.mirrors import safe_symmetries
+from inarow.game.arrays import WIN
+
+POSITIONS = Path(__file__).parents[1] / "tests/data/connect-four.jsonl"
+GAMES_AGAINST_PERFECT = 400
+MOST_POSITIONS = 500_000
+
+
+def accuracy(arguments):
+    auditor = Auditor(GAME, positions=POSITIONS)
+    names = [*with_and_without_search(arguments.player), "minimax:hard"]
+    reports = {name: auditor.accuracy(inarow.load_player(name, GAME)) for name in names}
+    print_table(
+        ["player", "value-keeping moves", "95% interval", "opening / middle / end"],
+        (
+            [
+                f"`{name}`",
+                f"{report.player.overall:.1%}",
+                " to ".join(f"{end:.1%}" for end in report.interval),
+                " / ".join(f"{100 * share:.1f}" for share in report.player.stages.values()),
+            ]
+            for name, report in reports.items()
+        ),
+    )
+
+
+def pons(arguments):
+    """Errors are shares of all lines, also of those in which no move is a mistake."""
+    players = [inarow.load_player(name) for name in with_and_without_search(arguments.player)]
+
+    def row(name):
+        auditor = Auditor(GAME, positions=arguments.pons / name)
+        reports = [auditor.accuracy(player) for player in players]
+        assert not reports[0].unsolved
+        errors = ((r.player.thrown_wins + r.player.thrown_ties) / r.solved for r in reports)
+        return name, reports[0].positions, *(f"{share:.1%}" for share in errors)
+
+    print_table(["set", "lines that allow an error", "no search", "`search:200`"], map(row, SETS))
+
+
+def perfect(arguments):
+    as_x, _ = inarow.evaluate(arguments.player, against="perfect", games=GAMES_AGAINST_PERFECT)
+    shares = (f"{share:.1%}" for share in (as_x.win, as_x.tie, as_x.loss))
+    header = "as x against `perfect`: games", "distinct", "win", "tie", "loss"
+    print_table(header, [[GAMES_AGAINST_PERFECT, as_x.distinct_games, *shares]])
+
+
+def tree(arguments):
+    """Follows every reply to the network as x, past failures too, until the limit is reached."""
+    player = inarow.load_player(arguments.player)
+    symmetries = safe_symmetries(GAME, player, TOLERANCE)
+    walk = FailureWalk(GAME, player, "x", WIN, TOLERANCE, symmetries)
+
+    def rows():
+        while walk and walk.scored + len(walk.open.positions) <= MOST_POSITIONS:
+            walk.step()
+            yield walk.ply, f"{walk.scored:,}", f"{len(walk.ended.edges):,}"
+
+    print_table(["moves", "positions scored so far", "games that end and are not won"], rows())
+    seat = Auditor(GAME).audit_seat(player, "x", budget=MOST_POSITIONS)
+    print(seat.verdict, seat.reason, *seat.mistakes, sep="\n")
+
+
+def with_and_without_search(player):
+    return player, f"search:200:{player}"
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (accuracy, pons, perfect, tree)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--player", default="pretrained:connect4")
+    parser.add_argument("--pons", type=Path, help="the folder of Pascal Pons's test sets")
+    arguments = parser.parse_args()
+    if "pons" in arguments.parts and not arguments.pons:
+        parser.error("the part `pons` needs --pons FOLDER")
+    pin_to_one_core()
+    torch.set_num_threads(1)
+    warnings.simplefilter("ignore", Notice)
+    print_hardware("torch")
+    for name in arguments.parts:
+        parts[name](arguments)
