@@ -3,7 +3,8 @@
 As there, LayerNorm stands in for a target network, and targets are lambda-returns. It departs in
 that a move is worth minus the best reply to it, batches hold whole games so that the trained pass
 supplies every target, and an exploring move's result counts only if it beat the best one's value.
-As in a dueling network, the grid's score is added to each cell's.
+As in a dueling network, the grid's score is added to each cell's. With a look-ahead, batches are
+replayed positions instead: see planning.py.
 """
 
 from collections import deque

@@ -46,8 +46,9 @@ class ReplayMemory:
     def add(self, examples: Examples, losses: Losses) -> None:
         size = len(self.losses)
         places = (self._added + np.arange(len(losses))[-size:]) % size
-        for name, new in (examples._asdict() | {"losses": losses}).items():
-            self._arrays()[name][places] = new[-size:]
+        for name, new in examples._asdict().items():
+            getattr(self.examples, name)[places] = new[-size:]
+        self.losses[places] = losses[-size:]
         self._added += len(losses)
 
     def draw(self, batches: int, size: int, rng: np.random.Generator) -> NDArray[np.int64]:

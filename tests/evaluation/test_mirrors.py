@@ -113,3 +113,10 @@ def test_automorphisms_are_all_that_trying_every_order_finds_unless_they_are_too
         assert automorphisms((2, 3), patterns).tolist() == every
     assert len(every) == 6
     assert len(automorphisms((8, 8), ())) == 8
+
+
+def test_the_identity_comes_first_in_whatever_order_a_player_lists_its_symmetries():
+    class Reversed(Symmetric):
+        symmetries = GAME.symmetries[::-1]
+
+    assert safe_symmetries(GAME, Reversed(GAME), 1e-4)[0].tolist() == [*range(9)]

@@ -22,7 +22,8 @@ def safe_symmetries(game: Game, player: BasePlayer, tolerance: float) -> Symmetr
     """Those of both the game and the player's construction, if `tolerance` covers its rounding."""
     if not (tolerance and player.score_kind) or (own := player.symmetries) is None:
         return None
-    shared = np.array([moved for moved in own if _is_symmetry(game, moved)])
+    # Sorted, as the identity must come first, in whatever order the player lists them.
+    shared = np.unique([moved for moved in own if _is_symmetry(game, moved)], axis=0)
     if len(shared) > 1 and _SAFETY_FACTOR * _rounding(game, player, shared) <= tolerance:
         return shared
     return None
