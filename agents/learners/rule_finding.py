@@ -12,6 +12,7 @@ That only saves games: patterns that are nowhere repeated are found as well.
 import warnings
 from collections import Counter
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,9 @@ _MAX_SETS = 20_000
 #: Bounds the work of one round. What is left unexplained waits for the next.
 _MAX_NEW_PATTERNS = 1000
 
+#: The row and column of each cell of a pattern that is moved to the top left corner.
+_Shape: TypeAlias = tuple[tuple[int, ...], ...]
+
 
 class RuleFinder:
     """Keeps the evidence, and the patterns that explain it."""
@@ -46,6 +50,10 @@ class RuleFinder:
     def rules(self) -> FoundRules:
         patterns = tuple(sorted(map(cells_of, self._patterns.tolist())))
         return FoundRules(patterns, bool(self._results[1] > self._results[0]), self._gravity)
+
+    def guess(self, patterns: Bitboards, columns: int) -> None:
+        """Begin with the shapes of another game's `patterns`. They stand until refuted."""
+        self._patterns = self._everywhere(_shapes(patterns, columns))[:MAX_PATTERNS]
 
     def study(self, episodes: Episodes) -> None:
         """Revise the rules, so that they agree with these games too."""
@@ -76,38 +84,41 @@ class RuleFinder:
         self._gravity = bool(state["gravity"])
 
     def _revise(self, refuting: Bitboards) -> None:
+        columns = self._shape[1]
         standing = self._patterns[~_lie_in_any(self._patterns, refuting)]
         patterns, explicable = _explain(self._deciding, self._harmless, standing)
         if not explicable.all():
             self._deciding = self._deciding[explicable]
             _notice("the same marks ended one game and did not end another")
         patterns, support = _needed(patterns, self._deciding[:, 0])
-        guesses = self._everywhere(self._shapes(patterns[support > 1]))
+        guesses = self._everywhere(_shapes(patterns[support > 1], columns))
         guesses = guesses[~_lie_in_any(guesses, self._harmless)]
         patterns, _ = _needed(np.union1d(patterns, guesses), self._deciding[:, 0])
-        for shape in [shape for shape, times in self._shapes(patterns).items() if times > 1]:
-            places = self._everywhere([shape])
-            if not _lie_in_any(places, self._harmless).any():
-                patterns = np.concatenate([patterns, np.setdiff1d(places, patterns)])
-        self._patterns = patterns[:MAX_PATTERNS]
+        assumed, marks = self._assumed(patterns), self._deciding[:, 0].copy()
+        # A pattern that came by chance is seldom refuted, so it goes once others explain its games.
+        others, _ = _needed(patterns, marks[~_contain_any(marks, assumed)])
+        patterns = patterns[np.isin(patterns, np.union1d(assumed, others))]
+        self._patterns = np.concatenate([patterns, np.setdiff1d(assumed, patterns)])[:MAX_PATTERNS]
 
-    def _shapes(self, patterns: Bitboards) -> Counter[int]:
-        """Each pattern moved to the top left corner."""
-        columns, shapes = self._shape[1], Counter[int]()
-        for pattern in patterns:
-            down, across = np.divmod(cells_of(pattern), columns)
-            shapes[bitboard_of((down - down.min()) * columns + across - across.min())] += 1
-        return shapes
+    def _assumed(self, patterns: Bitboards) -> Bitboards:
+        """Every place of each shape that is among `patterns` twice, and is refuted nowhere."""
+        shapes = _shapes(patterns, self._shape[1])
+        return self._everywhere(
+            shape
+            for shape, times in shapes.items()
+            if times > 1 and not _lie_in_any(self._everywhere([shape]), self._harmless).any()
+        )
 
-    def _everywhere(self, shapes: Iterable[int]) -> Bitboards:
+    def _everywhere(self, shapes: Iterable[_Shape]) -> Bitboards:
         """`shapes`, at every place where they fit."""
         rows, columns = self._shape
-        shifted = [np.empty(0, np.int64)]
-        for shape in shapes:
-            down, across = np.divmod(cells_of(shape), columns)
-            places = np.ndindex(rows - down.max(), columns - across.max())
-            shifted.append(shape << np.array([row * columns + column for row, column in places]))
-        return np.concatenate(shifted)
+        placed = [
+            bitboard_of((top + down) * columns + left + across for down, across in shape)
+            for shape in shapes
+            for top in range(rows - max(down for down, _ in shape))
+            for left in range(columns - max(across for _, across in shape))
+        ]
+        return np.array(placed, np.int64)
 
     def _study_masks(self, episodes: Episodes) -> None:
         free = episodes.observations.sum(axis=3) == 0
@@ -120,6 +131,14 @@ class RuleFinder:
             self._gravity = True
         else:
             _notice("the legal moves are neither the free cells nor the lowest in each column")
+
+
+def _shapes(patterns: Bitboards, columns: int) -> Counter[_Shape]:
+    shapes = Counter[_Shape]()
+    for pattern in patterns:
+        cells = np.column_stack(np.divmod(cells_of(pattern), columns))
+        shapes[tuple(map(tuple, (cells - cells.min(axis=0)).tolist()))] += 1
+    return shapes
 
 
 def _notice(symptom: str) -> None:

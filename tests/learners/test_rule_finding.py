@@ -42,6 +42,13 @@ def test_a_shape_is_assumed_where_no_game_has_shown_it_until_one_refutes_it():
     assert studied(gapped, 100, rounds=4).rules == true_rules(gapped)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_chance_patterns_go_once_an_assumed_shape_explains_their_games(seed):
+    finder = RuleFinder((6, 6))
+    finder.study(random_games("6x6", 128, seed))
+    assert finder.rules == true_rules("6x6")
+
+
 def test_wrong_patterns_are_revised_and_the_rules_always_agree_with_the_games():
     finder, true, ever_wrong = RuleFinder((5, 5)), set(true_rules("5x5").patterns), set()
     for seed in range(40):
