@@ -24,7 +24,8 @@ class Arbitrary(Greedy):
         self.seed = seed
 
     def scores(self, observations, masks):
-        keys = positions_of(observations) @ np.array([12.9898, 78.233]) + self.seed
+        # Not a matrix product, whose rounding can depend on the size of the batch.
+        keys = (positions_of(observations) * [12.9898, 78.233]).sum(axis=1) + self.seed
         return np.sin(keys[:, None] + np.arange(masks.shape[1]) * 37.719) * 43758.5453 % 1
 
 

@@ -38,7 +38,8 @@ class Symmetric(ScoringPlayer):
     def scores(self, observations, masks):
         positions, cells = positions_of(observations), np.arange(self.game.cells)
         children = positions[:, None] | (1 << cells)[:, None] * [1, 0]
-        keys = canonical_forms(self.game.symmetries, children.reshape(-1, 2))[0] @ [12.99, 78.23]
+        forms = canonical_forms(self.game.symmetries, children.reshape(-1, 2))[0]
+        keys = (forms * [12.99, 78.23]).sum(axis=1)  # a matrix product's rounding varies by batch
         taste = np.sin(keys.reshape(masks.shape) + self.seed) * 43758.5453 % 1
         noise = self.rounding * np.sin(positions[:, :1] + 7 * cells)
         return (self.skill * self.solver.move_values(positions) + taste + noise).astype(np.float32)
