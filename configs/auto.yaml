@@ -18,8 +18,8 @@ learner:
   average_over: 8
   final_average_over: 200
   order_weight: 0.3
-  caution: 0.1
   mistakes: 64
+  mending: 200
   discount: 0.95
   margin: 0.03
   temperature: 0.05
@@ -38,7 +38,6 @@ exploiter:
   guided: true
   every: 2000
   width: 300
-  enough_width: 100_000  # then the audit follows the rest
   final_width: 5_000_000
   tolerance: 2e-4       # wider than the audit's, so that near-ties are safe too
   memory: 3000

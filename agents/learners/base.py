@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.learners.episodes import Counterexamples, Episodes
 from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.players.protocol import ScoreKind, ScoringPlayer
 from inarow.errors import InputError
@@ -72,6 +72,11 @@ class Learner(ABC, Generic[OwnSettings]):
     @abstractmethod
     def load_weights(self, weights: Arrays) -> None:
         """The inverse of `weights`."""
+
+    # Not in the API, and so with no docstring: stop playing as in `found.games`, and change little
+    # else. On True, the exploiter searches again at once; otherwise training goes on.
+    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
+        return False
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         """Called first if the config allows `symmetry`, with where each one takes each cell.

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from inarow.agents.learners.base import Arrays, nested, numbered
 from inarow.agents.learners.dqn_settings import DqnSettings
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.learners.episodes import Counterexamples, Episodes
 from inarow.agents.learners.exploration import between, softmax, softmax_moves, sometimes_random
 from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.learners.neural import Network, NeuralLearner, Values
@@ -63,6 +63,13 @@ class Dqn(NeuralLearner[DqnSettings]):
             self.descend(loss, progress)
             losses.append(loss.item())
         return {"loss": float(np.mean(losses))}
+
+    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
+        if not (self.settings.lookahead and self.settings.mending):
+            return False
+        if mended := self._planning.mend(self.average, found, rng):
+            self.network.load_state_dict(self.average.state_dict())
+        return mended
 
     def _game_losses(
         self, episodes: Episodes, _progress: float, rng: np.random.Generator

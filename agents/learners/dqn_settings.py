@@ -26,13 +26,15 @@ class DqnSettings(NeuralSettings):
     order_weight: float = Field(0.1, ge=0)
     #: With a look-ahead, the favourite among level moves is trained to lead the others by this.
     action_gap: float = Field(0.05, ge=0, le=1)
-    #: With a look-ahead, level moves that block less are trained to trail by up to this.
-    caution: float = Field(0.0, ge=0, le=1)
     #: With a look-ahead, batches are drawn from this many of the latest positions.
     position_memory: int = Field(100_000, ge=1, le=1_000_000)
     #: With a look-ahead, each batch also has this many of the last `mistake_memory` mistakes.
     mistakes: int = Field(128, ge=0, le=65_536)
     mistake_memory: int = Field(50_000, ge=1, le=1_000_000)
+    #: With a look-ahead, up to this many mistakes are mended between two rounds of training.
+    mending: int = Field(0, ge=0, le=100_000)
+    #: The nodes shared by the positions at one distance from the end of the games to be mended.
+    mending_nodes: int = Field(2_000_000, ge=0, le=10**10)
 
     @property
     def finds_rules(self) -> bool:

@@ -75,9 +75,16 @@ class Lookahead:
 
     def move_values(self, episodes: Episodes) -> Scores:
         """(moves, cells): each move's result, discounted by how long it takes; NaN if unknown."""
-        values = np.full((len(episodes), self._cells), np.nan, np.float32)
-        positions = positions_of(episodes.observations)
-        _value_games(self._search, positions, episodes.ends, self._nodes, self._discount, values)
+        return self._values(positions_of(episodes.observations), episodes.ends, self._nodes)
+
+    def separate_values(self, positions: Positions, nodes: int) -> Scores:
+        """The same for positions that come from no one game, and that share these `nodes`."""
+        each = max(self._nodes, nodes // max(1, len(positions)))
+        return self._values(positions, 1 + np.arange(len(positions)), each)
+
+    def _values(self, positions: Positions, ends: NDArray[np.int64], nodes: int) -> Scores:
+        values = np.full((len(positions), self._cells), np.nan, np.float32)
+        _value_games(self._search, positions, ends, nodes, self._discount, values)
         return values
 
 

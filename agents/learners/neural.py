@@ -4,6 +4,7 @@ import copy
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias, TypeVar
 
@@ -15,14 +16,13 @@ from torch import Tensor, nn
 from inarow.agents.learners.base import Arrays, Learner, Model, nested, unnested
 from inarow.agents.learners.devices import CPU, choose_device
 from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.exploration import between
 from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.learners.neural_settings import NeuralSettings
+from inarow.agents.learners.optimiser import Optimiser, arrays_of, tensors_of
 from inarow.agents.learners.rule_finding import RuleFinder
 from inarow.agents.networks.conv import ConvNet
 from inarow.agents.networks.layers import planes_of
 from inarow.agents.networks.mlp import Mlp
-from inarow.agents.networks.muon import Muon
 from inarow.agents.networks.own import OwnNetwork
 from inarow.agents.networks.patterns import PatternNet
 from inarow.agents.networks.tying import tie_weights
@@ -152,58 +152,46 @@ class NeuralLearner(Learner[OwnSettings]):
 
     def descend(self, loss: Tensor, progress: float) -> None:
         """Take one gradient step."""
-        settings = self.settings
-        decayed = 1 - (1 - progress) ** settings.decay_power
-        learning_rate = between(settings.learning_rate, settings.final_learning_rate, decayed)
-        with _without_denormals():
-            loss.backward()
-            for optimiser in self._optimisers.values():
-                optimiser.param_groups[0]["lr"] = learning_rate
-                optimiser.step()
-                optimiser.zero_grad()
+        self._optimiser.descend(loss, progress)
         if self.average is not self.network:
-            self._update_average(1 / settings.average_over_at(progress))
+            self._update_average(1 / self.settings.average_over_at(progress))
 
     def weights(self) -> Arrays:
         rules = nested(_RULES, self.found_rules.arrays()) if self.found_rules else {}
-        return _arrays(self.average.state_dict()) | rules
+        return arrays_of(self.average.state_dict()) | rules
 
     def load_weights(self, weights: Arrays) -> None:
-        self.average.load_state_dict(_tensors(_without_rules(weights)))
+        self.average.load_state_dict(tensors_of(_without_rules(weights)))
         if self._finder:
             self._use_rules(FoundRules.from_arrays(unnested(_RULES, weights)))
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
-        """The found rules are left behind, as they may not hold in this game."""
+        """The rules that were found are only a first guess, as they may not hold in this game."""
         if shape != self.shape and isinstance(self.network, Mlp):
             raise InputError(
                 f"An mlp has weights for each cell, so those from a {shape[0]}x{shape[1]} board "
                 "fit no other. learner.network=conv and patterns fit any board."
             )
         try:
-            self.network.load_state_dict(_tensors(_without_rules(weights)))
+            self.network.load_state_dict(tensors_of(_without_rules(weights)))
         except RuntimeError:
             raise InputError(
                 "Those weights do not fit this network. Give learner.network and learner.hidden "
                 "as in the run that made them, and a board that the network takes."
             ) from None
         self.average.load_state_dict(self.network.state_dict())
+        if self._finder and (stored := unnested(_RULES, weights)):
+            earlier = FoundRules.from_arrays(stored)
+            self._finder.guess(earlier.bitboards, columns=shape[1])
+            self._use_rules(replace(earlier, patterns=self._finder.rules.patterns))
 
     def training_state(self) -> Arrays:
-        state = nested("network", _arrays(self.network.state_dict()))
-        for name, optimiser in self._optimisers.items():
-            for number, moments in optimiser.state_dict()["state"].items():
-                state |= nested(f"{name}/{number}", _arrays(moments))
+        state = nested("network", arrays_of(self.network.state_dict())) | self._optimiser.state()
         return state | nested("finder", self._finder.state() if self._finder else {})
 
     def load_training_state(self, state: Arrays) -> None:
-        self.network.load_state_dict(_tensors(unnested("network", state)))
-        for name, optimiser in self._optimisers.items():
-            fresh = optimiser.state_dict()
-            for number in fresh["param_groups"][0]["params"]:
-                if moments := unnested(f"{name}/{number}", state):
-                    fresh["state"][number] = _tensors(moments)
-            optimiser.load_state_dict(fresh)
+        self.network.load_state_dict(tensors_of(unnested("network", state)))
+        self._optimiser.load_state(state)
         if self._finder:
             self._finder.load_state(unnested("finder", state))
 
@@ -221,17 +209,9 @@ class NeuralLearner(Learner[OwnSettings]):
                 network.rules = rules
 
     @cached_property
-    def _optimisers(self) -> dict[str, torch.optim.Optimizer]:
-        # Made on first use: they take a second to import, and a player never needs them.
-        decay, by_muon = self.settings.weight_decay, self.settings.optimiser == "muon"
-        matrices = [
-            weight
-            for name, weight in self.network.named_parameters()
-            if by_muon and weight.ndim > 1 and "body" in name.split(".")
-        ]
-        others = [weight for weight in self.network.parameters() if weight not in set(matrices)]
-        adam = {"adam": torch.optim.AdamW(others, weight_decay=decay, fused=True)} if others else {}
-        return {**adam, **({"muon": Muon(matrices, decay)} if matrices else {})}
+    def _optimiser(self) -> Optimiser:
+        # Made on first use: torch's take a second to import, and a player never needs one.
+        return Optimiser(self.network, self.settings)
 
 
 def masked_log_softmax(logits: Tensor, masks: Tensor) -> Tensor:
@@ -264,27 +244,9 @@ def _seeded(seed: int, device: torch.device) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _without_denormals() -> Iterator[None]:
-    """An idle unit's momentum decays into numbers so small that CPUs take a slow path for them."""
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-
-
 def _contents(network: nn.Module) -> list[Tensor]:
     return [tensor.detach() for tensor in (*network.parameters(), *network.buffers())]
 
 
 def _without_rules(weights: Arrays) -> Arrays:
     return {name: array for name, array in weights.items() if not name.startswith(f"{_RULES}/")}
-
-
-def _arrays(tensors: dict[str, Tensor]) -> Arrays:
-    return {name: tensor.cpu().contiguous().numpy() for name, tensor in tensors.items()}
-
-
-def _tensors(arrays: Arrays) -> dict[str, Tensor]:
-    return {name: torch.tensor(array) for name, array in arrays.items()}

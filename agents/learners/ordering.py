@@ -9,12 +9,26 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from inarow.agents.learners.found_rules import FoundRules
-from inarow.game.arrays import Positions, Scores
-from inarow.game.encoding import masks_of
+from inarow.game.arrays import Scores
 
 #: Of the softmax over move values. A good move is safely first once it leads by a few of these.
 _TEMPERATURE = 0.1
+#: A move that is not settled ranks below any win, and above any loss.
+_MOST_UNSETTLED = 0.9
+
+
+def move_ranks(
+    values: Scores, targets: Scores, legal: NDArray[np.bool_], settled: NDArray[np.bool_]
+) -> Scores:
+    """A `settled` move ranks by its result, and any other by its target.
+
+    Those with no target (NaN) all rank as the best of their `values`. Ranked each by its own, the
+    favourite would be pushed ever higher, for no reason but that it is the favourite.
+    """
+    untried = np.isnan(targets)
+    best = values.max(axis=1, keepdims=True, where=legal & untried, initial=-1)
+    guesses = np.where(untried, best, targets).clip(-_MOST_UNSETTLED, _MOST_UNSETTLED)
+    return np.where(settled, np.sign(targets), guesses)
 
 
 def ordering_losses(values: Tensor, ranks: Tensor, legal: Tensor) -> Tensor:
@@ -34,18 +48,3 @@ def runners_up(values: Scores, level: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """
     favourites = np.where(level, values, -np.inf).argmax(axis=1)
     return level & (np.arange(level.shape[1]) != favourites[:, None])
-
-
-def neglect(rules: FoundRules, positions: Positions, legal: NDArray[np.bool_]) -> Scores:
-    """(n, cells): from 0 for the move that blocks most, to 1 for one that blocks nothing.
-
-    Each cell that a pattern lacks halves its weight. Blocking leads to quiet positions, and to a
-    small tree, as a line is safe once the other side has no pattern left. Under misere it does not.
-    """
-    if rules.misere:
-        return np.zeros(legal.shape, np.float32)
-    own, other, patterns = positions[:, :1], positions[:, 1:], rules.bitboards
-    missing = np.bitwise_count((patterns & ~other).view(np.uint64))
-    weights = (patterns & own == 0) * np.float32(0.5) ** missing
-    blocked = weights @ masks_of(patterns, legal.shape[1]) * legal
-    return 1 - blocked / blocked.max(axis=1, keepdims=True).clip(min=1e-9)

@@ -1,19 +1,21 @@
 """How `dqn` trains with a look-ahead: on replayed positions, with exact targets for many moves."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from inarow.agents.learners.base import Arrays, nested, unnested
 from inarow.agents.learners.dqn_settings import DqnSettings
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.learners.episodes import Counterexamples, Episodes
 from inarow.agents.learners.found_rules import FoundRules
 from inarow.agents.learners.lookahead import Lookahead
-from inarow.agents.learners.ordering import neglect, ordering_losses, runners_up
+from inarow.agents.learners.mending import Demands, find_mistakes, mend
+from inarow.agents.learners.ordering import move_ranks, ordering_losses, runners_up
 from inarow.agents.learners.replay import Examples, Losses, ReplayMemory
 from inarow.agents.learners.returns import lambda_returns
 from inarow.game.arrays import Masks, Observations, Scores
@@ -24,23 +26,22 @@ from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 _FAVOURITES_FORMED = 0.03
 #: An ordering loss above this is a mistake, or close to one.
 _MISTAKE = 0.02
-#: A move that is not settled ranks below any win, and above any loss.
-_MOST_UNSETTLED = 0.9
 
 
 class Planning:
     """All that it holds rests on `rules`, so it is replaced when they change."""
 
     def __init__(self, shape: tuple[int, int], rules: FoundRules, settings: DqnSettings) -> None:
-        self._shape, self._rules, self._settings = shape, rules, settings
+        self._shape, self._settings = shape, settings
         self._cells = shape[0] * shape[1]
         self._lookahead = Lookahead(shape, rules, settings.lookahead, settings.discount)
         self._recent = ReplayMemory(self._cells, settings.position_memory)
         self._mistakes = ReplayMemory(self._cells, settings.mistake_memory)
+        self._mended = Demands.none()  # since the last round of training
 
     def study(self, episodes: Episodes, values: Scores, progress: float) -> None:
         """Remember the positions of new games, whose moves the network gives these `values`."""
-        targets = self._lookahead.move_values(episodes)
+        self._mended, targets = Demands.none(), self._lookahead.move_values(episodes)
         settled, played = ~np.isnan(targets), (np.arange(len(episodes)), episodes.actions)
         targets[played] = lambda_returns(
             episodes, np.where(settled, targets, values), settled[played], self._settings
@@ -78,6 +79,16 @@ class Planning:
             recent.losses[new], mistakes.losses[old] = losses[: len(new)], losses[len(new) :]
             yield (errors + settings.order_weight * order).mean()
 
+    def mend(self, network: nn.Module, found: Counterexamples, rng: np.random.Generator) -> bool:
+        """As `Learner.mend`. Demands that were mended before have to stay so."""
+        room = self._settings.mending - len(self._mended.legal)
+        exact_values = partial(self._lookahead.separate_values, nodes=self._settings.mending_nodes)
+        new = find_mistakes(found.games, found.goals, exact_values, room)
+        if not 0 < len(new.legal) <= room:
+            return False
+        self._mended = self._mended.updated(new)
+        return mend(network, self._mended, found.observations, found.masks, rng)
+
     def _losses(self, examples: Examples, values: Tensor, progress: float) -> tuple[Tensor, Tensor]:
         """For each position, the mean squared error of its values, and its ordering loss."""
         settings, targets = self._settings, examples.targets
@@ -85,13 +96,10 @@ class Planning:
         legal, settled = (
             masks_of(moves, self._cells) != 0 for moves in (examples.legal, examples.settled)
         )
-        guesses = np.where(given, targets, estimates).clip(-_MOST_UNSETTLED, _MOST_UNSETTLED)
-        ranks = np.where(settled, np.sign(targets), guesses)
+        ranks = move_ranks(estimates, targets, legal, settled)
 
         level = np.where(settled, targets == 0, legal & (progress >= _FAVOURITES_FORMED))
         targets = np.where(runners_up(estimates, level), targets - settings.action_gap, targets)
-        if settings.caution:
-            targets -= settings.caution * level * neglect(self._rules, examples.positions, legal)
 
         def tensor(array: NDArray[Any]) -> Tensor:
             return torch.from_numpy(array).to(values.device)
@@ -104,12 +112,14 @@ class Planning:
         return (
             nested("recent", self._recent.state())
             | nested("mistakes", self._mistakes.state())
+            | nested("mended", self._mended._asdict())
             | {"table": self._lookahead.table}
         )
 
     def load_state(self, state: Arrays) -> None:
         self._recent.load_state(unnested("recent", state))
         self._mistakes.load_state(unnested("mistakes", state))
+        self._mended = Demands(**unnested("mended", state))
         self._lookahead.table[:] = state["table"]
 
 

@@ -20,7 +20,7 @@ class Examples(NamedTuple):
     settled: Bitboards  #: the moves whose targets are exact
     targets: Scores  #: (n, cells): NaN for a move that has none
 
-    def select(self, chosen: NDArray[np.int64]) -> "Examples":
+    def select(self, chosen: NDArray[np.int64] | slice) -> "Examples":
         return Examples._make(array[chosen] for array in self)
 
     def joined(self, others: "Examples") -> "Examples":

@@ -32,13 +32,26 @@ def play_round(
     game: Game, plan: RoundPlan, rng: np.random.Generator, symmetry: bool = False
 ) -> Episodes:
     """Play every game to its end. With `symmetry`, each is then turned or mirrored at random."""
-    actions, results = play_out(game, plan.starts, plan.policies, plan.sides, rng)
-    count, lengths = len(actions), (actions != NO_MOVE).sum(axis=1)
-    views = rng.integers(len(game.symmetries), size=count) if symmetry else np.zeros_like(lengths)
-    positions, moves, own = _replay(
-        plan.starts, plan.sides, actions, lengths, game.symmetries, views
-    )
-    return Episodes(*batch.observe(game, positions), moves, own, lengths.cumsum(), results)
+    actions, _ = play_out(game, plan.starts, plan.policies, plan.sides, rng)
+    return episodes_of(game, plan.starts, plan.sides, actions, rng if symmetry else None)
+
+
+def episodes_of(
+    game: Game,
+    starts: Positions,
+    sides: NDArray[np.int64],
+    actions: Lines,
+    mirroring: np.random.Generator | None = None,
+) -> Episodes:
+    """The games that these `actions` finish. `starts` and `sides` are as in a `RoundPlan`."""
+    lengths = (actions != NO_MOVE).sum(axis=1)
+    views = np.zeros_like(lengths)
+    if mirroring:
+        views = mirroring.integers(len(game.symmetries), size=len(actions))
+    positions, moves, own = _replay(starts, sides, actions, lengths, game.symmetries, views)
+    ends = lengths.cumsum()
+    results = batch.play(game, positions[ends - 1], moves[ends - 1])
+    return Episodes(*batch.observe(game, positions), moves, own, ends, results)
 
 
 @kernel

@@ -13,6 +13,7 @@ class Stream(IntEnum):
     ROUND = 0
     EXPLOITER = 1
     EVALUATION = 2
+    MENDING = 3
 
 
 def generator(seed: int, stream: Stream, step: int) -> np.random.Generator:

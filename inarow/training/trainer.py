@@ -9,6 +9,7 @@ import numpy as np
 
 from inarow.agents.catalog import build_learner
 from inarow.agents.learners.base import Arrays, GreedyPlayer, nested, unnested
+from inarow.agents.learners.episodes import Episodes
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.loading import checkpoint_of
@@ -20,6 +21,8 @@ from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
 from inarow.training.warm_start import warm_start
+
+_MARKS = "searched_at", "unbeaten_at", "mended_at"
 
 
 class Trainer:
@@ -42,7 +45,8 @@ class Trainer:
         self.step = 0
         self.games = 0
         self.seconds = 0.0
-        self._unbeaten_at = -1
+        #: The last steps at which the exploiter searched, found nothing, and had its lines mended.
+        self._searched_at = self._unbeaten_at = self._mended_at = -1
         #: For each metric, its sum and its count since they were last cleared.
         self._metrics: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])
 
@@ -58,15 +62,32 @@ class Trainer:
     def prepare(self) -> None:
         """Bring the opponents up to date for the next round. It is safe to interrupt."""
         started = time.perf_counter()
-        metrics = self._opponents.follow_learner(self.step)
+        mended = self._searched_at < self._mended_at
+        if metrics := self._opponents.follow_learner(self.step, mended):
+            self._searched_at = self.step
         if metrics.get("exploiter_unbeaten"):
             self._unbeaten_at = self.step
         self._note(metrics)
         self.seconds += time.perf_counter() - started
 
     def train_round(self) -> None:
-        """Play a round of games, and learn from it."""
+        """Mend the exploiter's new lines if the learner can, and else play and learn."""
         started = time.perf_counter()
+        episodes = self._mend() or self._play_and_learn()
+        self.step += len(episodes)
+        self.games += len(episodes.ends)
+        self.seconds += time.perf_counter() - started
+
+    def _mend(self) -> Episodes | None:
+        if self._searched_at < self.step or not (found := self._opponents.counterexamples()):
+            return None
+        rng = generator(self.config.seed, Stream.MENDING, self.step)
+        if not self.learner.mend(found, rng):
+            return None
+        self._mended_at = self.step + len(found.games)
+        return found.games
+
+    def _play_and_learn(self) -> Episodes:
         config, progress = self.config, self.step / self.config.steps
         rng = generator(config.seed, Stream.ROUND, self.step)
 
@@ -80,9 +101,7 @@ class Trainer:
             if not math.isfinite(value):
                 raise self.diverged(f"its {name} is {value}")
         self._note(metrics | {"game_length": len(episodes) / config.parallel_games})
-        self.step += len(episodes)
-        self.games += config.parallel_games
-        self.seconds += time.perf_counter() - started
+        return episodes
 
     def diverged(self, symptom: str) -> InputError:
         return InputError(
@@ -99,7 +118,8 @@ class Trainer:
     def state(self) -> tuple[dict[str, Any], Arrays]:
         """All that resuming needs, as plain data and arrays. No game outlasts its round."""
         counters = {name: getattr(self, name) for name in ("step", "games", "seconds")}
-        return counters | {"figures": self._metrics, "unbeaten_at": self._unbeaten_at}, (
+        marks = {name: getattr(self, f"_{name}") for name in _MARKS}
+        return counters | marks | {"figures": self._metrics}, (
             nested("weights", self.learner.weights())
             | nested("learner", self.learner.training_state())
             | nested("opponents", self._opponents.state())
@@ -107,7 +127,7 @@ class Trainer:
 
     def load_state(self, plain: dict[str, Any], arrays: Arrays) -> None:
         self.step, self.games, self.seconds = plain["step"], plain["games"], plain["seconds"]
-        self._unbeaten_at = plain.get("unbeaten_at", -1)
+        self._searched_at, self._unbeaten_at, self._mended_at = (plain.get(m, -1) for m in _MARKS)
         self._metrics.update(plain["figures"])
         self.learner.load_weights(unnested("weights", arrays))
         self.learner.load_training_state(unnested("learner", arrays))

@@ -4,10 +4,9 @@ import torch
 
 import inarow
 from inarow.agents.learners.dqn_settings import DqnSettings
-from inarow.agents.learners.ordering import neglect, ordering_losses, runners_up
+from inarow.agents.learners.ordering import move_ranks, ordering_losses, runners_up
 from inarow.agents.learners.planning import Planning
 from inarow.agents.learners.replay import Examples, ReplayMemory
-from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.solver import Solver
 from tests.learners.games import random_games, true_rules
@@ -21,19 +20,22 @@ def test_the_ordering_loss_asks_only_that_one_best_move_comes_first():
     assert ordering_losses(wrong, ranks, legal).tolist() == pytest.approx([5, 5, 0], abs=0.02)
 
 
+def test_moves_with_no_target_are_not_ranked_against_each_other():
+    values = np.float32([[0.1, 0.4, -0.2, 0.7, 0.8]] * 2)
+    targets = np.float32([[np.nan, np.nan, 1, -0.6, np.nan], [np.nan] * 5])
+    legal = np.array([[1, 1, 1, 1, 0]] * 2, bool)
+    settled = np.array([[0, 0, 0, 1, 0], [0] * 5], bool)
+    ranks = move_ranks(values, targets, legal, settled)
+    assert ranks[0, :4].tolist() == pytest.approx([0.4, 0.4, 0.9, -1])
+    losses = ordering_losses(*map(torch.from_numpy, (values, ranks, legal)))
+    assert losses[0] > 1
+    assert losses[1].item() == pytest.approx(0, abs=1e-5)
+
+
 def test_only_level_moves_are_held_back_and_never_the_favourite_among_them():
     level = np.array([[1, 1, 1, 0, 0], [0, 0, 0, 0, 0]], bool)
     values = np.float32([[0.1, 0.2, 0, 1, 1]] * 2)
     assert runners_up(values, level).tolist() == [[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]]
-
-
-def test_neglect_weighs_the_other_sides_patterns_by_what_they_lack():
-    board = Board(inarow.load_game("3x3")).play_all([0, 4, 8])
-    legal = board.observe()[1] != 0
-    # x has a mark in each of its four live lines. A corner lies in two of them, an edge in one.
-    found = neglect(true_rules("3x3"), board.positions, legal)
-    assert found[legal].tolist() == [0.5, 0, 0.5, 0.5, 0, 0.5]
-    assert not neglect(true_rules("3x3+misere"), board.positions, legal).any()
 
 
 def test_the_memory_keeps_the_latest_examples_and_draws_the_worst_most():

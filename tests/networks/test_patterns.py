@@ -62,14 +62,25 @@ def test_it_scores_a_full_board_and_knows_no_rules_at_first():
 
 
 @pytest.mark.parametrize("network", ["patterns", "conv"])
-def test_a_warm_start_on_another_board_fills_both_networks_and_forgets_the_rules(network):
+def test_a_warm_start_on_another_board_fills_both_networks(network):
     source = pattern_learner("3x3", network=network)
     source.learn(random_games("3x3", 50), 0, np.random.default_rng(0))
     learner = pattern_learner("4x5", network=network, average_over=10)
     learner.warm_start(source.weights(), (3, 3))
     for copy in learner.network, learner.average:
         assert all(map(torch.equal, copy.parameters(), source.network.parameters()))
-    assert not (learner.found_rules and learner.found_rules.patterns)
+
+
+@pytest.mark.parametrize("game", ["4x5k3", "4x5", "3x4k3+gravity+misere", "2x6k2"])
+def test_a_warm_start_guesses_the_old_shapes_until_games_correct_it(game):
+    source, rng = pattern_learner("3x3"), np.random.default_rng(0)
+    source.learn(random_games("3x3", 300), 0, rng)
+    learner = pattern_learner(game)
+    learner.warm_start(source.weights(), (3, 3))
+    rows, columns = learner.shape
+    assert learner.found_rules == true_rules(f"{rows}x{columns}k3")
+    learner.learn(random_games(game, 600), 0, rng)
+    assert learner.found_rules == true_rules(game)
 
 
 @pytest.mark.parametrize(

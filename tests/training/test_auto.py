@@ -27,23 +27,34 @@ def test_auto_trains_with_no_solver_and_resumes_exactly(game, tmp_path, monkeypa
     small = [
         "parallel_games=16",
         "exploiter.every=400",
+        "learner.mending=20",
+        "learner.mending_nodes=10000",
         "exploiter.width=20",
         "learner.lookahead=99",
     ]
     config = load_config("auto", [f"game={game}", "learner.mistake_memory=100", *small])
 
-    def advance(trainer, rounds):
-        for _ in range(rounds):
-            trainer.prepare()
-            trainer.train_round()
-        return trainer.state()
+    def restored(trainer):
+        plain, arrays = trainer.state()
+        write_arrays(tmp_path / "state", "state", {}, arrays)
+        fresh = Trainer(config)
+        fresh.load_state(plain, read_arrays(tmp_path / "state"))
+        return fresh
 
-    whole, resumed = Trainer(config), Trainer(config)
-    plain, arrays = advance(whole, 3)
-    write_arrays(tmp_path / "state", "state", {}, arrays)
-    resumed.load_state(plain, read_arrays(tmp_path / "state"))
-    rules = resumed.learner.found_rules
-    (_, first), (_, second) = advance(whole, 4), advance(resumed, 4)
-    assert resumed.learner.found_rules != rules
+    whole, resumed, rules, mended = Trainer(config), Trainer(config), set(), 0
+    for number in range(60):
+        if number >= 10 and mended > 1:  # when mending comes depends on the network's mistakes
+            break
+        for trainer in whole, resumed:
+            trainer.prepare()
+        resumed = restored(resumed) if number % 2 else resumed
+        for trainer in whole, resumed:
+            trainer.train_round()
+        resumed = resumed if number % 2 else restored(resumed)
+        rules.add(resumed.learner.found_rules)
+        mended += resumed.state()[0]["mended_at"] == resumed.step
+    assert len(rules) > 2
+    assert mended > 1
+    (_, first), (_, second) = whole.state(), resumed.state()
     assert first.keys() == second.keys()
     assert [name for name in first if first[name].tobytes() != second[name].tobytes()] == []

@@ -51,8 +51,8 @@ def test_the_audit_can_wait_for_the_exploiter_and_sees_the_weights_that_it_searc
 ):
     follow, unbeaten = TrainingOpponents.follow_learner, []
 
-    def second_search_finds_nothing(mix, step):
-        metrics = follow(mix, step)
+    def second_search_finds_nothing(mix, step, mended):
+        metrics = follow(mix, step, mended)
         if metrics:
             metrics["exploiter_unbeaten"] = 500 <= step < 1000
             unbeaten.extend([step] * metrics["exploiter_unbeaten"])

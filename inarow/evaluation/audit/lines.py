@@ -13,11 +13,14 @@ from inarow.evaluation.audit.determinism import (
     runs_users_code,
 )
 from inarow.evaluation.audit.failures import Failures, WalkProgress, find_failures, followed_moves
-from inarow.evaluation.audit.mirrors import safe_symmetries
+from inarow.evaluation.audit.merging import safe_likeness
 from inarow.game.arrays import NO_MOVE, Seat
 from inarow.game.board import Board
+from inarow.game.likeness import Likeness
 from inarow.game.playout import moves_of
-from inarow.game.symmetry import Symmetries, image_of
+from inarow.game.symmetry import Symmetries
+from inarow.game.walk import expand
+from inarow.kernels.bits import bitboard_of
 
 _SAMPLE_WIDTH = 4096
 # A user's player must repeat a line this often, so that luck cannot make it look deterministic.
@@ -39,9 +42,15 @@ class LineSearch:
     strayed_at: Board | None = None  #: where the player was seen to change its move
 
     @cached_property
+    def likeness(self) -> Likeness | None:
+        """What `prove` merges."""
+        return safe_likeness(self.start.game, self.player, self.tolerance)
+
+    @property
     def symmetries(self) -> Symmetries | None:
-        """Those that `prove` merges."""
-        return safe_symmetries(self.start.game, self.player, self.tolerance)
+        """The mirror images among that, if there are any."""
+        likeness = self.likeness
+        return likeness.symmetries if likeness and len(likeness.symmetries) > 1 else None
 
     def sample(self, goal: int, count: bool = False) -> Failures:
         """A weak player's tree is huge, but a narrow sample of it soon meets a failure."""
@@ -55,7 +64,7 @@ class LineSearch:
     def prove(self, goal: int, share: float = 1) -> Failures | None:
         """Follow near-ties too, to the first failure. None if the player is not deterministic."""
         test = DeterminismTest(self.start.game, self.player, self.symmetries)
-        options = {"tolerance": self.tolerance, "symmetries": self.symmetries, "watch": test.watch}
+        options = {"tolerance": self.tolerance, "likeness": self.likeness, "watch": test.watch}
         try:
             found = self._walk(goal, share, stop_at_failure=True, **options)
             if found.complete and not found.failures:
@@ -89,31 +98,29 @@ class LineSearch:
         return find_failures(self.start.game, self.player, self.seat, goal, **options)
 
     def _as_played(self, line: list[int]) -> list[int] | None:
-        """`line`, or where the player takes the mirror image of a move, mirrored from there on."""
-        board, moves = self.start, np.array(line)
-        for ply in range(len(moves)):
+        """`line`, or where the player takes a move that was merged with its own, one like it."""
+        walked, board, moves = self.start, self.start, list[int]()
+        for followed in line:
+            walked = walked.play(followed)
+            like = _moves_towards(board, walked, self.likeness) if self.likeness else [followed]
+            move = followed if followed in like else like[0]
             if board.seat == self.seat:
-                (played,) = moves_of(board.game, self.player.act, board.positions)
-                if played != moves[ply]:
-                    self._check_near_tie(board, moves[ply], played)
-                    mirrors = [one for one in self._keeping(board) if one[moves[ply]] == played]
-                    if not mirrors:
-                        return None
-                    moves[ply:] = mirrors[0][moves[ply:]]
-            board = board.play(int(moves[ply]))
-        return moves.tolist()
+                (move,) = moves_of(board.game, self.player.act, board.positions).tolist()
+                if move not in like:
+                    self._check_near_tie(board, bitboard_of(like), move)
+                    return None
+            board = board.play(move)
+            moves.append(move)
+        return moves
 
     def _check_near_tie(self, board: Board, followed: int, played: int) -> None:
         """A move followed at the edge of the tolerance may be just past it in another batch."""
         (near,) = followed_moves(board.game, self.player, board.positions, 2 * self.tolerance)
-        if not near >> followed & near >> played & 1:
+        if not (near & followed and near >> played & 1):
             self.strayed_at = self.strayed_at or board
 
-    def _keeping(self, board: Board) -> list[Symmetries]:
-        """The merged symmetries that leave `board` as it is."""
-        return [
-            moved
-            for moved in (() if self.symmetries is None else self.symmetries)
-            if (image_of(moved, board.own), image_of(moved, board.other))
-            == (board.own, board.other)
-        ]
+
+def _moves_towards(board: Board, target: Board, likeness: Likeness) -> list[int]:
+    """The moves from `board` to a position that is like `target`."""
+    children, _, moves = expand(board.game.rules, board.positions, np.full(1, -1), 0)
+    return moves[(likeness.keys(children) == likeness.keys(target.positions)).all(axis=1)].tolist()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested, unnested
+from inarow.agents.learners.episodes import Counterexamples
 from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
 from inarow.game import batch
@@ -37,20 +38,23 @@ class TrainingOpponents:
         #: For each opponent that follows the learner, the step at which it last did.
         self._updated = {name: -1 for name in (SNAPSHOTS, EXPLOITER) if name in weights}
 
-    def follow_learner(self, step: int) -> dict[str, float]:
-        """Take a snapshot and search for new lines, if due. Returns metrics to log."""
+    def follow_learner(self, step: int, mended: bool = False) -> dict[str, float]:
+        """Take a snapshot and search for new lines, if due or just `mended`. Returns metrics."""
         config = self._config
         metrics: dict[str, float] = {}
-        if self._exploiter and self._is_due(EXPLOITER, step, config.exploiter.every):
+        if self._exploiter and (mended or self._is_due(EXPLOITER, step, config.exploiter.every)):
             rng = generator(config.seed, Stream.EXPLOITER, step)
             policy, progress = GreedyPlayer(self._learner), step / config.steps
-            metrics |= self._exploiter.search(policy, progress, rng)
+            metrics |= self._exploiter.search(policy, progress, rng, mended)
             self._updated[EXPLOITER] = step
         if self._is_due(SNAPSHOTS, step, config.snapshots.every):
             self._snapshots.check_room(self._learner)
             self._snapshots.add(self._learner.weights())
             self._updated[SNAPSHOTS] = step
         return metrics
+
+    def counterexamples(self) -> Counterexamples | None:
+        return self._exploiter.counterexamples() if self._exploiter else None
 
     def plan(self, explore: Policy, rng: np.random.Generator, progress: float = 0) -> RoundPlan:
         """The next round. `explore` makes the learner's moves."""
