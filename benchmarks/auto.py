@@ -9,8 +9,8 @@ Runs are kept in runs/benchmarks, so a second call goes on where the first was s
 
 import argparse
 import json
+import math
 import statistics
-import time
 import warnings
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ import numpy as np
 import torch
 
 import inarow
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.common import print_hardware, print_table
 from benchmarks.runs import FOLDER, finished_run
 from inarow.errors import Notice
 from inarow.evaluation.audit.auditor import Auditor
@@ -38,8 +38,12 @@ RECIPES = {
     "mlp": ["learner.lookahead=0", "learner.network=mlp", "learner.hidden=[192,192,192]"],
 }
 SELF_PLAY = ["opponents={self: 1}", "eval.audit_when=affordable"]
-EARLY = ["steps=13000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
-SPEED_SECONDS = 4
+EARLY = ["steps=10000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
+LARGE = ["steps=100000", "learner.decay_power=1", "learner.mending=0"]
+#: A run that has no proof is stopped at its first evaluation after this.
+MOST_SECONDS = {"no-lookahead": 120, "mlp": 120}
+SPEED_TURNS = 8
+PROOF_HEADER = ["game", "seeds", "training, s", "games", "evaluation, s", "last evaluation, s"]
 
 
 @dataclass(frozen=True)
@@ -48,13 +52,13 @@ class Benchmark:
     seeds: list[int]
     saved_only: bool
 
-    def run(self, recipe, game, seed, overrides=None):
+    def run(self, recipe, game, seed, overrides=()):
         """A finished run, or None if it has not been made and is not to be."""
         name = f"{recipe}-{game}-seed{seed}"
         if self.saved_only:
             return Run(FOLDER / name) if is_run(FOLDER / name) else None
-        changes = RECIPES[recipe] if overrides is None else overrides
-        return finished_run(name, "auto", [f"game={game_text(game)}", f"seed={seed}", *changes])
+        changes = [f"game={game_text(game)}", f"seed={seed}", *RECIPES.get(recipe, overrides)]
+        return finished_run(name, "auto", changes, MOST_SECONDS.get(recipe, math.inf))
 
     def runs(self, recipe, game):
         return {seed: run for seed in self.seeds if (run := self.run(recipe, game, seed))}
@@ -62,7 +66,7 @@ class Benchmark:
     def proofs(self, recipe="auto"):
         print(f"Recipe: {recipe}\n")
         print_table(
-            ["game", "seeds", "training, s", "games", "evaluation, s", "last evaluation, s"],
+            PROOF_HEADER,
             (proof_row(game, runs) for game in self.games if (runs := self.runs(recipe, game))),
         )
 
@@ -75,18 +79,10 @@ class Benchmark:
     def warm_start(self):
         """6x6 from the weights of a 5x5 run."""
         if parent := self.run("auto", "5x5", self.seeds[0]):
-            init = [f"init={parent.last}"]
+            init = [f"init={parent.last}", "learner.mending=0"]
             runs = {seed: self.run("warm", "6x6", seed, init) for seed in self.seeds}
             if runs := {seed: run for seed, run in runs.items() if run}:
-                header = [
-                    "game",
-                    "seeds",
-                    "training, s",
-                    "games",
-                    "evaluation, s",
-                    "last evaluation, s",
-                ]
-                print_table(header, [proof_row("6x6 from 5x5", runs)])
+                print_table(PROOF_HEADER, [proof_row("6x6 from 5x5", runs)])
 
     def planning(self):
         """Accuracy of the solver on the rules found early on, and of the network with a search."""
@@ -112,15 +108,21 @@ class Benchmark:
                     )
 
     def speed(self):
-        """Moves a second in self-play on 5x5."""
+        """Moves a second in self-play on 5x5. It needs two idle cores."""
         small = ["learner.hidden=[16,16,16]", "learner.lookahead=0", "parallel_games=256"]
         cases = {"`auto`": [], "3 rounds of 16, no look-ahead": [*small, "learner.batch_size=1024"]}
-        rows = ([name, f"{moves_per_second(changes):,.0f}"] for name, changes in cases.items())
-        print_table(["network", "moves/s"], rows)
+        speeds = {name: moves_per_second(changes) for name, changes in cases.items()}
+        print_table(
+            ["network", "one thread, moves/s", "two threads", "speed-up"],
+            (
+                [name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x"]
+                for name, (one, two) in speeds.items()
+            ),
+        )
 
     def large(self):
         """The bare network on 8x8k5, against plain tree search, from openings of two moves."""
-        if run := self.run("short", "8x8k5", self.seeds[0], ["steps=100000"]):
+        if run := self.run("short", "8x8k5", self.seeds[0], LARGE):
             last = run.metrics()[-1]
             print(f"8x8k5 after {last['step']:,} steps, {last['seconds']:.0f} s\n")
             matches = inarow.evaluate(run.last, against="mcts:1000", games=100, opening_moves=2)
@@ -166,13 +168,19 @@ def seconds(amount):
 
 
 def moves_per_second(overrides):
+    """With one thread and with two, which take turns."""
     trainer = Trainer(load_config("auto", ["game=5x5", *SELF_PLAY, *overrides]))
     while trainer.games < 1000:  # compiles, and finds the rules
         trainer.train_round()
-    first, started = trainer.step, time.process_time()
-    while (spent := time.process_time() - started) < SPEED_SECONDS:
-        trainer.train_round()
-    return (trainer.step - first) / spent
+    moves, spent = np.zeros(2), np.zeros(2)
+    for threads in (2, 1) * SPEED_TURNS:
+        torch.set_num_threads(threads)
+        first, started = trainer.step, trainer.seconds
+        while trainer.seconds < started + 1:
+            trainer.train_round()
+        moves[threads - 1] += trainer.step - first
+        spent[threads - 1] += trainer.seconds - started
+    return moves / spent
 
 
 def main():
@@ -185,7 +193,6 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"{unknown.pop()} is not one of {', '.join(parts)}")
-    pin_to_one_core()
     torch.set_num_threads(1)
     warnings.simplefilter("ignore", Notice)
     print_hardware("torch")

@@ -17,6 +17,7 @@ from benchmarks.common import pin_to_one_core, print_hardware, print_table
 from inarow.errors import require_extra
 from inarow.game import batch
 from inarow.game.arrays import Positions
+from inarow.game.likeness import Likeness
 from inarow.game.notation import parse_game, parse_position
 from inarow.game.walk import Walk
 from inarow.solver.engine import FULL_TIMING, NO_TIMING, Engine
@@ -126,7 +127,7 @@ def empty(_folder: Path) -> None:
 
 def book(_folder: Path) -> None:
     """What it would take to make a book, from a sample of its positions."""
-    walk = Walk(GAME, symmetries=GAME.symmetries)
+    walk = Walk(GAME, likeness=Likeness(GAME.symmetries))
     while walk.ply < BOOK_MARKS:
         walk.advance()
     positions = walk.open.positions

@@ -1,7 +1,7 @@
-"""How well a network plays Connect Four, and how far it is from a proof.
+"""How well a network plays Connect Four.
 
-python -m benchmarks.connect_four_network accuracy perfect tree  [--player RUN]
-python -m benchmarks.connect_four_network pons --pons FOLDER     (as for benchmarks.connect_four)
+python -m benchmarks.connect_four_network accuracy perfect  [--player RUN]
+python -m benchmarks.connect_four_network pons --pons FOLDER  (as for benchmarks.connect_four)
 """
 
 import argparse
@@ -13,16 +13,11 @@ import torch
 import inarow
 from benchmarks.common import pin_to_one_core, print_hardware, print_table
 from benchmarks.connect_four import GAME, SETS
-from inarow.defaults import TOLERANCE
 from inarow.errors import Notice
 from inarow.evaluation.audit.auditor import Auditor
-from inarow.evaluation.audit.failures import FailureWalk
-from inarow.evaluation.audit.mirrors import safe_symmetries
-from inarow.game.arrays import WIN
 
 POSITIONS = Path(__file__).parents[1] / "tests/data/connect-four.jsonl"
 GAMES_AGAINST_PERFECT = 400
-MOST_POSITIONS = 500_000
 
 
 def accuracy(arguments):
@@ -64,28 +59,12 @@ def perfect(arguments):
     print_table(header, [[GAMES_AGAINST_PERFECT, as_x.distinct_games, *shares]])
 
 
-def tree(arguments):
-    """Follows every reply to the network as x, past failures too, until the limit is reached."""
-    player = inarow.load_player(arguments.player)
-    symmetries = safe_symmetries(GAME, player, TOLERANCE)
-    walk = FailureWalk(GAME, player, "x", WIN, TOLERANCE, symmetries)
-
-    def rows():
-        while walk and walk.scored + len(walk.open.positions) <= MOST_POSITIONS:
-            walk.step()
-            yield walk.ply, f"{walk.scored:,}", f"{len(walk.ended.edges):,}"
-
-    print_table(["moves", "positions scored so far", "games that end and are not won"], rows())
-    seat = Auditor(GAME).audit_seat(player, "x", budget=MOST_POSITIONS)
-    print(seat.verdict, seat.reason, *seat.mistakes, sep="\n")
-
-
 def with_and_without_search(player):
     return player, f"search:200:{player}"
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, pons, perfect, tree)}
+    parts = {part.__name__: part for part in (accuracy, pons, perfect)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--player", default="pretrained:connect4")
