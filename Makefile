@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # An index with torch's CPU build, which spares a download of CUDA. pytorch.org names one.
 TORCH_INDEX ?=
 
-.PHONY: train test pytest kernels lint proofs books api
+.PHONY: train test pytest kernels lint proofs books api tables
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
@@ -35,6 +35,9 @@ books: $(VENV)/.installed
 
 api: $(VENV)/.installed
 	$(BIN)/python docs/make_api.py
+
+tables: $(VENV)/.installed
+	$(BIN)/python -m docs.make_tables
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from inarow import plugins
 from inarow.agents.learners.base import Learner, LearnerSettings
 from inarow.errors import InputError, suggestion
 from inarow.game.definition import Game
+from inarow.inputs import plugins
 
 LEARNERS = {
     "montecarlo": ("montecarlo", "MonteCarlo"),
     "qlearning": ("qlearning", "QLearning"),
     "dqn": ("dqn", "Dqn"),
+    "planner": ("planner.learner", "Planner"),
     "ppo": ("ppo", "Ppo"),
     "alphazero": ("alphazero", "AlphaZero"),
 }
@@ -44,4 +45,9 @@ def learner_settings(section: Any) -> LearnerSettings:
 def build_learner(game: Game, settings: LearnerSettings, seed: int) -> Learner[Any]:
     """A new learner. It gets the game only if it declares that it uses a simulator."""
     chosen: Any = learner_class(settings.name)
-    return chosen(game if "simulator" in chosen.knowledge else game.shape, settings, seed)
+    learner = chosen(game if "simulator" in chosen.knowledge else game.shape, settings, seed)
+    if not settings.finds_rules:
+        return learner
+    from inarow.agents.learners.rule_finding import RuleFindingLearner
+
+    return RuleFindingLearner(learner)

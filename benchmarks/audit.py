@@ -1,22 +1,26 @@
-"""How fast the audit walks, how much of that time is the network's, and the memory that it takes.
+"""How fast the audit walks, how much of that time is the network's, and what merging saves.
 
     python -m benchmarks.audit [PLAYER ...] [--budget POSITIONS]
 
-By default it audits the networks in the package, at most 2 million positions a seat, which takes
-a minute or two. `--budget 1e8` runs the proofs to their end. The target is for 5x5: at least 70%
-of the time in the network, and at most 4 GB.
+By default it takes at most 2 million positions a seat, and about a minute. The target is for 5x5:
+at least 70% of the time in the network, and for the whole proof at most 4 GB.
 """
 
 import argparse
-import resource
 import time
 from collections.abc import Iterator
 
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+import torch
+
+from benchmarks.auto import run
+from benchmarks.common import pin_to_one_core, record
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.evaluation.audit.auditor import Auditor
-from inarow.game.arrays import SEATS, Masks, Observations, Scores
-from inarow.loading import game_for, load_player, pretrained_names
+from inarow.game.arrays import Masks, Observations, Scores
+from inarow.loading.players import load_player
+from inarow.loading.source import checkpoint_of
+
+PLAYERS, BUDGET = ["pretrained:4x4", "pretrained:5x5"], 2e6
 
 
 class TimedPlayer(GreedyPlayer):
@@ -29,36 +33,40 @@ class TimedPlayer(GreedyPlayer):
         return scores
 
 
-def measure(name: str, budget: int) -> Iterator[list[str]]:
-    loaded = load_player(name)
-    if not isinstance(loaded, GreedyPlayer):
-        raise SystemExit(f"{name} is not a trained learner.")
-    auditor = Auditor(game_for([name]))
-    auditor.audit_seat(loaded, "x", budget=100)  # compiles, and solves the game
-    for seat in SEATS:
-        player, start = TimedPlayer(loaded.learner), time.process_time()
-        found = auditor.audit_seat(player, seat, budget=budget, count=True)
-        seconds = time.process_time() - start
-        if found.positions:
-            peak_kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            yield [
-                *(name, seat, found.verdict, f"{found.positions:,}", f"{seconds:.2f}"),
-                f"{found.positions / seconds:,.0f}",
-                f"{player.seconds / seconds:.0%}",
-                f"{peak_kilobytes / 1e6:.2f}",
-            ]
+class UnmergedPlayer(TimedPlayer):
+    equivalence = None
+
+
+def measure(name: str, player: TimedPlayer, auditor: Auditor, budget: int) -> list[str]:
+    auditor.audit_seat(player, "o", budget=100)  # compiles, and solves the game
+    player.seconds, start = 0.0, time.process_time()
+    found = auditor.audit_seat(player, "o", budget=budget)
+    seconds = time.process_time() - start
+    speed = f"{seconds:.2f}", f"{found.positions / seconds:,.0f}", f"{player.seconds / seconds:.0%}"
+    return [name, found.verdict, f"{found.positions:,}", *speed]
+
+
+def rows(players: list[str], budget: int) -> Iterator[list[str]]:
+    cases = [(f"`{text}`", text, TimedPlayer) for text in players or PLAYERS]
+    if not players:
+        auto = run("4x4", seed=0).last
+        cases += ("`auto` on 4x4", auto, TimedPlayer), ("the same, unmerged", auto, UnmergedPlayer)
+    for name, text, kind in cases:
+        if not isinstance(loaded := load_player(text), GreedyPlayer):
+            raise SystemExit(f"{text} is not a trained learner.")
+        yield measure(name, kind(loaded.learner), Auditor(checkpoint_of(text).game), budget)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("players", nargs="*", default=pretrained_names())
-    parser.add_argument("--budget", type=float, default=2e6)
+    parser.add_argument("players", nargs="*")
+    parser.add_argument("--budget", type=float, default=BUDGET)
     arguments = parser.parse_args()
     pin_to_one_core()
-    print_hardware("torch")
-    header = ["player", "seat", "verdict", "positions", "seconds", "positions/s", "in the network"]
-    rows = (row for name in arguments.players for row in measure(name, int(arguments.budget)))
-    print_table([*header, "peak GB so far"], rows)
+    torch.set_num_threads(1)
+    header = "player, as o", "verdict", "positions", "seconds", "positions/s", "in the network"
+    name = None if arguments.players or arguments.budget != BUDGET else "audit"
+    record(name, "audit", header, rows(arguments.players, int(arguments.budget)))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """The preset `auto` on one core: time to a proof on each game, and what its parts buy.
 
-python -m benchmarks.auto                          (everything: several hours)
+python -m benchmarks.auto                          (everything: about an hour)
 python -m benchmarks.auto proofs --games 6x6 5x5 --seeds 0
-python -m benchmarks.auto --saved                  (trains no run; reports on the saved ones)
 
-Runs are kept in runs/benchmarks, so a second call goes on where the first was stopped.
+Runs are kept under runs/benchmarks, so a second call goes on where the first was stopped.
 """
 
 import argparse
 import json
 import math
-import statistics
+import tempfile
 import warnings
 from dataclasses import dataclass
 
@@ -18,121 +17,124 @@ import numpy as np
 import torch
 
 import inarow
-from benchmarks.common import print_hardware, print_table
-from benchmarks.runs import FOLDER, finished_run
+from benchmarks.common import record
+from benchmarks.runs import finished_run
 from inarow.errors import Notice
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.game.loading import dump_game
 from inarow.storage.config_loading import load_config
-from inarow.storage.run import Run, is_run
 from inarow.training.trainer import Trainer
 
-#: The cheapest come first.
 GAMES = [
-    *("3x3", "3x3+misere", "4x4", "4x4+squares", "6x5", "6x6", "5x5+squares"),
-    *("4x5-scrambled", "4x5+gravity", "4x4+misere", "4x6+gravity", "5x5+gravity", "5x5"),
+    *("3x3", "3x3+misere", "4x4", "4x4+squares", "4x4+misere", "4x5-scrambled", "5x5"),
+    *("5x5+squares", "6x5", "6x6", "4x5+gravity", "4x6+gravity", "5x5+gravity"),
 ]
-RECIPES = {
-    "auto": [],
-    "no-lookahead": ["learner.lookahead=0"],
-    "mlp": ["learner.lookahead=0", "learner.network=mlp", "learner.hidden=[192,192,192]"],
+HEADLINE_GAMES = ["3x3", "4x4", "5x5", "6x6", "4x6+gravity"]
+ABLATED_GAMES = ["4x4", "4x5+gravity"]
+SEEDS = [0, 1, 2]
+#: What is taken away, and how.
+ABLATIONS = {
+    "the search for targets": ["learner.lookahead=1"],
+    "the ordering loss": ["learner.order_weight=0"],
+    "the memory of positions": ["learner.position_memory=2000"],
+    "the memory of mistakes": ["learner.mistakes=0"],
+    "mending": ["learner.mending=0"],
+    "the pattern network": ["learner.network=mlp", "learner.hidden=[192,192,192]"],
 }
+ABLATION_SECONDS = 60
 SELF_PLAY = ["opponents={self: 1}", "eval.audit_when=affordable"]
 EARLY = ["steps=10000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
 LARGE = ["steps=100000", "learner.decay_power=1", "learner.mending=0"]
-#: A run that has no proof is stopped at its first evaluation after this.
-MOST_SECONDS = {"no-lookahead": 120, "mlp": 120}
 SPEED_TURNS = 8
-PROOF_HEADER = ["game", "seeds", "training, s", "games", "evaluation, s", "last evaluation, s"]
+PROOF_HEADER = [
+    "game",
+    "proven",
+    "in all, s",
+    "of that training, s",
+    "games",
+    "exploiter's positions",
+]
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    games: list[str]
+    games: list[str] | None
     seeds: list[int]
-    saved_only: bool
 
-    def run(self, recipe, game, seed, overrides=()):
-        """A finished run, or None if it has not been made and is not to be."""
-        name = f"{recipe}-{game}-seed{seed}"
-        if self.saved_only:
-            return Run(FOLDER / name) if is_run(FOLDER / name) else None
-        changes = [f"game={game_text(game)}", f"seed={seed}", *RECIPES.get(recipe, overrides)]
-        return finished_run(name, "auto", changes, MOST_SECONDS.get(recipe, math.inf))
+    def record(self, name, part, header, rows):
+        is_default = not self.games and self.seeds == SEEDS
+        record(f"auto-{name}" if is_default else None, f"auto {part}", header, rows)
 
-    def runs(self, recipe, game):
-        return {seed: run for seed in self.seeds if (run := self.run(recipe, game, seed))}
+    def runs(self, game, recipe="auto", overrides=(), seconds=math.inf):
+        return [run(game, seed, recipe, overrides, seconds) for seed in self.seeds]
 
-    def proofs(self, recipe="auto"):
-        print(f"Recipe: {recipe}\n")
-        print_table(
-            PROOF_HEADER,
-            (proof_row(game, runs) for game in self.games if (runs := self.runs(recipe, game))),
+    def proofs(self):
+        rows = (proof_row(game, self.runs(game)) for game in self.games or GAMES)
+        self.record("proofs", "proofs", PROOF_HEADER, rows)
+        if not self.games:
+            rows = (proof_row(game, self.runs(game))[:3] for game in HEADLINE_GAMES)
+            self.record("headline", "proofs", ["game", "proven", "seconds to the proof"], rows)
+
+    def ablation(self):
+        games = self.games or ABLATED_GAMES
+
+        def row(part, overrides):
+            recipe, limit = (overrides[0], ABLATION_SECONDS) if overrides else ("auto", math.inf)
+            times = (total_seconds(self.runs(game, recipe, overrides, limit)) for game in games)
+            return [part, " ".join(f"`{change}`" for change in overrides), *times]
+
+        rows = (row(*case) for case in ({"nothing": []} | ABLATIONS).items())
+        self.record(
+            "ablation", "ablation", ["without", "by", *(f"`{game}`" for game in games)], rows
         )
-
-    def no_lookahead(self):
-        self.proofs("no-lookahead")
-
-    def mlp(self):
-        self.proofs("mlp")
 
     def warm_start(self):
         """6x6 from the weights of a 5x5 run."""
-        if parent := self.run("auto", "5x5", self.seeds[0]):
-            init = [f"init={parent.last}", "learner.mending=0"]
-            runs = {seed: self.run("warm", "6x6", seed, init) for seed in self.seeds}
-            if runs := {seed: run for seed, run in runs.items() if run}:
-                print_table(PROOF_HEADER, [proof_row("6x6 from 5x5", runs)])
+        init = [f"init={run('5x5', self.seeds[0]).last}", "learner.mending=0"]
+        row = proof_row("6x6", self.runs("6x6", "warm", init))
+        self.record("warm-start", "warm_start", PROOF_HEADER, [row])
 
     def planning(self):
         """Accuracy of the solver on the rules found early on, and of the network with a search."""
         rows = (row for game in ("5x5", "6x6") for row in self._planning_rows(game))
-        print_table(["game", "seed", "player", "games", "accuracy", "positions"], rows)
+        self.record("planning", "planning", ["game", "player", "games", "accuracy"], rows)
 
     def _planning_rows(self, game):
         auditor = Auditor(inarow.load_game(game), sample=1000)
-        for seed in self.seeds:
-            early = self.run("early", game, seed, EARLY)
-            proven = self.run("auto", game, seed)
-            for prefix, run in ("plan:", early), ("", proven), ("search:200:", proven):
-                if run:
-                    report = auditor.accuracy(inarow.load_player(f"{prefix}{run.last}"))
-                    games, share = run.metrics()[-1]["games"], report.player.overall
-                    yield (
-                        game,
-                        seed,
-                        f"`{prefix}RUN`",
-                        f"{games:,}",
-                        f"{share:.1%}",
-                        report.positions,
-                    )
+        early, proven = self.runs(game, "early", EARLY), self.runs(game)
+        for prefix, runs in ("plan:", early), ("", proven), ("search:200:", proven):
+            players = (inarow.load_player(f"{prefix}{run.last}") for run in runs)
+            shares = (f"{auditor.accuracy(player).player.overall:.1%}" for player in players)
+            yield f"`{game}`", f"`{prefix}RUN`", by_seed(runs, "games"), " / ".join(shares)
 
     def speed(self):
         """Moves a second in self-play on 5x5. It needs two idle cores."""
         small = ["learner.hidden=[16,16,16]", "learner.lookahead=0", "parallel_games=256"]
-        cases = {"`auto`": [], "3 rounds of 16, no look-ahead": [*small, "learner.batch_size=1024"]}
+        cases = {"`auto`": [], "`dqn`, 3 layers of 16": [*small, "learner.batch_size=1024"]}
         speeds = {name: moves_per_second(changes) for name, changes in cases.items()}
-        print_table(
-            ["network", "one thread, moves/s", "two threads", "speed-up"],
-            (
-                [name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x"]
-                for name, (one, two) in speeds.items()
-            ),
+        rows = (
+            [name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x"]
+            for name, (one, two) in speeds.items()
         )
+        header = ["learner", "one thread, moves/s", "two threads", "speed-up"]
+        self.record("speed", "speed", header, rows)
 
     def large(self):
         """The bare network on 8x8k5, against plain tree search, from openings of two moves."""
-        if run := self.run("short", "8x8k5", self.seeds[0], LARGE):
-            last = run.metrics()[-1]
-            print(f"8x8k5 after {last['step']:,} steps, {last['seconds']:.0f} s\n")
-            matches = inarow.evaluate(run.last, against="mcts:1000", games=100, opening_moves=2)
-            print_table(
-                ["seat", "win", "tie", "loss", "distinct games"],
-                (
-                    [m.seat, *(f"{r:.0%}" for r in (m.win, m.tie, m.loss)), m.distinct_games]
-                    for m in matches
-                ),
-            )
+        trained = run("8x8k5", self.seeds[0], "short", LARGE)
+        took = seconds(trained.metrics()[-1]["seconds"])
+        matches = inarow.evaluate(trained.last, against="mcts:1000", games=100, opening_moves=2)
+        rows = (
+            [took, m.seat, *(f"{r:.0%}" for r in (m.win, m.tie, m.loss)), m.distinct_games]
+            for m in matches
+        )
+        header = ["training, s", "seat", "win", "tie", "loss", "distinct games"]
+        self.record("large", "large", header, rows)
+
+
+def run(game, seed, recipe="auto", overrides=(), seconds=math.inf):
+    changes = [f"game={game_text(game)}", f"seed={seed}", *overrides]
+    return finished_run(f"{recipe}-{game}-seed{seed}", "auto", changes, seconds)
 
 
 def game_text(name):
@@ -147,20 +149,27 @@ def game_text(name):
 
 
 def proof_row(game, runs):
-    histories = [run.metrics() for run in runs.values()]
-    ends = [history[-1] for history in histories]
-    earlier = [sum(row["time/evaluation_seconds"] for row in rows[:-1]) for rows in histories]
-    return (
-        f"`{game}`",
-        ", ".join(map(str, runs)),
-        " / ".join(
-            f"{'' if end.get('audit/proven') else 'none in '}{seconds(end['seconds'])}"
-            for end in ends
-        ),
-        " / ".join(f"{end['games']:,}" for end in ends),
-        seconds(statistics.median(earlier)),
-        seconds(statistics.median(end["time/evaluation_seconds"] for end in ends)),
+    """A run audits only the seats that are not lost anyway."""
+    seats = [seat for seat in "xo" if f"audit/{seat}/proven" in runs[0].metrics()[-1]]
+    claim = "never loses" if len(seats) == 2 else f"always wins as {seats[0]}"
+    counts = by_seed(runs, "games"), by_seed(runs, "exploiter/positions", short)
+    return f"`{game}`", claim, total_seconds(runs), by_seed(runs, "seconds", seconds), *counts
+
+
+def total_seconds(runs):
+    """To the end of the evaluation that holds the proof."""
+    ends = (run.metrics()[-1] for run in runs)
+    return " / ".join(
+        seconds(end["time/total_seconds"]) if end.get("audit/proven") else "none" for end in ends
     )
+
+
+def by_seed(runs, metric, written="{:,}".format):
+    return " / ".join(written(run.metrics()[-1][metric]) for run in runs)
+
+
+def short(count):
+    return f"{count / 1e6:.1f}M" if count >= 1e6 else f"{count / 1e3:.0f}k"
 
 
 def seconds(amount):
@@ -184,19 +193,19 @@ def moves_per_second(overrides):
 
 
 def main():
-    parts = ["proofs", "warm_start", "planning", "speed", "no_lookahead", "mlp", "large"]
+    parts = ["proofs", "ablation", "warm_start", "planning", "large", "speed"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
-    parser.add_argument("--games", nargs="+", default=GAMES)
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--saved", action="store_true", help="train nothing")
+    parser.add_argument("--games", nargs="+")
+    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"{unknown.pop()} is not one of {', '.join(parts)}")
     torch.set_num_threads(1)
     warnings.simplefilter("ignore", Notice)
-    print_hardware("torch")
-    benchmark = Benchmark(arguments.games, arguments.seeds, arguments.saved)
+    with tempfile.TemporaryDirectory() as folder:  # compiles what evaluation needs
+        inarow.train("auto", ["game=3x4k3+gravity"], out=folder)
+    benchmark = Benchmark(arguments.games, arguments.seeds)
     for part in arguments.parts:
         getattr(benchmark, part)()
 

@@ -1,5 +1,6 @@
-"""What the benchmarks share: Markdown output, a line on the hardware, and pinning to one core."""
+"""What the benchmarks share: recording their figures, and pinning to one core."""
 
+import json
 import os
 import platform
 import re
@@ -7,25 +8,48 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from filelock import FileLock
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a Markdown table, each row as soon as it is ready."""
-    _print_row(header)
-    _print_row(["---"] * len(header))
+import inarow
+
+#: Every table that the docs show. `make tables` copies them there.
+FIGURES = Path(__file__).with_name("figures.json")
+
+
+def record(
+    name: str | None,
+    command: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *peers: str,
+) -> None:
+    """Print a table, each row as soon as it is ready, and keep it in `FIGURES` under `name`.
+
+    A table from other than the default arguments has no name. `peers` are packages in it.
+    """
+    print(markdown(header, []))
+    cells = []
     for row in rows:
-        _print_row(row)
-    print()
+        cells.append([*map(str, row)])
+        print(_line(cells[-1]), flush=True)
+    print(f"\n{_machine()}; inarow {inarow.__version__}\n")
+    if name is None:
+        return
+    table = {
+        "command": f"python -m benchmarks.{command}",
+        "machine": _machine(),
+        "version": inarow.__version__,
+        "peers": [f"{package} {version(package)}" for package in peers],
+        "header": header,
+        "rows": cells,
+    }
+    with FileLock(FIGURES.with_suffix(".lock")):
+        tables = json.loads(FIGURES.read_text(encoding="utf-8")) | {name: table}
+        FIGURES.write_text(json.dumps(dict(sorted(tables.items())), indent=1) + "\n", "utf-8")
 
 
-def print_hardware(*packages: str) -> None:
-    """Print the processor, and the versions of Python, Numba and `packages`."""
-    cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    versions = ", ".join(f"{package} {version(package)}" for package in ("numba", *packages))
-    print(
-        f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores; "
-        f"Python {platform.python_version()}, {versions}\n"
-    )
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(map(_line, [header, ["---"] * len(header), *rows]))
 
 
 def pin_to_one_core() -> None:
@@ -38,5 +62,15 @@ def pin_to_one_core() -> None:
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def _print_row(cells: Sequence[object]) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def _line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    found = cpuinfo.exists() and re.search(
+        r"cpu family\s*: (\d+).*?model name\s*: ([^\n]*)", cpuinfo.read_text(), re.DOTALL
+    )
+    processor = f"{found[2]} (family {found[1]})" if found else platform.machine()
+    libraries = ", ".join(f"{package} {version(package)}" for package in ("numba", "torch"))
+    return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}, {libraries}"

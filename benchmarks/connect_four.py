@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.common import pin_to_one_core, record
 from inarow.errors import require_extra
 from inarow.game import batch
 from inarow.game.arrays import Positions
-from inarow.game.likeness import Likeness
+from inarow.game.equivalence import Equivalence
 from inarow.game.notation import parse_game, parse_position
 from inarow.game.walk import Walk
 from inarow.solver.engine import FULL_TIMING, NO_TIMING, Engine
@@ -74,7 +74,6 @@ def _search(
 
 
 def speed(folder: Path) -> None:
-    print("Means with no book; bitbully finds exact scores.\n")
     header = (
         "set, lines",
         "value: nodes",
@@ -84,7 +83,13 @@ def speed(folder: Path) -> None:
         "ms",
         "bitbully, ms",
     )
-    print_table([*header, "speed-up: value", "exact score"], _speed_rows(folder))
+    record(
+        "connect4-speed",
+        "connect_four FOLDER speed",
+        [*header, "speed-up: value", "exact score"],
+        _speed_rows(folder),
+        "bitbully",
+    )
 
 
 def _speed_rows(folder: Path) -> Iterator[list[str]]:
@@ -100,9 +105,8 @@ def _speed_rows(folder: Path) -> Iterator[list[str]]:
 
 
 def answers(folder: Path) -> None:
-    print("Values with no book, then exact scores with the book.\n")
     header = "set", "lines", "wrong values", "nodes", "ms", "lines", "wrong scores", "nodes", "ms"
-    print_table(header, _answer_rows(folder))
+    record("connect4-answers", "connect_four FOLDER answers", header, _answer_rows(folder))
 
 
 def _answer_rows(folder: Path) -> Iterator[list[object]]:
@@ -120,14 +124,18 @@ def _answer_rows(folder: Path) -> Iterator[list[object]]:
 def empty(_folder: Path) -> None:
     [score], nodes, seconds = _search(batch.empty_positions(1), table_mb=1024)
     value = ("loss", "tie", "win")[np.sign(score) + 1]
-    print("The empty board, with no book and a table of 1,024 MB.\n")
     row = value, f"{nodes:,}", f"{EMPTY_BOARD_TARGET:,}", f"{seconds:.1f}"
-    print_table(["value for x", "nodes", "target", "seconds"], [row])
+    record(
+        "connect4-empty",
+        "connect_four FOLDER empty",
+        ["value for x", "nodes", "target", "seconds"],
+        [row],
+    )
 
 
 def book(_folder: Path) -> None:
     """What it would take to make a book, from a sample of its positions."""
-    walk = Walk(GAME, likeness=Likeness(GAME.symmetries))
+    walk = Walk(GAME, equivalence=Equivalence(GAME.symmetries))
     while walk.ply < BOOK_MARKS:
         walk.advance()
     positions = walk.open.positions
@@ -135,8 +143,12 @@ def book(_folder: Path) -> None:
     _, nodes, seconds = _search(sample, table_mb=1024)
     hours = seconds / BOOK_SAMPLE * len(positions) / 3600
     row = BOOK_MARKS, f"{len(positions):,}", f"{nodes // BOOK_SAMPLE:,}", f"{hours:.1f}"
-    print(f"A book of values, estimated from {BOOK_SAMPLE} of its positions.\n")
-    print_table(["marks", "positions", "nodes each", "hours for all"], [row])
+    record(
+        "connect4-book",
+        "connect_four FOLDER book",
+        ["marks", "positions", "nodes each", "hours for all"],
+        [row],
+    )
 
 
 if __name__ == "__main__":
@@ -146,6 +158,5 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     arguments = parser.parse_args()
     pin_to_one_core()
-    print_hardware("bitbully")
     for name in arguments.parts or parts:
         parts[name](arguments.folder)

@@ -11,20 +11,32 @@ from pathlib import Path
 import torch
 
 import inarow
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.common import pin_to_one_core, record
 from benchmarks.connect_four import GAME, SETS
 from inarow.errors import Notice
 from inarow.evaluation.audit.auditor import Auditor
 
 POSITIONS = Path(__file__).parents[1] / "tests/data/connect-four.jsonl"
 GAMES_AGAINST_PERFECT = 400
+SHIPPED = "pretrained:connect4"
+#: Not measured here: the errors that its Connect Four tutorial plots, in the order of `SETS`.
+ALPHAZERO_JL = dict(
+    zip(SETS, ["0.0%", "0.0%", "about 2.8%", "0.0%", "about 2%", "about 7.5%"], strict=True)
+)
+
+
+def keep(arguments, part, header, rows):
+    name = f"connect4-network-{part}" if arguments.player == SHIPPED else None
+    record(name, f"connect_four_network {part}" + " --pons FOLDER" * (part == "pons"), header, rows)
 
 
 def accuracy(arguments):
     auditor = Auditor(GAME, positions=POSITIONS)
     names = [*with_and_without_search(arguments.player), "minimax:hard"]
     reports = {name: auditor.accuracy(inarow.load_player(name, GAME)) for name in names}
-    print_table(
+    keep(
+        arguments,
+        "accuracy",
         ["player", "value-keeping moves", "95% interval", "opening / middle / end"],
         (
             [
@@ -47,16 +59,23 @@ def pons(arguments):
         reports = [auditor.accuracy(player) for player in players]
         assert not reports[0].unsolved
         errors = ((r.player.thrown_wins + r.player.thrown_ties) / r.solved for r in reports)
-        return name, reports[0].positions, *(f"{share:.1%}" for share in errors)
+        return name, reports[0].positions, *(f"{share:.1%}" for share in errors), ALPHAZERO_JL[name]
 
-    print_table(["set", "lines that allow an error", "no search", "`search:200`"], map(row, SETS))
+    header = (
+        "set",
+        "lines that allow an error",
+        "no search",
+        "200 simulations",
+        "AlphaZero.jl, 600 simulations",
+    )
+    keep(arguments, "pons", header, map(row, SETS))
 
 
 def perfect(arguments):
     as_x, _ = inarow.evaluate(arguments.player, against="perfect", games=GAMES_AGAINST_PERFECT)
     shares = (f"{share:.1%}" for share in (as_x.win, as_x.tie, as_x.loss))
     header = "as x against `perfect`: games", "distinct", "win", "tie", "loss"
-    print_table(header, [[GAMES_AGAINST_PERFECT, as_x.distinct_games, *shares]])
+    keep(arguments, "perfect", header, [[GAMES_AGAINST_PERFECT, as_x.distinct_games, *shares]])
 
 
 def with_and_without_search(player):
@@ -67,7 +86,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (accuracy, pons, perfect)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="+", choices=parts)
-    parser.add_argument("--player", default="pretrained:connect4")
+    parser.add_argument("--player", default=SHIPPED)
     parser.add_argument("--pons", type=Path, help="the folder of Pascal Pons's test sets")
     arguments = parser.parse_args()
     if "pons" in arguments.parts and not arguments.pons:
@@ -75,6 +94,5 @@ if __name__ == "__main__":
     pin_to_one_core()
     torch.set_num_threads(1)
     warnings.simplefilter("ignore", Notice)
-    print_hardware("torch")
     for name in arguments.parts:
         parts[name](arguments)

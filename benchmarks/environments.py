@@ -16,7 +16,7 @@ import gymnasium as gym
 import numpy as np
 
 import inarow
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.common import pin_to_one_core, record
 from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch
 from inarow.game.moves import random_legal_moves
@@ -231,10 +231,29 @@ def single_rows() -> Iterator[list[str]]:
 
 def main() -> None:
     pin_to_one_core()
-    print_hardware("pgx", "jax", "pettingzoo")
-    print_table(["one game of `3x3`", "moves a second", "against PettingZoo"], single_rows())
-    print_table(["game", "loop", "best batch", "moves a second", "against Pgx"], batch_rows())
-    print_table(["game", "`step` alone", "moves a second", "against Pgx"], step_rows())
+    record(
+        "envs-single",
+        "environments",
+        ["one game of `3x3`", "moves a second", "against PettingZoo"],
+        single_rows(),
+        "pettingzoo",
+    )
+    record(
+        "envs-batch",
+        "environments",
+        ["game", "loop", "best batch", "moves a second", "against Pgx"],
+        batch_rows(),
+        "pgx",
+        "jax",
+    )
+    record(
+        "envs-step",
+        "environments",
+        ["game", "`step` alone", "moves a second", "against Pgx"],
+        step_rows(),
+        "pgx",
+        "jax",
+    )
 
 
 if __name__ == "__main__":

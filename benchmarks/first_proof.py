@@ -3,7 +3,7 @@
 python -m benchmarks.first_proof [--seeds 10] [--game 3x3] [--no-peer]      (about 8 minutes)
 
 Everyone is audited after the first update past each multiple of AUDIT_EVERY moves. The clock is the
-process's CPU time, and stands still for audits and compilation.
+process's CPU time. It counts training and the audit that proves, but not the audits before.
 """
 
 import argparse
@@ -17,12 +17,12 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.common import pin_to_one_core, record
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.game.arrays import SEATS
 from inarow.game.loading import load_game
 from inarow.game.moves import best_moves
-from inarow.loading import load_player
+from inarow.loading.players import load_player
 from inarow.storage.config_loading import load_config
 from inarow.training.trainer import Trainer
 
@@ -35,11 +35,15 @@ PEER_ENVIRONMENTS, PEER_ROLLOUT, PEER_MAX_ROLLOUTS = 32, 64, 300
 class Trial:
     first_seconds: float = float("inf")
     first_step: float = float("inf")
+    audit_seconds: float = 0.0  #: of the audit that gave the first proof
     proven_at_end: bool = False
 
 
-def is_proven(auditor, player):
-    return all(auditor.audit_seat(player, seat).verdict == "proven" for seat in SEATS[::-1])
+def proof_seconds(auditor, player):
+    """None unless it is proven."""
+    started = time.process_time()
+    proven = all(auditor.audit_seat(player, seat).verdict == "proven" for seat in SEATS[::-1])
+    return time.process_time() - started if proven else None
 
 
 def run_preset(name, auditor, seed, steps=None):
@@ -51,9 +55,13 @@ def run_preset(name, auditor, seed, steps=None):
         trainer.train_round()
         seconds += time.process_time() - started
         due = trainer.step // AUDIT_EVERY > before // AUDIT_EVERY
-        if due and trial.first_step > trainer.step and is_proven(auditor, trainer.player):
-            trial.first_seconds, trial.first_step = seconds, trainer.step
-    trial.proven_at_end = is_proven(auditor, trainer.player)
+        if (
+            due
+            and trial.first_step > trainer.step
+            and (audit := proof_seconds(auditor, trainer.player))
+        ):
+            trial = Trial(seconds, trainer.step, audit)
+    trial.proven_at_end = proof_seconds(auditor, trainer.player) is not None
     return trial
 
 
@@ -99,17 +107,19 @@ def run_peer(auditor, seed, rollouts=PEER_MAX_ROLLOUTS):
         started = time.process_time()
         model.learn(PEER_ENVIRONMENTS * PEER_ROLLOUT, reset_num_timesteps=False)
         seconds += time.process_time() - started
-        if is_proven(auditor, PeerPlayer(model)):
-            return Trial(seconds, rollout * AUDIT_EVERY)
+        if audit := proof_seconds(auditor, PeerPlayer(model)):
+            return Trial(seconds, rollout * AUDIT_EVERY, audit)
     return Trial()
 
 
-def row(name, trials, at_end, peer_median):
+def row(name, labels, trials, at_end, peer_median):
     seconds = [trial.first_seconds for trial in trials]
     median = statistics.median(seconds)
     return (
         name,
+        *(", ".join(kind) or "none" for kind in labels),
         at_end,
+        f"{statistics.median(t.first_seconds + t.audit_seconds for t in trials):.3g}",
         f"{median:.3g}",
         f"{peer_median / median:.1f}x" if peer_median else "",
         f"{np.median([trial.first_step for trial in trials]):,.0f}",
@@ -123,12 +133,13 @@ def rows(auditor, seeds, presets, with_peer):
         run_peer(auditor, 0, rollouts=1)  # compiles
         trials = [run_peer(auditor, seed) for seed in seeds]
         peer_median = statistics.median(trial.first_seconds for trial in trials)
-        yield row("MaskablePPO", trials, "", peer_median)
+        yield row("MaskablePPO", [[], ["solver"]], trials, "", peer_median)
     for name in presets:
         run_preset(name, auditor, 0, steps=1)  # compiles
         trials = [run_preset(name, auditor, seed) for seed in seeds]
         at_end = f"{sum(trial.proven_at_end for trial in trials)} of {len(trials)}"
-        yield row(f"`{name}`", trials, at_end, peer_median)
+        trainer = Trainer(load_config(name))
+        yield row(f"`{name}`", [trainer.knowledge, trainer.help], trials, at_end, peer_median)
 
 
 def main():
@@ -141,11 +152,22 @@ def main():
     pin_to_one_core()
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # speeds up the peer
-    print_hardware("torch", "sb3-contrib")
     auditor = Auditor(load_game(arguments.game))
-    print_table(
-        ["learner", "proven at the end", "first proof, s", "speed", "steps", "seconds by seed"],
+    times = "to the proof, s", "of that training, s", "training's speed"
+    record(
+        "first-proof" if arguments == parser.parse_args([]) else None,
+        "first_proof",
+        [
+            "learner",
+            "knowledge",
+            "help",
+            "proven at the end",
+            *times,
+            "steps",
+            "training by seed, s",
+        ],
         rows(auditor, range(arguments.seeds), arguments.presets, not arguments.no_peer),
+        "sb3-contrib",
     )
 
 

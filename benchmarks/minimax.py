@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.common import print_hardware, print_table
+from benchmarks.common import record
 from inarow.game import batch
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
@@ -39,7 +39,12 @@ STEPS = {
 
 
 def games() -> None:
-    print_table(["game", "value for x", "nodes", "seconds"], map(_game_row, GAMES))
+    record(
+        "search-games",
+        "minimax games",
+        ["game", "value for x", "nodes", "seconds"],
+        map(_game_row, GAMES),
+    )
 
 
 def _game_row(name: str) -> tuple[str, ...]:
@@ -52,8 +57,12 @@ def _game_row(name: str) -> tuple[str, ...]:
 
 
 def techniques() -> None:
-    print(f"5x5 at depth {DEPTH}, after x takes the centre:\n")
-    print_table(["with", "score", "nodes", "seconds", "speed-up"], _technique_rows())
+    record(
+        "search-techniques",
+        "minimax techniques",
+        ["with", "score", "nodes", "seconds", "speed-up"],
+        _technique_rows(),
+    )
 
 
 def _technique_rows() -> Iterator[tuple[object, ...]]:
@@ -95,7 +104,12 @@ def threads() -> None:
         rows.append(
             (name, *(f"{taken:.2f}" for taken in seconds), f"{seconds[0] / seconds[1]:.2f}x")
         )
-    print_table(["solving", "one thread, seconds", "two threads", "speed-up"], rows)
+    record(
+        "search-threads",
+        "minimax threads",
+        ["solving", "one thread, seconds", "two threads", "speed-up"],
+        rows,
+    )
 
 
 def openspiel() -> None:
@@ -109,7 +123,9 @@ def openspiel() -> None:
                 theirs = f"unfinished after {OPENSPIEL_SECONDS} s"
         ours = solve(name, value_only=True, book=False, table_mb=1)
         rows.append((name, theirs, f"{ours.value} in {ours.seconds:.5f} s"))
-    print_table(["game", "OpenSpiel's alpha_beta_search (Python)", "inarow"], rows)
+    record(
+        "search-openspiel", "minimax openspiel", ["game", "OpenSpiel", "inarow"], rows, "open_spiel"
+    )
 
 
 def _openspiel_solves(size: str) -> str:
@@ -122,7 +138,6 @@ def _openspiel_solves(size: str) -> str:
 
 
 if __name__ == "__main__":
-    print_hardware("open_spiel")
     for part in games, techniques, threads, openspiel:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks.common import print_hardware, print_table
+from benchmarks.common import record
 from inarow import evaluate, load_player
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
@@ -45,15 +45,16 @@ def match(name: str, player: str, opponent: str) -> str:
 
 if __name__ == "__main__":
     boards = ("3x3", "4x4", "5x5", "6x6")
-    print_hardware()
-    print(f"Milliseconds for a move of `perfect`, over {TIMED_GAMES:,} games:\n")
-    print_table(
+    record(
+        "perfect-times",
+        "minimax_players",
         ["game", "moves", "mean", "median", "90%", "99%", "99.9%", "longest"],
         map(thinking_times, (*boards, "connect4")),
     )
-    print(f"Percent won / tied / lost, over {LADDER_GAMES} games in each seat:\n")
-    print_table(
-        ["player", "against", *boards],
+    record(
+        "minimax-ladder",
+        "minimax_players",
+        ["% won / tied / lost", "against", *boards],
         (
             (player, opponent, *(match(name, player, opponent) for name in boards))
             for opponent, player in pairwise(LADDER)

@@ -1,29 +1,50 @@
 """What the benchmarks that train for long share: resumable runs, and the look of their plots."""
 
 import math
+import signal
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from inarow import resume, train
+import inarow
 from inarow.storage.run import Run, is_run
 
-FOLDER = Path("runs/benchmarks")
+#: By version, so that no run of an earlier release is recorded as one of this.
+FOLDER = Path("runs/benchmarks", inarow.__version__)
+IMAGES = Path(__file__).parents[1] / "docs/images"
 
 
 def finished_run(name, preset, overrides=(), seconds=math.inf):
-    """Train, or go on with what an earlier call left, until an evaluation after so many seconds."""
+    """Train, or go on with what an earlier call left.
+
+    It is given up with the first round that ends after `seconds`, and at once after twice that.
+    """
+    path, started = FOLDER / name, time.perf_counter()
+    given_up = path / "given-up"
+
+    def give_up(*_):
+        given_up.touch()
+        raise TimeoutError
 
     def check_time(_step, _steps, last_evaluation):
-        if last_evaluation["seconds"] >= seconds:
-            raise TimeoutError
+        if time.perf_counter() - started > seconds and not last_evaluation.get("audit/proven"):
+            give_up()
 
-    path = FOLDER / name
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(2 * seconds if math.isfinite(seconds) else 0)
     with suppress(TimeoutError):
-        if is_run(path):
-            resume(path, progress=check_time)
-        else:
-            train(preset, overrides, out=path, progress=check_time)
+        if not is_run(path):
+            inarow.train(preset, overrides, out=path, progress=check_time)
+        elif not given_up.exists():
+            inarow.resume(path, progress=check_time)
+    signal.alarm(0)
     return Run(path)
+
+
+def labels(player):
+    """The cells for `knowledge` and `help`."""
+    told = inarow.info(player)
+    return [", ".join(told[kind]) or "none" for kind in ("knowledge", "help")]
 
 
 def style(axes, across, up):

@@ -8,7 +8,7 @@ import tempfile
 import time
 
 import inarow
-from benchmarks.common import print_hardware, print_table
+from benchmarks.common import record
 
 CONFIG, SEEDS, STEPS = "3x3", 4, 1_500_000
 
@@ -27,11 +27,11 @@ def timed_sweep(workers: int, seeds: int, steps: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    print_hardware("torch")
     timed_sweep(1, seeds=1, steps=10_000)  # fills the compile cache
     timings = {workers: timed_sweep(workers, SEEDS, STEPS) for workers in (1, 2)}
-    print(f"`{CONFIG}`, {SEEDS} seeds of {STEPS:,} steps\n")
-    print_table(
+    record(
+        "sweeps",
+        "sweeps",
         ["workers", "seconds", "processor seconds", "speed-up"],
         (
             [workers, f"{seconds:.1f}", f"{used:.1f}", f"{timings[1][0] / seconds:.2f}x"]

@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 import torch
 
 import inarow
-from benchmarks.common import pin_to_one_core, print_hardware, print_table
+from benchmarks.common import pin_to_one_core, record
 from inarow.storage.config_loading import load_config
 from inarow.training.trainer import Trainer
 
@@ -72,12 +72,15 @@ def memory_row(preset, steps):
 def main():
     pin_to_one_core()
     torch.set_num_threads(1)
-    print_hardware("torch")
-    print_table(
+    record(
+        "training-memory",
+        "training_speed",
         ["preset", "steps", "peak MB", "peak MB at ten times the steps"],
         (memory_row(*case) for case in [("3x3", 100_000), ("3x3-qlearning", 500_000)]),
     )
-    print_table(
+    record(
+        "training-speed",
+        "training_speed",
         ["preset", "self-play, moves/s", "of its time in torch", "against perfect, moves/s"],
         map(speed_row, BOARDS),
     )

@@ -6,7 +6,7 @@ parallel_games: 1024
 
 learner:
   name: dqn
-  device: cpu           # so that the seed remakes pretrained:4x4
+  device: cpu
   hidden: [128, 128]
   optimiser: muon
   batch_size: 1024

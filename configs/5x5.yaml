@@ -1,4 +1,5 @@
-# Remakes pretrained:5x5. Its only knowledge is symmetry. docs/training.md explains every key.
+# The settings with which release 0.1.0 trained pretrained:5x5. A run today gives other weights,
+# which need their own audit. docs/training.md explains every key.
 game: 5x5
 seed: 0
 steps: 40_000_000

@@ -1,4 +1,5 @@
-# Remakes pretrained:6x6. Its only knowledge is symmetry. docs/training.md explains every key.
+# The settings with which release 0.1.0 trained pretrained:6x6. A run today gives other weights,
+# which need their own audit. docs/training.md explains every key.
 game: 6x6
 seed: 0
 steps: 30_000_000

@@ -5,7 +5,7 @@ steps: 2_000_000        # the budget; a proof ends the run sooner
 parallel_games: 128
 
 learner:
-  name: dqn
+  name: planner
   network: patterns
   hidden: [32, 32, 32, 32]
   column_hidden: [64, 64]

@@ -1,11 +1,12 @@
-# Connect Four, blind and with no solver. Its last checkpoint is `pretrained:connect4`.
+# The settings with which release 0.2.0 trained pretrained:connect4. The planner's search and losses
+# differ today, so a run gives other weights.
 game: connect4
 seed: 0
 steps: 11_000_000
 parallel_games: 512
 
 learner:
-  name: dqn
+  name: planner
   network: patterns
   hidden: [32, 32]
   column_hidden: [96, 96, 96, 96]

@@ -3,27 +3,23 @@
 import math
 import multiprocessing
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from numbers import Real
-from os import PathLike
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import Player, as_player
+from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.game.batch import as_actions
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike
-from inarow.loading import game_for, load_player
+from inarow.loading.players import build_player
+from inarow.loading.source import PlayerLike, Source, resolve
 
-#: Player text, a player, or a function of observations and masks.
-GivenOpponent: TypeAlias = str | Path | Player | Callable[[Observations, Masks], Any]
 #: One opponent, or several with a weight for each.
-Opponents: TypeAlias = GivenOpponent | Mapping[Any, float] | list[tuple[GivenOpponent, float]]
+Opponents: TypeAlias = PlayerLike | Mapping[Any, float] | list[tuple[Any, float]]
 #: None is `random`, whose moves the environments make in their own compiled code.
 Opponent: TypeAlias = Player | None
 
@@ -38,7 +34,7 @@ class OpponentMix:
     """
 
     def __init__(self, opponents: Opponents, game: Game, learner: str | None = None) -> None:
-        given, weights = zip(*_weighted(opponents), strict=True)
+        given, weights = zip(*resolved(opponents), strict=True)
         _prevent_hang_after_fork()
         self.opponents = [_load(opponent, game, learner) for opponent in given]
         self._thresholds = np.cumsum(weights)[:-1] / np.cumsum(weights)[-1]
@@ -78,12 +74,8 @@ def ask(
     return as_actions(opponent.act(observations, masks, rng), len(masks))
 
 
-def game_against(opponents: Opponents, game: GameLike | None) -> Game:
-    """`game` if it is given, else that of the first checkpoint among `opponents`, else 3x3."""
-    named = [
-        opponent for opponent, _ in _weighted(opponents) if isinstance(opponent, str | PathLike)
-    ]
-    return game_for(named, game)
+def resolved(opponents: Opponents) -> list[tuple[Source, float]]:
+    return [(resolve(opponent), weight) for opponent, weight in _weighted(opponents)]
 
 
 def _weighted(opponents: Opponents) -> list[tuple[Any, float]]:
@@ -104,10 +96,9 @@ def _weighted(opponents: Opponents) -> list[tuple[Any, float]]:
     return pairs
 
 
-def _load(opponent: GivenOpponent, game: Game, learner: str | None) -> Opponent:
-    if not isinstance(opponent, str | PathLike):
-        return as_player(opponent)
-    return None if opponent == "random" else load_player(opponent, game, learner=learner)
+def _load(source: Source, game: Game, learner: str | None) -> Opponent:
+    is_random = source.name == source.kind == "random"
+    return None if is_random else build_player(source, game, learner=learner)
 
 
 def _prevent_hang_after_fork() -> None:

@@ -1,4 +1,4 @@
-"""A network of your own, for `dqn`, `ppo` or `alphazero`. In this folder:
+"""A network of your own, for any neural learner. In this folder:
 
 inarow train own_network.yaml --out runs/own-network
 inarow audit runs/own-network --learner py:own_network:Net

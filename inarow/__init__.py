@@ -9,7 +9,7 @@ from pathlib import Path
 import gymnasium
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # A checkout without symbolic links has small text files where the links should be.
 if not (Path(__file__).parent / "envs").is_dir():

@@ -17,6 +17,10 @@ class Notice(UserWarning):
     """Something that the user should know, though the work goes on."""
 
 
+def notify(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else all of them.
 
@@ -26,6 +30,11 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     names = list(known)
     nearest = difflib.get_close_matches(typed.lower(), names, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def check_range(what: str, number: float, least: float, most: float) -> None:
+    if not least <= number <= most:
+        raise InputError(f"{what} must be from {least:,} to {most:,}, not {number}.")
 
 
 def require_extra(extra: str, *modules: str) -> None:

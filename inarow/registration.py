@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from inarow.agents.players.protocol import ActionKind
 from inarow.envs.contract import IllegalMoves, Version
-from inarow.envs.opponents import Opponents, game_against
+from inarow.envs.opponents import Opponents, resolved
 from inarow.envs.rendering import RenderMode
 from inarow.envs.single import BoardEnv
 from inarow.envs.vector import BoardVectorEnv
 from inarow.errors import require_extra
 from inarow.game.loading import GameLike, load_game
+from inarow.loading.source import game_for
 
 if TYPE_CHECKING:
     from inarow.envs.aec import BoardAECEnv
@@ -22,7 +23,8 @@ def make_env(
     **settings: Any,
 ) -> BoardEnv:
     """Behind `gym.make`. The `settings` are those of `BoardEnv`."""
-    return BoardEnv(game_against(opponent, game), opponent, version=version, **settings)
+    mix = resolved(opponent)
+    return BoardEnv(game_for((source for source, _ in mix), game), mix, version=version, **settings)
 
 
 def make_vector_env(
@@ -33,8 +35,9 @@ def make_vector_env(
     **settings: Any,
 ) -> BoardVectorEnv:
     """Behind `gym.make_vec`. The `settings` are those of `BoardVectorEnv`."""
-    chosen = game_against(opponent, game)
-    return BoardVectorEnv(num_envs, chosen, opponent, version=version, **settings)
+    mix = resolved(opponent)
+    chosen = game_for((source for source, _ in mix), game)
+    return BoardVectorEnv(num_envs, chosen, mix, version=version, **settings)
 
 
 # Gymnasium reads the render modes here, to offer "ansi_list" and "rgb_array_list" as well.

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import inarow
+from docs.make_tables import filled
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -14,6 +15,12 @@ def test_the_api_page_is_current_and_has_every_export():
     page = runpy.run_path(ROOT / "docs" / "make_api.py")["page"]()
     assert page == (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), "run: make api"
     assert all(f"## inarow.{name}\n" in page for name in inarow.__all__)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_table_of_figures_is_what_its_benchmark_recorded(page):
+    text = page.read_text(encoding="utf-8")
+    assert filled(text) == text, "run: make tables"
 
 
 def anchors(page):

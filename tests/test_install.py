@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from inarow.loading import pretrained_names
+from inarow.loading.source import pretrained_names
 
 ROOT = Path(__file__).parents[1]
 LINKED = ("envs", "agents", "configs")

@@ -2,15 +2,15 @@ import pytest
 
 import inarow
 from benchmarks.connect_four_network import POSITIONS
-from benchmarks.large_boards import wins_after_edge_openings
+from benchmarks.pretrained import wins_after_edge_openings
 from inarow.evaluation.audit.auditor import Auditor
-from inarow.loading import checkpoint_of, pretrained_names
+from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.config_loading import load_config, readings_of
 from tests.learners.games import true_rules
 
 BOARDS = ["3x3", "4x4", "5x5", "6x6", "connect4"]
 HELP = {"3x3": ["minimax"], "4x4": [], "5x5": ["solver"], "6x6": ["solver"], "connect4": []}
-KNOWLEDGE = {"5x5": ("symmetry",), "6x6": ("symmetry",), "connect4": ("rule-family",)}
+KNOWLEDGE = {"5x5": ("symmetry",), "6x6": ("symmetry",), "connect4": ("rule-family", "planning")}
 
 
 def test_there_is_a_network_for_each_board():
@@ -22,7 +22,9 @@ def test_a_network_is_small_blind_and_made_by_its_preset(board):
     checkpoint = checkpoint_of(f"pretrained:{board}")
     assert checkpoint.path.stat().st_size <= 2_000_000
     assert checkpoint.knowledge == KNOWLEDGE.get(board, ())
-    assert set(checkpoint.help) == {"exploiter", *HELP[board]}
+    assert set(checkpoint.help) == {"exploiter", *HELP[board]} | (
+        {"game-value"} if board != "connect4" else set()
+    )
     assert load_config(board).plain() in readings_of(checkpoint.config)
 
 

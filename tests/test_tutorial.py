@@ -20,4 +20,4 @@ def test_the_tutorial_leads_to_a_figure_and_a_verdict(inarow):
     assert "refuted" in verdicts(inarow(weak))
     assert inarow(swept)["x"]["value"] == "tie"
     labels = inarow(info)
-    assert (labels["knowledge"], labels["help"]) == ([], ["exploiter", "minimax"])
+    assert (labels["knowledge"], labels["help"]) == ([], ["exploiter", "game-value", "minimax"])

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.episodes import Episodes
 from inarow.agents.learners.exploration import softmax, softmax_moves
-from inarow.agents.learners.neural import NeuralLearner, Values, masked_log_softmax
-from inarow.agents.learners.neural_settings import NeuralSettings
+from inarow.agents.learners.neural.learner import NeuralLearner, Values, masked_log_softmax
+from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.agents.players.tree_search import MAX_SIMULATIONS, search
 from inarow.game.arrays import Actions, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
@@ -33,10 +33,6 @@ class AlphaZeroSettings(NeuralSettings):
     epochs: int = Field(2, ge=1, le=100)
     value_weight: float = Field(1.0, ge=0)
 
-    @property
-    def puct_constant(self) -> float:
-        return self.exploration
-
 
 class AlphaZero(NeuralLearner[AlphaZeroSettings]):
     """Its `scores` are the bare network's. `SearchPlayer` plays it with search."""
@@ -47,7 +43,7 @@ class AlphaZero(NeuralLearner[AlphaZeroSettings]):
 
     def __init__(self, game: Game, settings: AlphaZeroSettings, seed: int) -> None:
         super().__init__(game.shape, settings, seed)
-        self.game = game
+        self.game, self.puct_constant = game, settings.exploration
         self._views = np.arange(game.cells)[None]  # no mirror images, unless the config allows them
         self._searches: list[tuple[Positions, Scores]] = []  # of the round being played
 
@@ -76,7 +72,7 @@ class AlphaZero(NeuralLearner[AlphaZeroSettings]):
         self._searches.append((roots, visits))
         return softmax_moves(np.log(visits + 1e-9), masks, settings.temperature, rng)
 
-    def fit(
+    def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         planes, masks = (

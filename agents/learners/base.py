@@ -1,29 +1,29 @@
 """The interface between a learner and the training loop."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.episodes import Counterexamples, Episodes
-from inarow.agents.learners.found_rules import FoundRules
-from inarow.agents.players.protocol import ScoreKind, ScoringPlayer
+from inarow.agents.episodes import Counterexamples, Episodes
+from inarow.agents.named_arrays import Arrays
+from inarow.agents.players.protocol import Model, ScoreKind, ScoringPlayer
+from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
-from inarow.settings import Settings
-
-Arrays: TypeAlias = dict[str, NDArray[Any]]
-#: What guides a tree search: move probabilities (n, cells), and values for the side to move (n,).
-Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
+from inarow.game.equivalence import Equivalence
+from inarow.inputs.settings import Settings
 
 
 class LearnerSettings(Settings):
     """The `learner` section of a config. Each learner adds its own keys, with defaults."""
 
     name: str
+
+    @property
+    def finds_rules(self) -> bool:
+        return False
 
 
 OwnSettings = TypeVar("OwnSettings", bound=LearnerSettings)
@@ -41,7 +41,7 @@ class Learner(ABC, Generic[OwnSettings]):
     #: What the learner gets beyond grids, masks, moves and results. It appears in every report.
     knowledge: tuple[str, ...] = ()
     #: Whether `scores` are expected results, from -1 to 1, or unnormalised log probabilities.
-    score_kind: ClassVar[ScoreKind] = "value"
+    score_kind: ScoreKind = "value"
     #: The rules that it has worked out from its games, if it is a learner that does so.
     found_rules: FoundRules | None = None
 
@@ -72,11 +72,6 @@ class Learner(ABC, Generic[OwnSettings]):
     @abstractmethod
     def load_weights(self, weights: Arrays) -> None:
         """The inverse of `weights`."""
-
-    # Not in the API, and so with no docstring: stop playing as in `found.games`, and change little
-    # else. On True, the exploiter searches again at once; otherwise training goes on.
-    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
-        return False
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         """Called first if the config allows `symmetry`, with where each one takes each cell.
@@ -114,6 +109,16 @@ class Learner(ABC, Generic[OwnSettings]):
     def load_training_state(self, state: Arrays) -> None:
         """The inverse of `training_state`; called after `load_weights`."""
 
+    # The rest is not in the API, and so has no docstrings.
+
+    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
+        return False  # True if it has stopped playing as in `found.games`, and changed little else
+
+    @property
+    def equivalence(self) -> Equivalence | None:
+        symmetries = self.symmetries_by_construction
+        return None if symmetries is None else Equivalence(symmetries)
+
 
 class GreedyPlayer(ScoringPlayer):
     """Plays a learner's scores."""
@@ -122,28 +127,8 @@ class GreedyPlayer(ScoringPlayer):
         self.learner, self.score_kind = learner, learner.score_kind
 
     @property
-    def symmetries(self) -> NDArray[np.int64] | None:
-        return self.learner.symmetries_by_construction
+    def equivalence(self) -> Equivalence | None:
+        return self.learner.equivalence
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.learner.scores(observations, masks)
-
-
-def nested(prefix: str, arrays: Arrays) -> Arrays:
-    """`arrays` with each name put under `prefix/`, so that several sets can share a file."""
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
-
-
-def unnested(prefix: str, arrays: Arrays) -> Arrays:
-    """The inverse of `nested`: only the arrays under `prefix/`."""
-    start = f"{prefix}/"
-    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}
-
-
-def numbered(prefix: str, arrays: Arrays) -> list[Arrays]:
-    """The sets of arrays under `prefix/0/`, `prefix/1/` and so on, in one pass."""
-    sets: defaultdict[int, Arrays] = defaultdict(dict)
-    for name, array in unnested(prefix, arrays).items():
-        number, _, rest = name.partition("/")
-        sets[int(number)][rest] = array
-    return [sets[number] for number in sorted(sets)]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.arrays import Actions, Masks, Scores
-from inarow.game.moves import best_moves, random_legal_moves
+from inarow.game.moves import best_moves
 from inarow.kernels.jit import no_alloc_kernel
 
 
@@ -39,10 +39,3 @@ def softmax_moves(
     uniform = np.maximum(rng.random(scores.shape, np.float32), 1e-30)
     gumbel = -np.log(-np.log(uniform))
     return best_moves((scores + temperature * gumbel).astype(np.float32), masks)
-
-
-def sometimes_random(
-    actions: Actions, masks: Masks, epsilon: float, rng: np.random.Generator
-) -> Actions:
-    """`actions`, each replaced by a random legal move with probability `epsilon`."""
-    return np.where(rng.random(len(actions)) < epsilon, random_legal_moves(masks, rng), actions)

@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from pydantic import Field
 
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.episodes import Episodes
 from inarow.agents.learners.exploration import between, softmax, softmax_moves
-from inarow.agents.learners.neural import NeuralLearner, Values, masked_log_softmax
-from inarow.agents.learners.neural_settings import NeuralSettings
+from inarow.agents.learners.neural.learner import NeuralLearner, Values, masked_log_softmax
+from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.game.arrays import Actions, Masks, Observations, Results, Scores
 from inarow.kernels.jit import kernel
 
@@ -48,7 +48,7 @@ class Ppo(NeuralLearner[PpoSettings]):
     ) -> tuple[Scores, Values]:
         return softmax(cell_scores, masks), grid_scores.clip(-1, 1)
 
-    def fit(
+    def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         settings = self.settings

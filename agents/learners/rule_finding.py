@@ -1,235 +1,84 @@
-"""Works out a game's rules from finished games, assuming only that sets of cells decide it.
+"""Gives a neural learner the rules that explain the games which it is shown."""
 
-The marks of a side whose move ended a game with a winner are a *deciding* set. Marks that ended no
-game are *harmless*. A pattern is a smallest common part of deciding sets that lies in no harmless
-set. This is learning a monotone DNF from examples, by least general generalisation (Plotkin, 1970).
-
-A pattern is also tried at every other place on the grid, and kept there if it explains a game and
-nothing refutes it. A shape that is found twice and refuted nowhere is assumed to count everywhere.
-That only saves games: patterns that are nowhere repeated are found as well.
-"""
-
-import warnings
-from collections import Counter
-from collections.abc import Iterable
-from typing import TypeAlias
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.base import Arrays
-from inarow.agents.learners.episodes import Episodes
-from inarow.agents.learners.found_rules import MAX_PATTERNS, FoundRules
-from inarow.errors import Notice
-from inarow.game.arrays import Bitboards
-from inarow.game.encoding import positions_of
-from inarow.kernels.bits import bitboard_of, cells_of, count_cells
-from inarow.kernels.jit import kernel, no_alloc_kernel
-
-#: Of each kind. Past this, only sets that the patterns got wrong are kept, in place of the oldest.
-_MAX_SETS = 20_000
-#: Bounds the work of one round. What is left unexplained waits for the next.
-_MAX_NEW_PATTERNS = 1000
-
-#: The row and column of each cell of a pattern that is moved to the top left corner.
-_Shape: TypeAlias = tuple[tuple[int, ...], ...]
+from inarow.agents.episodes import Counterexamples, Episodes
+from inarow.agents.learners.base import Learner
+from inarow.agents.learners.neural.learner import NeuralLearner
+from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.players.protocol import Model
+from inarow.agents.rule_finding.finder import RuleFinder
+from inarow.agents.rule_finding.found_rules import FoundRules, holds_rules
+from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.equivalence import Equivalence
 
 
-class RuleFinder:
-    """Keeps the evidence, and the patterns that explain it."""
+class RuleFindingLearner(Learner[Any]):
+    """Revises the rules before `inner` learns from each round, and keeps them with its weights."""
 
-    def __init__(self, shape: tuple[int, int]) -> None:
-        self._shape = shape
-        self._patterns = np.empty(0, np.int64)
-        self._harmless = np.empty(0, np.int64)
-        self._deciding = np.empty((0, 2), np.int64)  # the marks, and the last of them alone
-        self._results = np.zeros(2, np.int64)  # games that their last move won, and lost
-        self._gravity = False
+    found_rules: FoundRules
+
+    def __init__(self, inner: NeuralLearner[Any]) -> None:
+        self.inner, self.shape, self.settings = inner, inner.shape, inner.settings
+        self.knowledge, self.score_kind = ("rule-family", *inner.knowledge), inner.score_kind
+        self._finder = RuleFinder(self.shape)
+        self._use(FoundRules())
+
+    def learn(
+        self, episodes: Episodes, progress: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        self._finder.study(episodes)
+        if self._finder.rules != self.found_rules:
+            self._use(self._finder.rules)
+        return self.inner.learn(episodes, progress, rng)
+
+    def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
+        """The earlier rules are only a first guess, as they may not hold in this game."""
+        self.inner.warm_start(weights, shape)
+        if holds_rules(weights):
+            earlier = FoundRules.among(weights)
+            self._finder.guess(earlier.bitboards, columns=shape[1])
+            self._use(replace(earlier, patterns=self._finder.rules.patterns))
+
+    def weights(self) -> Arrays:
+        return self.inner.weights() | self.found_rules.arrays()
+
+    def load_weights(self, weights: Arrays) -> None:
+        self.inner.load_weights(weights)
+        self._use(FoundRules.among(weights))
+
+    def training_state(self) -> Arrays:
+        return self.inner.training_state() | nested("finder", self._finder.state())
+
+    def load_training_state(self, state: Arrays) -> None:
+        self.inner.load_training_state(state)
+        self._finder.load_state(unnested("finder", state))
+
+    def _use(self, rules: FoundRules) -> None:
+        self.found_rules = rules
+        self.inner.use_rules(rules)
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        return self.inner.scores(observations, masks)
+
+    def explore(
+        self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
+    ) -> Actions:
+        return self.inner.explore(observations, masks, progress, rng)
+
+    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
+        return self.inner.mend(found, rng)
+
+    def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
+        self.inner.use_symmetries(symmetries)
+
+    def search_model(self) -> tuple[Model, float]:
+        return self.inner.search_model()
 
     @property
-    def rules(self) -> FoundRules:
-        patterns = tuple(sorted(map(cells_of, self._patterns.tolist())))
-        return FoundRules(patterns, bool(self._results[1] > self._results[0]), self._gravity)
-
-    def guess(self, patterns: Bitboards, columns: int) -> None:
-        """Begin with the shapes of another game's `patterns`. They stand until refuted."""
-        self._patterns = self._everywhere(_shapes(patterns, columns))[:MAX_PATTERNS]
-
-    def study(self, episodes: Episodes) -> None:
-        """Revise the rules, so that they agree with these games too."""
-        self._study_masks(episodes)
-        last, decided = episodes.ends - 1, episodes.results != 0
-        before, other = positions_of(episodes.observations[last]).T
-        move = 1 << episodes.actions[last]
-        harmless = np.concatenate([other, np.where(decided, before, before | move)])
-        deciding = np.column_stack([before | move, move])[decided]
-        self._results += (episodes.results > 0).sum(), (episodes.results < 0).sum()
-
-        refuting = _contain_any(harmless, self._patterns)
-        unexplained = ~_contain_any(deciding[:, 0].copy(), self._patterns)
-        self._harmless = _with_evidence(self._harmless, harmless, refuting)
-        self._deciding = _with_evidence(self._deciding, deciding, unexplained)
-        if refuting.any() or unexplained.any():
-            self._revise(harmless[refuting])
-        if self._results.all():
-            _notice("completing a pattern won some games and lost others")
-
-    def state(self) -> Arrays:
-        names = "patterns", "harmless", "deciding", "results", "gravity"
-        return {name: np.array(getattr(self, f"_{name}")) for name in names}
-
-    def load_state(self, state: Arrays) -> None:
-        self._patterns, self._results = state["patterns"], state["results"].copy()
-        self._harmless, self._deciding = state["harmless"], state["deciding"]
-        self._gravity = bool(state["gravity"])
-
-    def _revise(self, refuting: Bitboards) -> None:
-        columns = self._shape[1]
-        standing = self._patterns[~_lie_in_any(self._patterns, refuting)]
-        patterns, explicable = _explain(self._deciding, self._harmless, standing)
-        if not explicable.all():
-            self._deciding = self._deciding[explicable]
-            _notice("the same marks ended one game and did not end another")
-        patterns, support = _needed(patterns, self._deciding[:, 0])
-        guesses = self._everywhere(_shapes(patterns[support > 1], columns))
-        guesses = guesses[~_lie_in_any(guesses, self._harmless)]
-        patterns, _ = _needed(np.union1d(patterns, guesses), self._deciding[:, 0])
-        assumed, marks = self._assumed(patterns), self._deciding[:, 0].copy()
-        # A pattern that came by chance is seldom refuted, so it goes once others explain its games.
-        others, _ = _needed(patterns, marks[~_contain_any(marks, assumed)])
-        patterns = patterns[np.isin(patterns, np.union1d(assumed, others))]
-        self._patterns = np.concatenate([patterns, np.setdiff1d(assumed, patterns)])[:MAX_PATTERNS]
-
-    def _assumed(self, patterns: Bitboards) -> Bitboards:
-        """Every place of each shape that is among `patterns` twice, and is refuted nowhere."""
-        shapes = _shapes(patterns, self._shape[1])
-        return self._everywhere(
-            shape
-            for shape, times in shapes.items()
-            if times > 1 and not _lie_in_any(self._everywhere([shape]), self._harmless).any()
-        )
-
-    def _everywhere(self, shapes: Iterable[_Shape]) -> Bitboards:
-        """`shapes`, at every place where they fit."""
-        rows, columns = self._shape
-        placed = [
-            bitboard_of((top + down) * columns + left + across for down, across in shape)
-            for shape in shapes
-            for top in range(rows - max(down for down, _ in shape))
-            for left in range(columns - max(across for _, across in shape))
-        ]
-        return np.array(placed, np.int64)
-
-    def _study_masks(self, episodes: Episodes) -> None:
-        free = episodes.observations.sum(axis=3) == 0
-        masks = episodes.masks.reshape(free.shape) != 0
-        if np.array_equal(masks, free):
-            return
-        supported = free.copy()
-        supported[:, :-1] &= ~free[:, 1:]
-        if np.array_equal(masks, supported):
-            self._gravity = True
-        else:
-            _notice("the legal moves are neither the free cells nor the lowest in each column")
-
-
-def _shapes(patterns: Bitboards, columns: int) -> Counter[_Shape]:
-    shapes = Counter[_Shape]()
-    for pattern in patterns:
-        cells = np.column_stack(np.divmod(cells_of(pattern), columns))
-        shapes[tuple(map(tuple, (cells - cells.min(axis=0)).tolist()))] += 1
-    return shapes
-
-
-def _notice(symptom: str) -> None:
-    warnings.warn(
-        f"No set of patterns explains these games: {symptom}. Training goes on with the rules "
-        "that fit best, but learner.network=mlp with learner.lookahead=0 assumes none.",
-        Notice,
-        stacklevel=1,
-    )
-
-
-def _with_evidence(kept: Bitboards, new: Bitboards, surprising: NDArray[np.bool_]) -> Bitboards:
-    room = max(0, _MAX_SETS - len(kept))
-    return np.concatenate([kept, new[~surprising][:room], new[surprising]])[-_MAX_SETS:]
-
-
-@no_alloc_kernel
-def _contains_one(marks: int, patterns: Bitboards) -> bool:
-    for pattern in patterns:  # noqa: SIM110 (Numba compiles no generators)
-        if pattern & ~marks == 0:
-            return True
-    return False
-
-
-@no_alloc_kernel
-def _lies_in_one(part: int, sets: Bitboards) -> bool:
-    for marks in sets:  # noqa: SIM110
-        if part & ~marks == 0:
-            return True
-    return False
-
-
-@kernel
-def _contain_any(sets: Bitboards, patterns: Bitboards) -> NDArray[np.bool_]:
-    return np.array([_contains_one(marks, patterns) for marks in sets], np.bool_)
-
-
-@kernel
-def _lie_in_any(parts: Bitboards, sets: Bitboards) -> NDArray[np.bool_]:
-    return np.array([_lies_in_one(part, sets) for part in parts], np.bool_)
-
-
-@kernel
-def _explain(
-    deciding: Bitboards, harmless: Bitboards, standing: Bitboards
-) -> tuple[Bitboards, NDArray[np.bool_]]:
-    """`standing` and a new pattern for each deciding set that has none; and which can have one."""
-    patterns, count = np.empty(len(standing) + _MAX_NEW_PATTERNS, np.int64), len(standing)
-    patterns[:count] = standing
-    explicable = np.ones(len(deciding), np.bool_)
-    for index in range(len(deciding)):
-        marks, move = deciding[index, 0], deciding[index, 1]
-        if count == len(patterns) or _contains_one(marks, patterns[:count]):
-            continue
-        if _lies_in_one(marks, harmless):
-            explicable[index] = False
-        else:
-            patterns[count] = _smallest_common_part(marks, move, deciding, harmless)
-            count += 1
-    return patterns[:count], explicable
-
-
-@no_alloc_kernel
-def _smallest_common_part(marks: int, move: int, deciding: Bitboards, harmless: Bitboards) -> int:
-    """Cut `marks` down to what it shares with other deciding sets, short of becoming harmless."""
-    while True:
-        smallest = marks
-        for other in range(len(deciding)):
-            common, moves = marks & deciding[other, 0], move | deciding[other, 1]
-            # A game ends by its last move, so a part without it is harmless, and needs no search.
-            if moves & ~common == 0 and count_cells(common) < count_cells(smallest):
-                smallest = smallest if _lies_in_one(common, harmless) else common
-        if smallest == marks:
-            return marks
-        marks = smallest
-
-
-def _needed(patterns: Bitboards, deciding: Bitboards) -> tuple[Bitboards, NDArray[np.int64]]:
-    """Without the patterns whose games others explain too; and how many games each explains.
-
-    Those that explain most come first. Of two that explain the same games, the smaller stays.
-    """
-    unmarked = ~deciding
-    games = [np.flatnonzero(pattern & unmarked == 0) for pattern in patterns]
-    support = np.array([*map(len, games)], np.int64)
-    sizes = np.bitwise_count(patterns.view(np.uint64)).astype(np.int64)
-    explanations = np.bincount(np.concatenate([support[:0], *games]), minlength=len(deciding))
-    needed = []
-    for index in np.lexsort((-sizes, support)):
-        if (explanations[games[index]] == 1).any():
-            needed.append(index)
-        else:
-            explanations[games[index]] -= 1
-    return patterns[needed[::-1]], support[needed[::-1]]
+    def equivalence(self) -> Equivalence | None:
+        return self.inner.equivalence

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from inarow.agents.learners.base import Arrays, Learner, LearnerSettings
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.episodes import Episodes
+from inarow.agents.learners.base import Learner, LearnerSettings
 from inarow.agents.learners.exploration import best_value, between
+from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.encoding import positions_of

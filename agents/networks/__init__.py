@@ -1,1 +1,1 @@
-"""The networks of the neural learners, and their optimiser. They know no game."""
+"""The networks of the neural learners. They know no game."""

@@ -5,11 +5,13 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from inarow.agents.networks.layers import PLANES, Block, Head
+from inarow.agents.networks.layers import PLANES, Block, Head, Network
 
 
-class ConvNet(nn.Module):
+class ConvNet(Network):
     """3x3 convolutions. The grid's score comes from each channel's strongest cell."""
+
+    inference_batch = 128
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()

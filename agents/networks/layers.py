@@ -1,19 +1,33 @@
-"""What networks are made of. Each maps planes to a score for each cell and one for the grid.
-
-The planes, (n, rows, columns, 3), are the mover's marks, the other side's and the legal-move mask.
-"""
+"""What a network is, and what the built-in ones are made of."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.arrays import Masks, Observations
+from inarow.game.equivalence import Equivalence
 
 PLANES = 3
 
 
+class Network(nn.Module):
+    """Maps planes to a score for each cell, and one for the grid."""
+
+    #: Positions scored at once: few enough for the activations to stay in cache.
+    inference_batch = 256
+
+    def use_rules(self, rules: FoundRules) -> None:
+        """Called whenever its learner's found rules change."""
+
+    @property
+    def equivalence(self) -> Equivalence | None:
+        """The positions that it cannot tell apart, whatever its weights."""
+        return None
+
+
 def planes_of(observations: Observations, masks: Masks) -> Tensor:
-    """The input of every network, (n, rows, columns, 3)."""
+    """(n, rows, columns, 3): the mover's marks, the other side's and the legal-move mask."""
     planes = np.empty((*observations.shape[:3], PLANES), np.float32)
     planes[..., 0], planes[..., 1] = observations[..., 0], observations[..., 1]
     planes[..., 2] = masks.reshape(planes.shape[:3])

@@ -5,11 +5,13 @@ from itertools import pairwise
 
 from torch import Tensor, nn
 
-from inarow.agents.networks.layers import PLANES, Block, Head
+from inarow.agents.networks.layers import PLANES, Block, Head, Network
 
 
-class Mlp(nn.Module):
+class Mlp(Network):
     """Fully connected layers, each with LayerNorm, which keeps bootstrapped targets stable."""
+
+    inference_batch = 1024
 
     def __init__(self, cells: int, widths: Sequence[int]) -> None:
         super().__init__()

@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from inarow import plugins
-from inarow.agents.networks.layers import PLANES
+from inarow.agents.networks.layers import PLANES, Network
 from inarow.errors import InputError
+from inarow.inputs import plugins
 
 
-class OwnNetwork(nn.Module):
+class OwnNetwork(Network):
     """`Net(shape, outputs)` gives a score for each cell, and then the grid's."""
 
     def __init__(self, name: str, shape: tuple[int, int]) -> None:

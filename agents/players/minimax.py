@@ -1,28 +1,21 @@
-"""The players that search: `minimax:...` and `perfect`."""
+"""The players that search: `minimax:...`, `perfect` and `plan:RUN`."""
 
 import contextlib
 import threading
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import BasePlayer, Search
-from inarow.defaults import MAX_NODES
-from inarow.errors import InputError, Notice
+from inarow.errors import InputError, check_range, notify
 from inarow.game.arrays import Actions, Masks, Observations, Positions
+from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
-from inarow.solver.database import missing_book_advice
-from inarow.solver.engine import (
-    BRISK_TIMING,
-    DEFAULT_TABLE_MB,
-    MAX_DEPTH,
-    UNLIMITED_NODES,
-    Engine,
-    check_range,
-)
+from inarow.inputs.defaults import MAX_NODES
+from inarow.solver.book import missing_book_advice
+from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, UNLIMITED_NODES, Engine
 from inarow.solver.root import INSTANT_DEPTH
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED
 from inarow.solver.search import DEEPENING_STEP
@@ -68,8 +61,7 @@ class _SearchingPlayer(BasePlayer):
         raise NotImplementedError
 
     def _free_cells(self, positions: Positions) -> int:
-        marks = np.bitwise_count((positions[:, 0] | positions[:, 1]).view(np.uint64))
-        return self.game.cells - int(marks.min())
+        return self.game.cells - int(plies_of(positions).min())
 
     def _deepen(self, positions: Positions, seeds: NDArray[np.int64], limit: int) -> Actions:
         """Search ever deeper up to `limit`, so that a stop leaves the last finished answer."""
@@ -178,7 +170,15 @@ class PerfectPlayer(_SearchingPlayer):
                 f"move. {advice}"
             )
         if self._warn:
-            message = f"'perfect' could not solve {self.game} in time, so some moves are guesses."
-            warnings.warn(message, Notice, stacklevel=2)
+            notify(f"'perfect' could not solve {self.game} in time, so some moves are guesses.")
         with self._time_limit(len(positions) / 2):
             return self._deepen(positions, seeds, MAX_DEPTH)
+
+
+class PlanPlayer(PerfectPlayer):
+    """For found rules. It breaks ties in one fixed order, so it can be proven like a network."""
+
+    deterministic = True
+
+    def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
+        return super()._choose(positions, np.zeros_like(seeds))

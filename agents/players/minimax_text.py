@@ -3,9 +3,9 @@
 from typing import Any
 
 from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
-from inarow.errors import InputError, suggestion
+from inarow.errors import InputError, check_range, suggestion
 from inarow.game.definition import Game
-from inarow.solver.engine import MAX_DEPTH, check_range
+from inarow.solver.engine import MAX_DEPTH
 
 #: Each level's depth.
 LEVELS = {"easy": 0, "medium": 2, "hard": 9}

@@ -1,19 +1,23 @@
 """What every player is, from `random` to a trained network."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.errors import InputError, suggestion
 from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
-from inarow.game.symmetry import Symmetries
 
 #: Expected results from -1 to 1, unnormalised log probabilities, or any other numbers.
 ScoreKind: TypeAlias = Literal["value", "logit", "score"]
 #: What a player's masks, moves and scores stand for. Columns need gravity.
 ActionKind: TypeAlias = Literal["cells", "columns"]
+#: What guides a tree search: move probabilities (n, cells), and values for the side to move (n,).
+Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
 
 
 @runtime_checkable
@@ -58,8 +62,8 @@ class BasePlayer(ABC):
     plays_best_score = False  #: whether `act` is certain to play the best of `scores`
 
     @property
-    def symmetries(self) -> Symmetries | None:
-        """Those under which its scores are equal by construction, up to rounding."""
+    def equivalence(self) -> Equivalence | None:
+        """The positions whose scores are equal by construction, up to rounding."""
         return None
 
     @property

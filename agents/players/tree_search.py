@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.base import Model
+from inarow.agents.players.protocol import Model, ScoringPlayer
 from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import ONGOING, Positions, Scores
+from inarow.game.arrays import ONGOING, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
+from inarow.game.encoding import positions_of
 from inarow.game.rules import Rules, legal_moves, move_result
 from inarow.kernels.bits import lowest_cell, without_lowest
 from inarow.kernels.jit import kernel, no_alloc_kernel
@@ -32,6 +33,21 @@ class _Trees(NamedTuple):
     priors: NDArray[np.float32]  # (trees, nodes, cells)
     visits: NDArray[np.float32]  # (trees, nodes, cells)
     totals: NDArray[np.float32]  # (trees, nodes, cells): summed values, for the move's maker
+
+
+class SearchPlayer(ScoringPlayer):
+    """`search:N:RUN`: the most visited move, with no noise. The priors break ties."""
+
+    score_kind = "logit"
+
+    def __init__(self, game: Game, model: Model, exploration: float, simulations: int) -> None:
+        check_simulations(simulations)
+        self._game, self._model, self._effort = game, model, (simulations, exploration)
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        priors, _ = self._model(observations, masks)
+        visits = search(self._game, positions_of(observations), priors, self._model, *self._effort)
+        return np.log(visits + priors + 1e-30)
 
 
 def search(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import typer
 
 from inarow import __version__
-from inarow.cli import dataset, evaluation, inspection, play, solve, sweep, train
+from inarow.cli import evaluation, inspection, play, solve, sweep, train
 from inarow.errors import InputError, plain_notices
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -20,7 +20,7 @@ app.command(context_settings={"ignore_unknown_options": True})(solve.solve)  # a
 app.command()(play.play)
 app.command()(play.serve)
 app.command()(sweep.sweep)
-app.command()(dataset.dataset)
+app.command()(evaluation.dataset)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,14 +1,14 @@
-"""`inarow eval`, `inarow audit` and `inarow compare`."""
+"""`inarow eval`, `inarow audit`, `inarow compare` and `inarow dataset`."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from inarow import defaults
 from inarow.cli.options import GameOption, OwnLearner, whole_number
-from inarow.cli.output import JsonFlag, print_json, status_display
+from inarow.cli.output import JsonFlag, print_json, status_display, stdout
 from inarow.errors import InputError
+from inarow.inputs import defaults
 
 _PLAYERS = "A run folder, a checkpoint, pretrained:3x3, minimax:hard, py:module:name and so on."
 
@@ -112,14 +112,15 @@ def audit(
     """Prove that no opponent beats a player, or show the shortest game that does."""
     from inarow.cli import evaluation_output as output
     from inarow.evaluation.audit import auditor
-    from inarow.loading import game_for
+    from inarow.loading.source import game_for, resolve
 
-    chosen = game_for([player], game)
+    source = resolve(player)
+    chosen = game_for([source], game)
     limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
     limits |= {"count": count, "tolerance": tolerance, "actions": actions}
     limits |= {"start": start, "positions": positions}
     with status_display() as status:
-        found = auditor.audit(player, chosen, seed=seed, learner=learner, status=status, **limits)
+        found = auditor.audit(source, chosen, seed=seed, learner=learner, status=status, **limits)
     if as_json:
         print_json(found)
     else:
@@ -154,9 +155,31 @@ def compare(
     _compare(players, game, out, as_json, last=last, **options)
 
 
+def dataset(
+    game: Annotated[str, Argument(help="As in 4x4 or connect4, or a YAML file of own patterns.")],
+    out: Annotated[Path, Option(metavar="FILE.npz", help="Where to write the arrays.")],
+    sample: Annotated[
+        int | None, count_option("Take only this many positions.", show_default="all")
+    ] = None,
+    seed: Seed = 0,
+    max_nodes: Annotated[int, count_option("The solver's budget for a move.")] = defaults.MAX_NODES,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write positions with their exact values, for supervised baselines and probes."""
+    from inarow.evaluation.dataset import dataset
+
+    with status_display() as status:
+        data = dataset(game, out, sample=sample, seed=seed, max_nodes=max_nodes, status=status)
+    if as_json:
+        described = {"game": data.game, "path": str(out), "positions": len(data)}
+        print_json(described | {"exhaustive": data.exhaustive, "unsolved": data.unsolved})
+    else:
+        stdout.print(f"{data}\nWritten to {out}", soft_wrap=True)
+
+
 def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **more: Any) -> None:
     from inarow.cli import evaluation_output as output
-    from inarow.evaluation.ratings import comparison
+    from inarow.evaluation import comparison
 
     with status_display() as status:
         compared = comparison.compare(players, game, out=out, status=status, **more)

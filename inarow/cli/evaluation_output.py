@@ -3,17 +3,15 @@
 from itertools import accumulate
 from pathlib import Path
 
-from rich import box
 from rich.columns import Columns
-from rich.table import Column, Table
 from rich.text import Text
 
 from inarow.cli.drawing import draw_board
-from inarow.cli.output import stdout
+from inarow.cli.output import plain_table, stdout
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Audit
 from inarow.evaluation.audit.proof import SeatAudit
-from inarow.evaluation.matches import Match
+from inarow.evaluation.matches import Match, Matches
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment
 from inarow.evaluation.wording import percent
 from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
@@ -24,13 +22,13 @@ from inarow.game.notation import parse_position
 _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}
 
 
-def print_matches(matches: list[Match]) -> None:
-    table = _table(["opponent", "seat"], [*RESULT_NAMES.values(), "distinct games"])
+def print_matches(matches: Matches) -> None:
+    table = plain_table(["opponent", "seat"], [*RESULT_NAMES.values(), "distinct games"])
     for match in matches:
         rates = (_rate(match, result) for result in RESULT_NAMES.values())
         table.add_row(match.opponent, match.seat, *rates, f"{match.distinct_games:,}")
     stdout.print(table)
-    _print_notes(wording.match_labels(matches))
+    _print_notes(matches.labels_in_words())
     games, opening = matches[0].games, matches[0].opening_moves
     opened = f", each opened with {wording.counted(opening, 'random move')}" * bool(opening)
     stdout.print(
@@ -48,13 +46,13 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
     start = parse_position(game, audit.start) if audit.start else Board(game)
     where = f", from {start}" * bool(audit.start)
     stdout.print(f"{name} on {game}{where}", style="bold", soft_wrap=True)
-    _print_notes(wording.labels(audit))
+    _print_notes(audit.labels_in_words())
     for seat, found in audit.seats.items():
         _print_seat(start, seat, found, audit.tolerance)
 
     report = audit.accuracy_report
-    stdout.print(f"\nAccuracy over {wording.accuracy_positions(report)}:")
-    table = _table([""], ["all", *report.player.stages, "wins thrown", "ties thrown"])
+    stdout.print(f"\nAccuracy over {report.tested_on()}:")
+    table = plain_table([""], ["all", *report.player.stages, "wins thrown", "ties thrown"])
     for label, measured in {"this player": report.player, **report.baselines}.items():
         shares = map(percent, [measured.overall, *measured.stages.values()])
         table.add_row(
@@ -64,7 +62,7 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
     if report.interval:
         stdout.print(f"95% interval for this player: {wording.interval(report.interval)}")
     if report.file:
-        stdout.print(wording.errors(report))
+        stdout.print(report.errors_in_words())
     for seat, odds in audit.against_random.items():
         if odds:
             chances = ", ".join(f"{result} {percent(chance, 3)}" for result, chance in odds.items())
@@ -95,8 +93,8 @@ def _group_row(group: Group) -> list[str]:
 
 def _print_labelled(header: list[str], rows: list[list[str]]) -> None:
     """Names, their two labels and their figures: in one table, or two in a narrow terminal."""
-    whole = _table(header[:3], header[3:])
-    labels, figures = _table(header[:3], []), _table(header[:1], header[3:])
+    whole = plain_table(header[:3], header[3:])
+    labels, figures = plain_table(header[:3], []), plain_table(header[:1], header[3:])
     for name, knowledge, help, *rest in rows:
         styled = [Text(cell, _STYLES.get(cell, "")) for cell in rest]
         whole.add_row(name, knowledge, help, *styled)
@@ -131,7 +129,7 @@ def _print_seat(start: Board, seat: Seat, found: SeatAudit, tolerance: float) ->
     if found.line:
         stdout.print("", Columns(_line_boards(start, found), padding=(1, 3)), "", sep="")
         for mistake in found.mistakes:
-            stdout.print(wording.mistake(start.game, mistake))
+            stdout.print(mistake.in_words(start.game))
         if found.failures:
             stdout.print(f"End positions short of the value: {found.failures:,}.")
 
@@ -148,12 +146,6 @@ def _line_boards(start: Board, found: SeatAudit) -> list[Text]:
         marked = right.get(ply, [])
         drawn.append(title + Text("\n") + draw_board(board, dict.fromkeys(marked, "*"), marked))
     return drawn
-
-
-def _table(words: list[str], numbers: list[str]) -> Table:
-    columns = [Column(word, overflow="fold") for word in words]
-    columns += [Column(number, justify="right", no_wrap=True) for number in numbers]
-    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
 
 
 def _rate(match: Match, result: ResultName) -> Text:

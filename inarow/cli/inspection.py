@@ -16,8 +16,9 @@ Trained = Annotated[
 
 def info(player: Trained, as_json: JsonFlag = False) -> None:
     """Show what a checkpoint says of itself: its game, its training, and what helped it."""
-    from inarow import inspection
-    from inarow.evaluation.wording import seconds
+    from inarow.evaluation.labels import parent_in_words
+    from inarow.evaluation.wording import number, seconds
+    from inarow.loading import inspection
 
     told = inspection.info(player)
     if as_json:
@@ -29,16 +30,16 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
         "game": game if isinstance(game, str) else game["name"],
         "learner": ", ".join(filter(None, [told["learner"], config["learner"].get("network")])),
         "training": f"{told['step']:,} steps, {told['games']:,} games, {seconds(told['seconds'])}",
+        "exploiter's positions": number(told["exploiter_positions"]),
+        "trained by": f"inarow {told['version']}",
         "seed": str(config.get("seed", 0)),
         "knowledge": ", ".join(told["knowledge"]),
         "help": ", ".join(told["help"]),
         "opponents": ", ".join(f"{name}: {n}" for name, n in config.get("opponents", {}).items()),
         "forced openings": openings.get("share")
         and f"up to {openings['plies']} random moves in {openings['share']:.0%} of games",
-        "started from": (parent := told["parent"])
-        and f"{parent['source']} ({parent['game']}, step {parent['step']:,})",
-        "the audit": " and ".join(role for role, key in roles.items() if told[key])
-        or "chose nothing",
+        "started from": told["parent"] and parent_in_words(told["parent"]),
+        "the audit": " and ".join(role for role in roles if told[roles[role]]) or "chose nothing",
         "file": told["path"],
     }
     table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
@@ -48,13 +49,14 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
 
 
 def rules(player: Trained, as_json: JsonFlag = False) -> None:
-    """Draw the patterns that a network worked out from the results of its games."""
-    from inarow import inspection
+    """Draw the patterns that a learner worked out from the results of its games."""
+    from inarow.loading import inspection
+    from inarow.loading.source import checkpoint_of
 
     found = inspection.rules(player)
     if as_json:
         return print_json(found)
-    game = inspection.trained(player).game
+    game = checkpoint_of(player).game
     stdout.print(Columns([_grid(game.shape, one) for one in found.patterns], padding=(1, 3)))
     stdout.print(f"\nPatterns found: {len(found.patterns)}.", end=" ")
     stdout.print(f"Completing one {'loses' if found.misere else 'wins'}.", end=" ")

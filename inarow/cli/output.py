@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
+from rich import box
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 
@@ -23,6 +25,12 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON alone on stan
 def print_json(report: Any) -> None:
     """Print plain data, which may hold dataclasses, as one line."""
     print(json.dumps(report, default=dataclasses.asdict, allow_nan=False), flush=True)
+
+
+def plain_table(words: list[str], numbers: list[str]) -> Table:
+    columns = [Column(word, overflow="fold") for word in words]
+    columns += [Column(number, justify="right", no_wrap=True) for number in numbers]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typer import Option
 
 from inarow.cli.options import GameOption, OwnLearner
 from inarow.cli.output import stderr
+from inarow.inputs.defaults import SECONDS
 
 Seconds = Annotated[float, Option(help="The longest that a program may think about a move.")]
 
@@ -29,7 +30,7 @@ def play(
             show_default="minimax:medium if x is human, else human",
         ),
     ] = None,
-    seconds: Seconds = 5.0,
+    seconds: Seconds = SECONDS,
     seed: Annotated[int | None, Option(min=0, help="Repeat the programs' choices.")] = None,
     learner: OwnLearner = None,
 ) -> None:
@@ -45,7 +46,7 @@ def serve(
     ] = None,
     port: Annotated[int, Option(help="0 picks a free one.")] = 8000,
     host: Annotated[str, Option(help="0.0.0.0 lets in anyone on your network.")] = "127.0.0.1",
-    seconds: Seconds = 5.0,
+    seconds: Seconds = SECONDS,
     learner: OwnLearner = None,
 ) -> None:
     """Play and analyse games in the browser."""

@@ -9,6 +9,7 @@ from typing import Any
 from inarow.cli.drawing import draw_board
 from inarow.cli.output import print_json, stderr, stdout
 from inarow.errors import InputError
+from inarow.evaluation.wording import counted
 from inarow.game.board import Board
 from inarow.game.counting import Counts, count_positions
 from inarow.game.definition import Game
@@ -73,7 +74,7 @@ def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list
     if solution.value is None:
         sentences = [f"{board.seat} is to move. The value is not established."]
     else:
-        ending = f" in {_counted(solution.plies, 'ply', 'plies')}" if solution.plies else ""
+        ending = f" in {counted(solution.plies, 'ply', 'plies')}" if solution.plies else ""
         sentences = [f"{board.seat} is to move, and {_VERBS[solution.value]}{ending}."]
     open_moves = None in solution.results.values()
     if solution.results:
@@ -86,7 +87,7 @@ def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list
     if not solution.exact or open_moves or untimed:
         limits = "--depth or --max-nodes" if "depth" in options else "--max-nodes"
         sentences.append(f"The search ended before the whole answer was found; raise {limits}.")
-    return [*sentences, f"{_counted(solution.nodes, 'node', 'nodes')} in {solution.seconds:.3f} s."]
+    return [*sentences, f"{counted(solution.nodes, 'node')} in {solution.seconds:.3f} s."]
 
 
 def _describe_counts(game: Game, counts: Counts | None) -> list[str]:
@@ -98,7 +99,3 @@ def _describe_counts(game: Game, counts: Counts | None) -> list[str]:
         f"It has {counts.games:,} complete games: x wins {counts.x_wins:,}, "
         f"o wins {counts.o_wins:,}, {counts.ties:,} are ties.",
     ]
-
-
-def _counted(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"

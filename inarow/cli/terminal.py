@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from os import PathLike, fspath
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from inarow.agents.players.human import how_to_move, parse_move
+from inarow.agents.players.interactive import Choice, check_seconds, choose, depth_reached, within
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.agents.players.protocol import Player, as_player
 from inarow.cli.drawing import STYLES, draw_board
@@ -24,18 +24,11 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.game.notation import cell_name
-from inarow.interactive import (
-    SECONDS,
-    Choice,
-    check_seconds,
-    choose,
-    depth_reached,
-    outcome,
-    rules_in_words,
-    within,
-)
-from inarow.loading import game_for, load_player
-from inarow.solver.database import missing_book_advice
+from inarow.game.text import rules_in_words
+from inarow.inputs.defaults import SECONDS
+from inarow.loading.players import build_player
+from inarow.loading.source import Source, game_for, resolve
+from inarow.solver.book import missing_book_advice
 
 _COMMANDS = "Other words: hint, undo, new, swap (seats), help, quit."
 _SECONDS_BETWEEN_WATCHED_MOVES = 0.5
@@ -64,15 +57,17 @@ def play(
         The wins of those who began as "x" and as "o", and the number of games that were a "tie".
     """
     check_seconds(seconds)
-    chosen = game_for([player for player in (x, o) if isinstance(player, str | PathLike)], game)
+    as_x = resolve(x)
+    as_o = resolve(o) if o else None
+    chosen = game_for(filter(None, [as_x, as_o]), game)
 
-    def side(player: str | Path | Player) -> _Side:
-        if not isinstance(player, str | PathLike):
-            return _Side(type(player).__name__, player)
-        return _Side(fspath(player), within(seconds, load_player(player, chosen, learner=learner)))
+    def side(source: Source) -> _Side:
+        if source.kind == "object":
+            return _Side(source.name, source.given)
+        return _Side(source.name, within(seconds, build_player(source, chosen, learner=learner)))
 
-    first = side(x)
-    second = side(o or ("minimax:medium" if first.is_human else "human"))
+    first = side(as_x)
+    second = side(as_o or resolve("minimax:medium" if first.is_human else "human"))
     if first.name == second.name:
         first.name, second.name = f"{first.name} 1", f"{second.name} 2"
     sitting = _Sitting(chosen, first, second, seconds, np.random.default_rng(seed))
@@ -205,7 +200,7 @@ class _Sitting:
             stdout.print(f"Score: {self.score}")
 
     def _count(self, change: int) -> None:
-        result = outcome(self._board)
+        result = self._board.outcome
         if result == "tie":
             self.ties += change
         elif result:

@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich import box
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.table import Table
 
-from inarow.cli.output import JsonFlag, print_json, stderr, stdout
+from inarow.cli.output import JsonFlag, plain_table, print_json, stderr, stdout
 from inarow.errors import InputError
 
 if TYPE_CHECKING:
@@ -95,9 +93,7 @@ def _progress_bar() -> Iterator["loop.Progress"]:
 
 def _print_summary(result: "loop.TrainingResult") -> None:
     headings, matches, notes = result.table()
-    table = Table(*headings, box=box.SIMPLE_HEAD)
-    for column in table.columns[2:]:
-        column.justify = "right"
+    table = plain_table(headings[:2], headings[2:])
     for match in matches:
         table.add_row(*match)
     if matches:

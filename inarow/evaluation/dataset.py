@@ -2,7 +2,6 @@
 
 import io
 import os
-import warnings
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.defaults import ACCURACY_POSITIONS, MAX_NODES
-from inarow.errors import InputError, Notice
-from inarow.evaluation.players import check_seed
+from inarow.errors import InputError, notify
 from inarow.evaluation.positions import (
     MAX_POSITIONS,
     all_positions,
@@ -20,11 +17,13 @@ from inarow.evaluation.positions import (
     sampled_positions,
     solve_moves,
 )
-from inarow.evaluation.status import Status, silent
+from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
 from inarow.game.arrays import Masks, Observations, Positions
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike, load_game
+from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
+from inarow.loading.players import check_seed
 from inarow.solver import UNKNOWN
 from inarow.storage.files import write_atomically
 
@@ -100,7 +99,7 @@ def dataset(
     solved = (move_values != UNKNOWN).all(axis=1)
     if unsolved := int(np.sum(~solved)):
         notice = f"{unsolved:,} of the positions were past the solver's budget, and are left out."
-        warnings.warn(f"{notice} Raise --max-nodes to keep them.", Notice, stacklevel=2)
+        notify(f"{notice} Raise --max-nodes to keep them.")
         positions, move_values = positions[solved], move_values[solved]
     arrays = *batch.observe(chosen, positions), move_values.max(axis=1), move_values
     if path:

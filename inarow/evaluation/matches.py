@@ -8,20 +8,21 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import ActionKind, Player
 from inarow.agents.players.random import RandomPlayer
-from inarow.defaults import GAMES
 from inarow.errors import InputError
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.labels import Labelled, labels_in, training_of
-from inarow.evaluation.players import PlayerLike, game_of, ladder, listed, load, name_of
-from inarow.evaluation.status import Status, silent
+from inarow.evaluation.labels import Labelled, had, labels_in, training_of
+from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.tables import Table, Tabular
+from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Results, Seat
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.game.playout import play_out
+from inarow.inputs.defaults import GAMES
+from inarow.loading.source import PlayerLike, game_for, resolve
 
 MAX_GAMES = 1_000_000
 
@@ -59,7 +60,17 @@ class Matches(Tabular, list[Match]):
             counts = f"{match.games:,}", f"{match.distinct_games:,}"
             rows.append([match.opponent, match.seat, *rates, *counts])
         header = ["opponent", "seat", *RESULT_NAMES.values(), "games", "distinct"]
-        return Table(header, rows, wording.match_labels(self))
+        return Table(header, rows, self.labels_in_words())
+
+    def labels_in_words(self) -> list[str]:
+        """Sentences on the player and its opponents, as far as they were trained."""
+        sentences = [f"This player: {said}" for match in self for said in match.labels_in_words()]
+        sentences += [
+            f"Opponent {match.opponent}: {had(match.opponent_knowledge, match.opponent_help)}"
+            for match in self
+            if match.opponent_help is not None
+        ]
+        return list(dict.fromkeys(sentences))
 
 
 def evaluate(
@@ -91,16 +102,16 @@ def evaluate(
     >>> as_x.loss, as_o.loss
     (0.0, 0.0)
     """
-    opponents = listed(against)
-    chosen = game_of([player, *opponents], game)
-    loaded = load(player, chosen, seed, learner, actions)
+    source, opponents = resolve(player), [*map(resolve, listed(against))]
+    chosen = game_for([source, *opponents], game)
+    loaded = load(source, chosen, seed, learner, actions)
     if not opponents:
         status(f"solving {chosen}")
-        opponents += ladder(solved=Auditor(chosen).values["x"] is not None)
+        opponents += map(resolve, ladder(solved=Auditor(chosen).values["x"] is not None))
     rivals = [load(opponent, chosen, seed, learner, actions) for opponent in opponents]
-    matches, labels = Matches(), labels_in(training_of(player))
+    matches, labels = Matches(), labels_in(training_of(source))
     for opponent, rival in zip(opponents, rivals, strict=True):
-        name, theirs = name_of(opponent), labels_in(training_of(opponent))
+        name, theirs = opponent.name, labels_in(training_of(opponent))
         labels |= {f"opponent_{label}": theirs[label] for label in ("knowledge", "help")}
         status(f"playing {name}")
         rng = np.random.default_rng(seed)  # afresh, so that a match does not depend on the others

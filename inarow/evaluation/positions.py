@@ -3,13 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.evaluation.status import Status, silent
+from inarow.errors import check_range
+from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
 from inarow.game.arrays import Positions
+from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.game.walk import Walk, shuffled
 from inarow.solver import UNKNOWN, Solver
-from inarow.solver.engine import UNLIMITED_NODES, check_range
+from inarow.solver.engine import UNLIMITED_NODES
 
 MAX_POSITIONS = 10_000_000
 
@@ -40,11 +42,6 @@ def sampled_positions(game: Game, width: int, rng: np.random.Generator) -> Posit
     return np.concatenate(plies)
 
 
-def plies_of(positions: Positions) -> NDArray[np.int64]:
-    """The number of moves made in each position."""
-    return np.bitwise_count((positions[:, 0] | positions[:, 1]).view(np.uint64)).astype(np.int64)
-
-
 def sample_nodes(size: int, max_nodes: int) -> int:
     """The most nodes that solving a sample of `size` positions takes."""
     return max_nodes * max(_LEAST_POSITIONS, size) // _POSITIONS_PER_BUDGET
@@ -55,7 +52,7 @@ def solve_moves(
 ) -> NDArray[np.int8]:
     """`Solver.move_values`, with at most `move_nodes` nodes for a move and `nodes` in all.
 
-    A quick pass settles most moves. Then the plies share what is left, the late and cheap ones
+    A quick pass solves most moves. Then the plies share what is left, the late and cheap ones
     first, and a position is given up at its first move that stays UNKNOWN.
     """
     check_range("The node budget", move_nodes, 1, UNLIMITED_NODES)

@@ -24,6 +24,7 @@ Results: TypeAlias = NDArray[np.int8]
 #: (n, cells): the moves of games in order, padded with NO_MOVE.
 Lines: TypeAlias = NDArray[np.int8]
 
+MAX_PATTERNS = 500
 NO_MOVE = -1
 WIN, TIE, LOSS = 1, 0, -1
 ONGOING = 2

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -62,6 +63,11 @@ class Board:
         if self._result in (TIE, ONGOING):
             return None
         return self.seat if self._result == WIN else SEATS[1 - self.ply % 2]
+
+    @property
+    def outcome(self) -> Seat | Literal["tie"] | None:
+        """Whose score the game adds to; None while it goes on."""
+        return (self.winner or "tie") if self.finished else None
 
     def result(self, seat: Seat) -> int:
         """WIN, TIE, LOSS or ONGOING, as `seat` sees it."""

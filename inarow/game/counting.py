@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from inarow.errors import InputError
 from inarow.game.arrays import LOSS, SEATS, TIE, WIN
-from inarow.game.likeness import Likeness
+from inarow.game.equivalence import Equivalence
 from inarow.game.loading import GameLike, load_game
 from inarow.game.symmetry import canonical_forms
 from inarow.game.walk import Walk
@@ -32,7 +32,7 @@ def count_positions(game: GameLike) -> Counts:
     255168
     """
     game = load_game(game)
-    walk = Walk(game, likeness=Likeness(game.symmetries), weight=1)
+    walk = Walk(game, equivalence=Equivalence(game.symmetries), weight=1)
     classes, unfinished, finished, games = 1, 1, 0, {"x": 0, "o": 0, "tie": 0}
     while walk:
         games_fit = int(walk.open.weights.sum()) * game.cells < 2**63

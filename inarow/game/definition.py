@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.errors import InputError
-from inarow.game.rules import MAX_PATTERNS, Rules, make_rules
+from inarow.game.arrays import MAX_PATTERNS
+from inarow.game.rules import Rules, make_rules
 from inarow.game.symmetry import symmetries_of
 from inarow.kernels.bits import MAX_CELLS
 

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.notation import parse_game
-from inarow.settings import Settings
-from inarow.yaml_text import read_yaml
+from inarow.inputs.settings import Settings
+from inarow.inputs.yaml_text import read_yaml
 
 GameLike: TypeAlias = Game | str | Path | Mapping[str, Any]
 

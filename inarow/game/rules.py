@@ -9,11 +9,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from inarow.game.arrays import LOSS, ONGOING, TIE, WIN
+from inarow.game.arrays import LOSS, MAX_PATTERNS, ONGOING, TIE, WIN
 from inarow.kernels.bits import MAX_CELLS, bitboard_of, shift_down
 from inarow.kernels.jit import no_alloc_kernel
 
-MAX_PATTERNS = 500
 _NEVER_COMPLETE = bitboard_of(range(MAX_CELLS))  # pads each cell's patterns
 
 #: One record of `RULES_LAYOUT`. Kernels receive it as a plain pointer, so passing it on is free.

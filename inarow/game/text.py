@@ -1,6 +1,10 @@
-"""A board drawn in characters."""
+"""A board drawn in characters, and a game's rules in words."""
 
+from contextlib import suppress
+
+from inarow.errors import InputError
 from inarow.game.board import Board
+from inarow.game.definition import Game, lines, squares
 from inarow.game.notation import column_name
 
 
@@ -37,3 +41,27 @@ def cell_symbols(board: Board) -> list[str]:
     if board.last_move is not None:
         symbols[board.last_move] = f"({symbols[board.last_move][1]})"
     return symbols
+
+
+def rules_in_words(game: Game) -> str:
+    """A sentence or two for someone about to play.
+
+    >>> from inarow.game.notation import parse_game
+    >>> rules_in_words(parse_game("5x5+squares"))
+    'Get 4 in a row or a 2x2 square to win.'
+    >>> rules_in_words(parse_game("3x3+misere+gravity"))
+    'Get 3 in a row and you lose. Marks fall to the bottom of their column.'
+    """
+    ending = "and you lose" if game.misere else "to win"
+    falling = " Marks fall to the bottom of their column." if game.gravity else ""
+    return f"Get {_goal(game)} {ending}.{falling}"
+
+
+def _goal(game: Game) -> str:
+    for length in {len(pattern) for pattern in game.patterns}:
+        runs = [*lines(*game.shape, length)]
+        for extra, words in ([], ""), ([*squares(*game.shape)], " or a 2x2 square"):
+            with suppress(InputError):  # no run of this length fits
+                if Game(*game.shape, runs + extra).patterns == game.patterns:
+                    return f"{length} in a row{words}"
+    return f"one of the game's own {len(game.patterns)} patterns"

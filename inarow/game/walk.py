@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, ONGOING, Bitboards, Lines, Positions, Results
 from inarow.game.definition import Game
+from inarow.game.equivalence import Equivalence
 from inarow.game.index import PositionIndex
-from inarow.game.likeness import Likeness
 from inarow.game.rules import Rules, legal_moves, move_result
 from inarow.kernels.bits import MAX_CELLS, count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import kernel
@@ -48,12 +48,12 @@ class Walk:
 
     Args:
         start: One unfinished position, by default the empty board.
-        likeness: Positions that are alike by this count as one.
+        equivalence: Positions that are equivalent by this count as one.
         weight: That of the start, to be passed down every edge. 1 counts the ways to a position.
 
     >>> from inarow.game.notation import parse_game
     >>> game = parse_game("3x3")
-    >>> walk = Walk(game, likeness=Likeness(game.symmetries), weight=1)
+    >>> walk = Walk(game, equivalence=Equivalence(game.symmetries), weight=1)
     >>> walk.advance(), walk.lines(walk.open.edges)[:, 0].tolist(), walk.open.weights.tolist()
     (True, [0, 1, 4], [4, 4, 1])
     """
@@ -63,10 +63,10 @@ class Walk:
         game: Game,
         start: Positions | None = None,
         *,
-        likeness: Likeness | None = None,
+        equivalence: Equivalence | None = None,
         weight: float | None = None,
     ) -> None:
-        self.game, self._likeness = game, likeness
+        self.game, self._equivalence = game, equivalence
         self.open = Ply(
             batch.empty_positions(1) if start is None else start,
             np.full(1, ONGOING, np.int8),
@@ -74,6 +74,7 @@ class Walk:
             np.array([] if weight is None else [weight]),
         )
         self.ended = self.open.select(slice(0))
+        self.visited = 0  #: the positions that it has moved to, each time counted
         self._edges: list[Edges] = []  # [p]: to the positions that were open after p moves
 
     @property
@@ -95,11 +96,12 @@ class Walk:
         ply is then searched only until one game has ended.
         """
         parents, fits = self.open, True
-        opened, ended = (_Collector(parents, self._likeness) for _ in range(2))
+        opened, ended = (_Collector(parents, self._equivalence) for _ in range(2))
         for start in range(0, len(parents.positions), _BATCH):
             some = parents.positions[start : start + _BATCH]
             chosen = moves(some) if moves else np.full(len(some), -1)
             children, results, edges = expand(self.game.rules, some, chosen, start)
+            self.visited += len(children)
             kept = wanted(children, results) if wanted else True
             ended.add(children, edges, kept & (results != ONGOING))
             opened.add(children, edges, kept & (results == ONGOING) & fits)
@@ -139,8 +141,8 @@ def shuffled(rng: np.random.Generator) -> Order:
 class _Collector:
     """Gathers a ply. It keeps only the first edge to each position, and replays those at last."""
 
-    def __init__(self, parents: Ply, likeness: Likeness | None) -> None:
-        self._parents, self._likeness = parents, likeness
+    def __init__(self, parents: Ply, equivalence: Equivalence | None) -> None:
+        self._parents, self._equivalence = parents, equivalence
         self.index = PositionIndex()
         self._edges, self._weights = list[Edges](), parents.weights[:0]
 
@@ -148,8 +150,8 @@ class _Collector:
         if not len(indexes := np.flatnonzero(chosen)):
             return
         children, edges = children.take(indexes, 0), edges.take(indexes)
-        if self._likeness is not None:
-            children = self._likeness.keys(children)
+        if self._equivalence is not None:
+            children = self._equivalence.keys(children)
         known, numbers = len(self.index), self.index.add(children)
         self._edges.append(_first_edges(edges, numbers, known))
         if len(self._parents.weights):

@@ -8,15 +8,11 @@ in place. It is sorted records of 5 bytes, for one of each two mirror images:
     score   8 bits, signed: 0 for a tie, else 100 less the plies to the end, negative if o wins.
 """
 
-from functools import lru_cache
-from importlib.util import find_spec
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.definition import Game
-from inarow.game.notation import parse_game
 from inarow.kernels.bits import has_cell
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.solver.scores import UNFINISHED, WON
@@ -28,27 +24,6 @@ DATABASE_MARKS = 12
 NO_DATABASE: Database = np.frombuffer(b"", np.uint8).reshape(0, 5)
 
 _ROWS, _COLUMNS = 6, 7
-
-
-@lru_cache
-def load_database(game: Game) -> Database:
-    """The records for `game`; none for another game, or without the extra."""
-    if game != parse_game("connect4") or find_spec("bitbully_databases") is None:
-        return NO_DATABASE
-    from bitbully_databases import BitBullyDatabases  # type: ignore[import-untyped]
-
-    path = BitBullyDatabases.get_database_path("12-ply-dist")
-    return np.asarray(np.memmap(path, np.uint8, "r")).reshape(-1, 5)
-
-
-def missing_book_advice(game: Game) -> str:
-    """What to tell a user whose search ran out of nodes; empty unless a book would help."""
-    if game != parse_game("connect4") or len(load_database(game)) > 0:
-        return ""
-    return (
-        "Connect Four's opening needs the book in inarow's 'connect4' extra. "
-        'In a clone of inarow, run: pip install ".[connect4]"'
-    )
 
 
 @no_alloc_kernel

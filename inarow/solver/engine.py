@@ -1,7 +1,6 @@
 """Runs the compiled search over batches of positions, on one thread or several."""
 
 import threading
-import warnings
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,14 +8,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError, Notice
+from inarow.errors import InputError, check_range, notify
 from inarow.game.arrays import Actions, Positions
+from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.kernels.bits import MAX_CELLS
-from inarow.solver.book import NO_BOOK, load_book
-from inarow.solver.database import DATABASE_MARKS, NO_DATABASE, load_database, missing_book_advice
-from inarow.solver.root import TO_THE_END, answer
+from inarow.solver.book import NO_BOOK, load_book, load_database, missing_book_advice
+from inarow.solver.database import DATABASE_MARKS, NO_DATABASE
+from inarow.solver.root import answer
 from inarow.solver.scores import UNFINISHED
+from inarow.solver.search import TO_THE_END
 from inarow.solver.state import ALL_TECHNIQUES, Technique, make_states
 from inarow.solver.table import make_table
 
@@ -54,7 +55,7 @@ class Engine:
         check_range("The table's size in MB", table_mb, 0, MAX_TABLE_MB)
         check_range("The number of threads", threads, 1, MAX_THREADS)
         self.game = game
-        self._states = make_states(game, techniques, threads)
+        self._states = make_states(game.rules, game.symmetries, techniques, threads)
         self._table = make_table(table_mb, game.cells)
         self._book = load_book(game) if book else NO_BOOK
         self._database = load_database(game) if book else NO_DATABASE
@@ -123,9 +124,9 @@ class Engine:
 
     def _advise(self, unsolved: Positions) -> None:
         """Say, once, that a book which is not installed would have answered."""
-        if (np.bitwise_count(unsolved[:, 0] | unsolved[:, 1]) <= DATABASE_MARKS).any():
+        if (plies_of(unsolved) <= DATABASE_MARKS).any():
             advice, self._advice = self._advice, ""
-            warnings.warn(advice, Notice, stacklevel=3)
+            notify(advice)
 
     def _on_all_threads(self, work: Callable[[int], None], helping: bool) -> None:
         """Threads that are `helping` only fill the table (Lazy SMP), and end with the caller."""
@@ -140,8 +141,3 @@ class Engine:
                     future.result()
             finally:  # after Ctrl-C too, which reaches only this thread
                 self._states["stopped"][1:] = True
-
-
-def check_range(what: str, number: float, least: float, most: float) -> None:
-    if not least <= number <= most:
-        raise InputError(f"{what} must be from {least:,} to {most:,}, not {number}.")

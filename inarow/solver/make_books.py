@@ -7,7 +7,7 @@ import numpy as np
 
 from inarow.game.batch import empty_positions
 from inarow.game.definition import Game
-from inarow.game.likeness import Likeness
+from inarow.game.equivalence import Equivalence
 from inarow.game.notation import parse_game
 from inarow.game.symmetry import canonical_forms
 from inarow.game.walk import Walk
@@ -18,7 +18,7 @@ from inarow.solver.solver import Solver
 
 def make_book(game: Game, threads: int = 1) -> Book:
     """Solve every position of up to `BOOK_MARKS` marks."""
-    walk, early = Walk(game, likeness=Likeness(game.symmetries)), [empty_positions(1)]
+    walk, early = Walk(game, equivalence=Equivalence(game.symmetries)), [empty_positions(1)]
     while walk.ply < BOOK_MARKS and walk.advance():
         early.append(canonical_forms(game.symmetries, walk.open.positions)[0])
     positions = np.concatenate(early[::-1])  # the later ones fill the table for the earlier

@@ -14,12 +14,10 @@ from inarow.solver.database import Database
 from inarow.solver.ordering import first_move, noise, weigh_moves
 from inarow.solver.patterns import start_surveys, survey
 from inarow.solver.scores import UNFINISHED, WON, WON_SOMETIME, for_child
-from inarow.solver.search import negamax
+from inarow.solver.search import TO_THE_END, negamax
 from inarow.solver.state import SearchState, gave_up
 from inarow.solver.table import Table
 
-#: As a depth: to the end of the game.
-TO_THE_END = 200
 #: A search of up to this depth ignores a stop, so that a stopped player has a sensible move.
 INSTANT_DEPTH = 3
 _SHORT_SEARCH_PLIES = 9

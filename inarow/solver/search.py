@@ -33,6 +33,7 @@ from inarow.solver.state import SearchState, Side, count_node, gave_up
 from inarow.solver.table import Entry, Key, Table, look_up, store
 from inarow.solver.threats import plies_read, read_threats
 
+TO_THE_END = 200  # as a depth
 DEEPENING_STEP = 2  # scores swing with the side that moves last, so deepening keeps that side
 _PLIES_SHARED_OUT = 2  # from the root, among threads
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.defaults import MAX_NODES
-from inarow.errors import InputError
+from inarow.errors import InputError, check_range
 from inarow.game.arrays import RESULT_NAMES, ResultName
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike, load_game
 from inarow.game.notation import parse_position
+from inarow.inputs.defaults import MAX_NODES
 from inarow.solver.engine import (
     BRISK_TIMING,
     DEFAULT_TABLE_MB,
@@ -21,11 +21,9 @@ from inarow.solver.engine import (
     NO_TIMING,
     UNLIMITED_NODES,
     Engine,
-    check_range,
 )
-from inarow.solver.root import TO_THE_END
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
-from inarow.solver.search import DEEPENING_STEP
+from inarow.solver.search import DEEPENING_STEP, TO_THE_END
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.defaults import MAX_NODES
-from inarow.errors import InputError
+from inarow.errors import InputError, check_range
 from inarow.game.arrays import ONGOING, Observations, Positions
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
@@ -12,8 +11,9 @@ from inarow.game.index import PositionIndex
 from inarow.game.loading import GameLike, load_game
 from inarow.game.symmetry import canonical_forms
 from inarow.game.walk import expand
+from inarow.inputs.defaults import MAX_NODES
 from inarow.kernels.bits import MAX_CELLS
-from inarow.solver.engine import DEFAULT_TABLE_MB, UNLIMITED_NODES, Engine, check_range
+from inarow.solver.engine import DEFAULT_TABLE_MB, UNLIMITED_NODES, Engine
 from inarow.solver.scores import UNFINISHED
 
 #: Beside WIN, TIE and LOSS, and below them all, so that `max` finds the best known result.

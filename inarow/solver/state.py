@@ -6,11 +6,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.definition import Game
-from inarow.game.rules import MAX_PATTERNS
+from inarow.game.arrays import MAX_PATTERNS
+from inarow.game.rules import Rules
+from inarow.game.symmetry import Symmetries
 from inarow.kernels.bits import MAX_CELLS, bitboard_of
+from inarow.kernels.intrinsics import check_signals
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.kernels.signals import check_signals
 
 _NODES_BETWEEN_SIGNAL_CHECKS = 1 << 15
 
@@ -92,21 +93,24 @@ STATE_LAYOUT = np.dtype(
 )
 
 
-def make_states(game: Game, techniques: Technique, threads: int) -> NDArray[SearchState]:
-    """A state for each thread, with those of `techniques` on that are sound in `game`."""
-    techniques &= ~(_NEED_FREE_CHOICE if game.gravity else _NEED_GRAVITY)
-    if game.misere:
+def make_states(
+    rules: Rules, symmetries: Symmetries, techniques: Technique, threads: int
+) -> NDArray[SearchState]:
+    """A state for each thread, with those of `techniques` on that are sound under `rules`."""
+    techniques &= ~(_NEED_FREE_CHOICE if rules["gravity"] else _NEED_GRAVITY)
+    if rules["misere"]:
         techniques &= _SOUND_UNDER_MISERE
     if Technique.blocks not in techniques:  # forks are read from the moves that these two leave
         techniques &= ~(Technique.cells_below | Technique.forks)
-    if game.gravity and Technique.cells_below not in techniques:
+    if rules["gravity"] and Technique.cells_below not in techniques:
         techniques &= ~Technique.forks
+    cells, columns = int(rules["cells"]), int(rules["columns"])
     states = np.zeros(threads, STATE_LAYOUT)
     for name, technique in Technique.__members__.items():
         states[name] = technique in techniques
-    states["symmetry_count"] = count = len(game.symmetries)
-    states["symmetries"][:, :count, : game.cells] = game.symmetries
-    upper_rows = (cell for cell in range(game.cells) if cell // game.columns % 2 == 0)
+    states["symmetry_count"] = count = len(symmetries)
+    states["symmetries"][:, :count, :cells] = symmetries
+    upper_rows = (cell for cell in range(cells) if cell // columns % 2 == 0)
     states["upper_rows"] = bitboard_of(upper_rows)
     return states
 

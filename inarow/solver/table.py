@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from inarow.game.arrays import NO_MOVE
 from inarow.game.index import position_hash
+from inarow.kernels.intrinsics import prefetch
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.kernels.prefetch import prefetch
 from inarow.solver.scores import WON
 
 Table: TypeAlias = NDArray[np.int64]

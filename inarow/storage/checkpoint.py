@@ -1,22 +1,23 @@
 """A checkpoint: one safetensors file with a learner's weights and a description of itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
 
-from inarow import plugins
+import inarow
 from inarow.agents.catalog import LEARNERS, build_learner, learner_settings
-from inarow.agents.learners.base import Arrays, Learner
+from inarow.agents.learners.base import Learner
+from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game, load_game
+from inarow.inputs import plugins
 from inarow.storage.files import read_arrays, read_header, write_arrays
-from inarow.storage.labels import help_in, merged, opponents_in
-from inarow.storage.player_text import SELF
+from inarow.storage.migration import current_description
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,13 @@ class Checkpoint:
     games: int
     seconds: float  #: of training, without compilation and evaluation
     knowledge: tuple[str, ...]  #: what the learner got beyond grids, masks, moves and results
-    config: dict[str, Any]  #: the resolved config, which remakes these weights
+    config: dict[str, Any]  #: the resolved config
     picked_by_solver: bool = False  #: chosen among the run's checkpoints by exact measures
     stopped_by_solver: bool = False  #: the run ended here because of a proof
     help: tuple[str, ...] = ()  #: what its training had beyond self-play and random moves
     parent: Parent | None = None  #: its labels are among this checkpoint's
+    exploiter_positions: int | None = None  #: of the real game, if an exploiter counted them
+    version: str = inarow.__version__  #: of inarow, when it was saved
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
@@ -53,12 +56,11 @@ class Checkpoint:
 
     @classmethod
     def described(cls, path: Path, header: dict[str, Any]) -> "Checkpoint":
-        """The inverse of `header`."""
+        """The inverse of `header`, given the `format` too."""
         try:
             known = {"path": path, "game": load_game(header.get("game", ""))}
-            stored = TypeAdapter(cls).validate_python(header | known)
-            return stored if "help" in header else stored._with_missing_labels()
-        except (AttributeError, TypeError, ValueError):
+            return TypeAdapter(cls).validate_python(current_description(header) | known)
+        except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(f"The description inside the checkpoint {path} is damaged.") from None
 
     def header(self) -> dict[str, Any]:
@@ -100,16 +102,6 @@ class Checkpoint:
             f"{self.path} was trained by {code!r}, which is not part of inarow. "
             f"If you trust that code, permit it with --learner {code} (in Python, learner=)"
         )
-
-    def _with_missing_labels(self) -> "Checkpoint":
-        """Release 0.1 wrote no `help`, and its AlphaZero used symmetries without the label.
-
-        That learner took the policy for an opponent's position from a mirror image of it.
-        """
-        opposed = set(opponents_in(self.config)) - {SELF}
-        mirrored = self.learner == "alphazero" and opposed and len(self.game.symmetries) > 1
-        knowledge = merged(self.knowledge, ["symmetry"] if mirrored else [])
-        return replace(self, knowledge=knowledge, help=help_in(self.config, self.game))
 
 
 def own_code(section: Mapping[str, Any]) -> dict[str, str]:

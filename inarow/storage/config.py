@@ -13,12 +13,11 @@ from pydantic import (
 )
 
 from inarow.agents.learners.base import LearnerSettings
-from inarow.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game, load_game
+from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
+from inarow.inputs.settings import Settings
 from inarow.kernels.bits import MAX_CELLS
-from inarow.settings import Settings
-from inarow.storage.exploiter_config import ExploiterSettings
 from inarow.storage.player_text import EXPLOITER, SELF, PlayerText
 
 _Weight = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
@@ -49,6 +48,42 @@ class SnapshotSettings(Settings):
     every: int = Field(50_000, ge=1)
     #: How many of the latest copies take turns as opponents.
     keep: int = Field(8, ge=1, le=1000)
+
+
+class ExploiterSettings(Settings):
+    #: Steps between searches for lines that beat the learner.
+    every: int = Field(20_000, ge=1)
+    #: Search by the learner's own scores and with no solver, as widely as it takes to find lines.
+    guided: bool = False
+    #: The most positions that a search follows at each ply.
+    width: int = Field(10_000, ge=1, le=10_000_000)
+    #: If set, the width grows to this over the run, by equal factors. If `guided`, it is the limit.
+    final_width: int | None = Field(None, ge=1, le=10_000_000)
+    #: It also follows moves that the learner scores within this of its best, to find near misses.
+    tolerance: float = Field(0.0, ge=0)
+    #: The most lines taken from one search, for each seat.
+    lines: int = Field(500, ge=1, le=100_000)
+    #: How many of the latest lines stay in play.
+    memory: int = Field(5000, ge=1, le=1_000_000)
+    #: With this budget for a position, the solver ends each line at the learner's first mistake.
+    solver_nodes: int = Field(0, ge=0, le=10**12)
+    #: Its games start from 1 to this many plies before the end of a line.
+    rewind: int = Field(MAX_CELLS, ge=1, le=MAX_CELLS)
+    #: The share of its games in which one move of the line is changed.
+    variation: float = Field(0.3, ge=0, le=1)
+    #: The share of its games in which the sides trade places: it takes the seat that went wrong.
+    swap: float = Field(0.0, ge=0, le=1)
+    #: Who moves for it once a game has left its lines.
+    fallback: PlayerText = SELF
+
+    @model_validator(mode="after")
+    def _guided_has_no_solver(self) -> Self:
+        if self.guided and self.solver_nodes:
+            raise ValueError("a guided exploiter uses no solver, so solver_nodes must be 0")
+        return self
+
+    def width_at(self, progress: float) -> int:
+        return round(self.width * ((self.final_width or self.width) / self.width) ** progress)
 
 
 class Eval(Settings):

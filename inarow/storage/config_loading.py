@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 
 from inarow import configs
 from inarow.agents.catalog import learner_settings
-from inarow.defaults import MAX_NODES
 from inarow.errors import InputError, suggestion
+from inarow.inputs.defaults import MAX_NODES
+from inarow.inputs.yaml_text import parse_yaml, read_yaml
 from inarow.storage.config import Config
+from inarow.storage.migration import current_learner, share_keys
 from inarow.storage.player_text import SELF
-from inarow.yaml_text import parse_yaml, read_yaml
 
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
@@ -38,7 +39,7 @@ def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config
     for key in sorted(changes, key=lambda key: key != "learner.name"):
         _apply(values, key, changes[key])
     if "learner" in values:
-        values["learner"] = learner_settings(values["learner"])
+        values["learner"] = learner_settings(current_learner(values["learner"], tell=True))
     return Config.parse(values)
 
 
@@ -126,6 +127,8 @@ def _apply(values: dict[str, Any], key: str, value: Any) -> None:
     section = values.setdefault(section_name, {SELF: 1} if section_name == "opponents" else {})
     if not isinstance(section, dict):
         raise InputError(f"Cannot set {key!r}, as {section_name!r} has no keys of its own.")
-    if key == "learner.name" and value != section.get("name", value):
+    if key == "learner.name" and not share_keys(value, section.get("name", value)):
         section.clear()  # those were another learner's settings
+    if (key, value, section.get("lookahead")) == ("learner.name", "planner", 0):
+        del section["lookahead"]
     section[inner_key] = value

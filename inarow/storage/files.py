@@ -9,12 +9,12 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from inarow.agents.learners.base import Arrays
+from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
 
 #: The version of checkpoints, resume files and run folders. It rises when earlier code could not
-#: read them. Format 2 only added keys, which take their defaults where they are missing.
-FORMAT_VERSION = 2
+#: read them, and `migration.py` then says how to read the earlier ones.
+FORMAT_VERSION = 3
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -37,19 +37,24 @@ def write_arrays(path: Path, kind: str, header: dict[str, Any], arrays: Arrays) 
 
 
 def read_header(path: Path, kind: str) -> dict[str, Any]:
-    """The `header` that `write_arrays` was given."""
+    """The `header` that `write_arrays` was given, with its `format`."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
             described = (file.metadata() or {}).get("inarow", "{}")
         header = dict(json.loads(described))
     except (safetensors.SafetensorError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged, or is not an inarow {kind} ({error}).") from None
-    version = header.pop("format", None)
+    version = header.get("format")
     if header.pop("kind", None) != kind or not isinstance(version, int):
         raise InputError(f"{path} is a safetensors file, but not an inarow {kind}.")
     if version > FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, from a newer inarow. Upgrade to open it.")
     return header
+
+
+def array_names(path: Path) -> list[str]:
+    with safetensors.safe_open(path, "numpy") as file:
+        return file.keys()
 
 
 def read_arrays(path: Path) -> Arrays:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from inarow import plugins
 from inarow.agents.players.minimax_text import LEVELS
 from inarow.game.definition import Game
+from inarow.inputs import plugins
 from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
 
 _HELP_BY_FAMILY = {
@@ -25,8 +25,9 @@ def help_in(config: Mapping[str, Any], game: Game) -> tuple[str, ...]:
     labels = []
     for name in opponents_in(config):
         if name == EXPLOITER:
-            steered = bool(config.get(EXPLOITER, {}).get("solver_nodes"))
-            labels += [EXPLOITER, *["solver"] * steered]
+            settings = config.get(EXPLOITER, {})
+            labels += [EXPLOITER] if settings.get("guided") else [EXPLOITER, "game-value"]
+            labels += ["solver"] if settings.get("solver_nodes") else []
         else:
             labels += _help_from(name, game)
     return merged(sorted(labels))

@@ -23,8 +23,9 @@ from filelock import FileLock, Timeout
 
 import inarow
 from inarow.errors import InputError
+from inarow.inputs.yaml_text import parse_yaml, read_text, read_yaml, to_yaml
 from inarow.storage.files import FORMAT_VERSION, write_atomically
-from inarow.yaml_text import parse_yaml, read_text, read_yaml, to_yaml
+from inarow.storage.migration import current_config
 
 _LOCK = ".lock"
 # Release 0.1 folded long lines, even inside an opponent's path, which YAML does not allow.
@@ -42,7 +43,7 @@ class Run:
         """The resolved config as plain data, so that reading it imports no learner."""
         file = self.path / "config.yaml"
         try:
-            return read_yaml(file)
+            return current_config(read_yaml(file))
         except InputError:
             text = read_text(file)
             if not (folded := _FOLDED_OPPONENTS.search(text)):

@@ -13,7 +13,6 @@ import socket
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +20,7 @@ from typing import Any, TypeAlias
 
 import ray
 
-from inarow.errors import InputError, Notice
+from inarow.errors import InputError, notify
 from inarow.storage.files import write_atomically
 from inarow.storage.run import Run
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
@@ -170,4 +169,4 @@ def _warn_if_no_node_has(needs: dict[str, float]) -> None:
     offers = (node["Resources"] for node in ray.nodes() if node["Alive"])
     if not any(all(offer.get(kind, 0) >= need for kind, need in needs.items()) for offer in offers):
         wanted = " and ".join(f"{need:g} {kind}" for kind, need in needs.items() if need)
-        warnings.warn(f"No node has {wanted}. Waiting for one to join.", Notice, stacklevel=2)
+        notify(f"No node has {wanted}. Waiting for one to join.")

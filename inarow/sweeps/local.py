@@ -7,11 +7,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from typing import Any
+from unittest.mock import patch
 
 from inarow.errors import plain_notices
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
@@ -60,7 +61,7 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # torch hangs in a forked child
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,))
-        with theirs, _environment(environment):
+        with theirs, patch.dict(os.environ, environment):
             self.process.start()
 
     def receive(self) -> str | None:
@@ -86,15 +87,3 @@ def _stop_with_the_sweep() -> None:
     if sweep := multiprocessing.parent_process():
         sweep.join()
         os.kill(os.getpid(), signal.SIGTERM)
-
-
-@contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)

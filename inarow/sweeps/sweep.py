@@ -3,17 +3,17 @@
 import json
 import math
 import re
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.errors import InputError, require_extra
-from inarow.evaluation.audit.auditor import Status, silent
-from inarow.evaluation.ratings.comparison import compare
+from inarow.evaluation.comparison import compare
 from inarow.evaluation.ratings.entrants import MAX_ENTRANTS
 from inarow.evaluation.ratings.standings import Comparison
+from inarow.evaluation.wording import Status, silent
 from inarow.game.definition import Game
 from inarow.game.loading import load_game
 from inarow.storage.checkpoint import permission_for
@@ -82,7 +82,12 @@ def sweep(
     trials = {trial.path: trial for trial in planned}
     if missing := [trial for trial in planned if not trial.finished]:
         status(f"training {len(missing)} of {len(planned)} trials in {folder}")
-        running = _start(missing, workers, address, cpus, gpus)
+        if address is None:
+            running = run_locally(missing, workers)
+        else:
+            from inarow.sweeps.cluster import run_on_ray
+
+            running = run_on_ray(missing, address, cpus, gpus, workers)
         with Interrupts().listening(), closing(running):
             for ended, trial in enumerate(running, start=len(planned) - len(missing) + 1):
                 trials[trial.path] = trial
@@ -120,16 +125,6 @@ def _check_resources(
             raise InputError(f"{flag} must be a whole number or a fraction of one, not {need}.")
     if address is not None:
         require_extra("ray", "ray")
-
-
-def _start(
-    trials: list[Trial], workers: int | None, address: str | None, cpus: float | None, gpus: float
-) -> Generator[Trial, None, None]:
-    if address is None:
-        return run_locally(trials, workers)
-    from inarow.sweeps.cluster import run_on_ray
-
-    return run_on_ray(trials, address, cpus, gpus, workers)
 
 
 def _write_reports(

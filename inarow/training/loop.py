@@ -14,16 +14,16 @@ from inarow.errors import InputError
 from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
-from inarow.storage.files import read_arrays
+from inarow.storage.ignored_keys import notify_of_ignored_keys
 from inarow.storage.run import Run, is_run
-from inarow.training.advice import advice
-from inarow.training.history import Row
 from inarow.training.interrupts import Interrupted, Interrupts
 from inarow.training.memory import memory_advice
-from inarow.training.monitor import Monitor
-from inarow.training.recorder import Recorder
+from inarow.training.recording.advice import advice
+from inarow.training.recording.history import Row
+from inarow.training.recording.monitor import Monitor
+from inarow.training.recording.recorder import Recorder
+from inarow.training.recording.saves import CHANGEABLE_ON_RESUME, Save, last_save
 from inarow.training.result import TrainingResult
-from inarow.training.saves import CHANGEABLE_ON_RESUME, Save, last_save
 from inarow.training.trainer import Trainer
 
 #: Called after each round with the steps played, the steps to play, and the latest metrics.
@@ -50,6 +50,7 @@ def train(
             latest metrics.
     """
     checked, interrupts = load_config(config, overrides), Interrupts()
+    notify_of_ignored_keys(checked)
     with _threads(checked.threads):
         session = _Session(checked, interrupts)  # before any folder, as it may refuse the config
         run = Run(Path(out) if out is not None else _new_folder(checked))
@@ -88,7 +89,9 @@ def resume(
         save = last_save(run, config)
         with _threads(config.threads):
             session = _Session(config, interrupts, save)
-            session.load(run)
+            if save:
+                with memory_advice(config, "saving or loading"):
+                    session.trainer.load_state(save.trainer, save.arrays(run))
             run.last.parent.mkdir(exist_ok=True)
             if overrides:
                 run.write_config(config.plain())
@@ -103,18 +106,12 @@ class _Session:
         self._config, self._interrupts, self._save = config, interrupts, save
         self._monitor = Monitor(config)
         with memory_advice(config, "training"):
-            self._trainer = Trainer(config, save.checkpoint if save else None)
+            self.trainer = Trainer(config, save.checkpoint if save else None)
             _warm_up(config)
         self._warm_up_seconds = time.perf_counter() - started
 
-    def load(self, run: Run) -> None:
-        if not self._save:
-            return
-        with memory_advice(self._config, "saving or loading"):
-            self._trainer.load_state(self._save.trainer, read_arrays(run.resume_file))
-
     def run(self, run: Run, progress: Progress | None) -> TrainingResult:
-        trainer = self._trainer
+        trainer = self.trainer
         run.write_versions()
         with closing(Recorder(run, trainer, self._monitor, self._save)) as recorder:
             try:
@@ -140,7 +137,7 @@ class _Session:
         )
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:
-        trainer, config = self._trainer, self._config
+        trainer, config = self.trainer, self._config
         while True:
             if config.eval.audit_when == "unbeaten" and not self._is_over(recorder):
                 self._prepare()  # so that an audit sees the very weights that were searched
@@ -159,10 +156,10 @@ class _Session:
 
     def _prepare(self) -> None:
         with memory_advice(self._config, "updating the opponents"):
-            self._trainer.prepare()
+            self.trainer.prepare()
 
     def _is_over(self, recorder: Recorder) -> bool:
-        return self._trainer.finished or recorder.stopped_by_proof
+        return self.trainer.finished or recorder.stopped_by_proof
 
 
 def _warm_up(config: Config) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 
 from inarow.errors import InputError
-from inarow.settings import flattened
+from inarow.inputs.settings import flattened
 from inarow.storage.config import Config
 
 #: For each part of a run, the settings that decide how much memory it takes.

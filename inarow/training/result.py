@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from inarow.evaluation.labels import had
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import interval, percent
 from inarow.game.arrays import RESULT_NAMES, SEATS
-from inarow.training.history import Row, matches_in
+from inarow.training.recording.history import Row, matches_in
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,18 +43,22 @@ class TrainingResult(Tabular):
     def _summary(self) -> list[str]:
         best, last = self.best, self.last
         at_best = ": ".join(filter(None, [f"step {best['step']:,}", standing(best)]))
+        total, positions = last.get("time/total_seconds"), last.get("exploiter/positions")
         lines = [
             f"Trained for {last['step']:,} steps, {last['games']:,} games, "
-            f"in {last['seconds']:.1f} s.",
-            f"Knowledge: {_listed(self.knowledge)}. Help: {_listed(self.help)}."
-            + (f" Started from {self.init}." if self.init else ""),
+            f"in {last['seconds']:.1f} s."
+            + (f" With evaluation and audits, it took {total:.1f} s." if total else "")
+            + (f" The exploiter also visited {positions:,} positions." if positions else ""),
+            had(self.knowledge, self.help) + (f" Started from {self.init}." if self.init else ""),
             f"Best checkpoint, at {at_best}.",
         ]
         if "proof/first/step" in last:
             first, since = last["proof/first/step"], last.get("proof/since/step")
             lasting = "but not at the end" if since is None else f"proven ever since step {since:,}"
             seconds = last["proof/first/seconds"]
-            lines.append(f"First proven at step {first:,} ({seconds:.2f} s); {lasting}.")
+            lines.append(
+                f"First proven at step {first:,} ({seconds:.2f} s of training); {lasting}."
+            )
         return lines
 
 
@@ -79,7 +84,3 @@ def _limits_of_accuracy(row: Row) -> str:
     if unsolved := row.get("accuracy/unsolved"):
         limits.append(f"{unsolved:,} positions unsolved")
     return f" ({'; '.join(limits)})" if limits else ""
-
-
-def _listed(labels: tuple[str, ...]) -> str:
-    return ", ".join(labels) or "none"

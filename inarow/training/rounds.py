@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.episodes import Episodes
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, Actions, Lines, Positions
 from inarow.game.definition import Game

@@ -8,21 +8,19 @@ from typing import Any
 import numpy as np
 
 from inarow.agents.catalog import build_learner
-from inarow.agents.learners.base import Arrays, GreedyPlayer, nested, unnested
-from inarow.agents.learners.episodes import Episodes
+from inarow.agents.episodes import Episodes
+from inarow.agents.learners.base import GreedyPlayer
+from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
-from inarow.loading import checkpoint_of
 from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
-from inarow.storage.labels import help_in, merged, opponents_in
-from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
+from inarow.storage.labels import merged
+from inarow.training.exploiter.loop import Phase
 from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
 from inarow.training.warm_start import warm_start
-
-_MARKS = "searched_at", "unbeaten_at", "mended_at"
 
 
 class Trainer:
@@ -34,8 +32,9 @@ class Trainer:
             self.learner.use_symmetries(config.game.symmetries)
         self.player = GreedyPlayer(self.learner)
         self._opponents = TrainingOpponents(config, self.learner)
+        self.exploiter = self._opponents.exploiter
         self.knowledge = merged(self.learner.knowledge, ["symmetry"] * config.symmetry)
-        self.help = _help(config)
+        self.help = self._opponents.help
         self.parent: Parent | None = None
         if resumed:
             self._inherit(resumed, resumed.parent)
@@ -45,8 +44,6 @@ class Trainer:
         self.step = 0
         self.games = 0
         self.seconds = 0.0
-        #: The last steps at which the exploiter searched, found nothing, and had its lines mended.
-        self._searched_at = self._unbeaten_at = self._mended_at = -1
         #: For each metric, its sum and its count since they were last cleared.
         self._metrics: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])
 
@@ -57,35 +54,22 @@ class Trainer:
     @property
     def awaits_audit(self) -> bool:
         """Whether the config audits when the exploiter finds nothing, as it has just now."""
-        return self.config.eval.audit_when == "unbeaten" and self._unbeaten_at == self.step
+        unbeaten = self.exploiter is not None and self.exploiter.phase is Phase.UNBEATEN
+        return unbeaten and self.config.eval.audit_when == "unbeaten"
 
     def prepare(self) -> None:
         """Bring the opponents up to date for the next round. It is safe to interrupt."""
         started = time.perf_counter()
-        mended = self._searched_at < self._mended_at
-        if metrics := self._opponents.follow_learner(self.step, mended):
-            self._searched_at = self.step
-        if metrics.get("exploiter_unbeaten"):
-            self._unbeaten_at = self.step
-        self._note(metrics)
+        self._note(self._opponents.follow_learner(self.step))
         self.seconds += time.perf_counter() - started
 
     def train_round(self) -> None:
         """Mend the exploiter's new lines if the learner can, and else play and learn."""
         started = time.perf_counter()
-        episodes = self._mend() or self._play_and_learn()
+        episodes = (self.exploiter and self.exploiter.mend(self.step)) or self._play_and_learn()
         self.step += len(episodes)
         self.games += len(episodes.ends)
         self.seconds += time.perf_counter() - started
-
-    def _mend(self) -> Episodes | None:
-        if self._searched_at < self.step or not (found := self._opponents.counterexamples()):
-            return None
-        rng = generator(self.config.seed, Stream.MENDING, self.step)
-        if not self.learner.mend(found, rng):
-            return None
-        self._mended_at = self.step + len(found.games)
-        return found.games
 
     def _play_and_learn(self) -> Episodes:
         config, progress = self.config, self.step / self.config.steps
@@ -118,8 +102,7 @@ class Trainer:
     def state(self) -> tuple[dict[str, Any], Arrays]:
         """All that resuming needs, as plain data and arrays. No game outlasts its round."""
         counters = {name: getattr(self, name) for name in ("step", "games", "seconds")}
-        marks = {name: getattr(self, f"_{name}") for name in _MARKS}
-        return counters | marks | {"figures": self._metrics}, (
+        return counters | {"figures": self._metrics}, (
             nested("weights", self.learner.weights())
             | nested("learner", self.learner.training_state())
             | nested("opponents", self._opponents.state())
@@ -127,7 +110,6 @@ class Trainer:
 
     def load_state(self, plain: dict[str, Any], arrays: Arrays) -> None:
         self.step, self.games, self.seconds = plain["step"], plain["games"], plain["seconds"]
-        self._searched_at, self._unbeaten_at, self._mended_at = (plain.get(m, -1) for m in _MARKS)
         self._metrics.update(plain["figures"])
         self.learner.load_weights(unnested("weights", arrays))
         self.learner.load_training_state(unnested("learner", arrays))
@@ -141,11 +123,3 @@ class Trainer:
         for name, value in metrics.items():
             self._metrics[name][0] += float(value)
             self._metrics[name][1] += 1
-
-
-def _help(config: Config) -> tuple[str, ...]:
-    """A checkpoint among the opponents passes on the help that it had."""
-    plain = config.plain()
-    players = (name for name in opponents_in(plain) if name not in (SELF, SNAPSHOTS, EXPLOITER))
-    passed_on = (checkpoint.help for checkpoint in map(checkpoint_of, players) if checkpoint)
-    return merged(help_in(plain, config.game), *passed_on)

@@ -4,14 +4,14 @@ from typing import Any
 
 from inarow.agents.learners.base import Learner
 from inarow.errors import InputError
-from inarow.loading import checkpoint_of
+from inarow.loading.source import resolve
 from inarow.storage.checkpoint import Checkpoint
 
 
 def warm_start(learner: Learner[Any], source: str) -> Checkpoint:
     """Give `learner` the weights of the checkpoint `source`. This imports none of its code."""
     try:
-        if not (parent := checkpoint_of(source)):
+        if not (parent := resolve(source).checkpoint):
             raise InputError(f"{source!r} is not a checkpoint or a run.")
         weights = parent.weights()
     except InputError as error:

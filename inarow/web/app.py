@@ -10,10 +10,10 @@ from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, StrictInt
 
+from inarow.agents.players.interactive import choose, within
 from inarow.errors import InputError
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
-from inarow.interactive import choose, within
 from inarow.web import analysis
 from inarow.web.catalog import Catalog
 from inarow.web.descriptions import describe_game

@@ -2,18 +2,18 @@
 
 import hashlib
 import json
-import warnings
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.players.protocol import Player
-from inarow.errors import InputError, Notice
+from inarow.errors import InputError, notify
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import parse_game
-from inarow.loading import checkpoint_of, load_player, pretrained_names
+from inarow.loading.players import load_player
+from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.run import Run, find_runs
 from inarow.web.descriptions import fingerprint, size_of
@@ -83,7 +83,6 @@ class Catalog:
 
     def _list_pretrained(self, name: str) -> dict[str, Any]:
         checkpoint = checkpoint_of(name)
-        assert checkpoint
         title = name.replace("pretrained:", "Pretrained ")
         return self._list(title, checkpoint, {name: (checkpoint.path, "final")})
 
@@ -95,7 +94,7 @@ class Catalog:
         try:
             best = Checkpoint.read(run.best)
         except (InputError, OSError) as error:
-            warnings.warn(f"Leaving out {run.path}: {error}", Notice, stacklevel=2)
+            notify(f"Leaving out {run.path}: {error}")
             return None
         paths = filter(Path.exists, [run.best, run.last, *reversed(run.checkpoints())])
         labelled = {f"run:{name}/{path.stem}": (path, _label(path)) for path in paths}

@@ -8,8 +8,8 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import cell_name, column_name
-from inarow.interactive import outcome, rules_in_words
-from inarow.solver.database import missing_book_advice
+from inarow.game.text import rules_in_words
+from inarow.solver.book import missing_book_advice
 
 
 def size_of(game: Game) -> str:
@@ -43,7 +43,7 @@ def _describe_position(board: Board) -> dict[str, Any]:
     return {
         "marks": board.marks,
         "seat": board.seat,
-        "result": outcome(board),
+        "result": board.outcome,
         "last_move": board.last_move,
         "line": board.completed_cells,
         "plays": _plays(board),

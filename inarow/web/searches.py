@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from inarow.agents.players.interactive import depth_reached
 from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
-from inarow.interactive import depth_reached
 
 MAX_AT_ONCE = 8
 _SECONDS_BETWEEN_REPORTS = 0.1

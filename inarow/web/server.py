@@ -5,11 +5,12 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
+from inarow.agents.players.interactive import check_seconds, choose
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.errors import InputError, require_extra
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
-from inarow.interactive import SECONDS, check_seconds, choose
+from inarow.inputs.defaults import SECONDS
 
 
 def serve(

@@ -10,7 +10,7 @@ from inarow.evaluation.wording import cells
 from inarow.game.arrays import LOSS, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.solver.database import missing_book_advice
+from inarow.solver.book import missing_book_advice
 from inarow.web.analysis import value_of
 from inarow.web.searches import Job
 

@@ -140,7 +140,7 @@ def test_a_guess_is_called_a_guess(typing):
 
 
 def test_a_guess_at_connect_four_without_the_book_says_once_what_to_install(typing, monkeypatch):
-    for module in "database", "engine":
+    for module in "book", "engine":
         monkeypatch.setattr(f"inarow.solver.{module}.load_database", lambda game: NO_DATABASE)
     out = typing("hint;hint", "--game", "connect4", "--seconds", "0.01")
     assert (out.count("is a guess"), out.count('".[connect4]"')) == (2, 1)

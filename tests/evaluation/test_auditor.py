@@ -16,7 +16,7 @@ from inarow.game.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
 from inarow.solver import ILLEGAL, UNKNOWN, Solver
-from inarow.training.openings_plot import openings_plot
+from inarow.training.recording.openings_plot import openings_plot
 from tests.evaluation.policies import Arbitrary, Flawless, naive_ends, naive_value
 from tests.strategies import games
 

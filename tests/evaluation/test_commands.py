@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.evaluation import wording
 from inarow.evaluation.ratings.entrants import gather
-from inarow.loading import checkpoint_of
+from inarow.loading.source import checkpoint_of
 from inarow.storage.checkpoint import Parent
 from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run
@@ -263,7 +262,7 @@ def test_a_run_names_its_parent_and_its_curriculum(cli):
     compared = inarow.compare(child, openings=1)
     assert f"qlearning started {said}" in repr(compared)
     training = compared.players[0].training
-    assert wording.opponents(training) == "self 100% to 25%, minimax:easy 0% to 75%"
+    assert training.opponents_in_words() == "self 100% to 25%, minimax:easy 0% to 75%"
 
 
 def test_a_run_of_an_earlier_release_is_a_seed_of_the_same_config(tmp_path):
@@ -312,3 +311,9 @@ def test_compare_takes_named_objects_and_repeats_with_its_seed():
     first, again = (inarow.compare({"mine": Arbitrary()}, "3x3", openings=9) for _ in range(2))
     assert first == again
     assert (first.players[0].name, first.players[0].audit.o.verdict) == ("mine", "refuted")
+
+
+def test_an_empty_name_is_not_the_working_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    inarow.train("3x3-qlearning", ["steps=1", "eval.audit_positions=0", "eval.against=[]"])
+    assert "is not a player" in cli("compare", "").err

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import inarow
-from inarow.agents.learners.base import GreedyPlayer, nested
+from inarow.agents.learners.base import GreedyPlayer
 from inarow.evaluation.audit.failures import find_failures
 from inarow.evaluation.audit.lines import LineSearch
-from inarow.evaluation.audit.merging import safe_likeness
+from inarow.evaluation.audit.merging import safe_equivalence
 from inarow.game import batch
 from inarow.game.arrays import SEATS, TIE, WIN
 from inarow.game.board import Board
@@ -23,7 +23,7 @@ TOLERANCE = 1e-4
 
 def network_on(game, rules):
     learner = pattern_learner(game, column_hidden=[8])
-    learner.load_weights(learner.weights() | nested("rules", rules.arrays()))
+    learner.load_weights(learner.weights() | rules.arrays())
     return GreedyPlayer(learner)
 
 
@@ -49,8 +49,8 @@ def test_merged_positions_have_the_same_values_and_the_same_scores(text):
     values = Solver(game, table_mb=1).values(positions)
     for rules in beliefs(text):
         player = network_on(game, rules)
-        likeness = safe_likeness(game, player, TOLERANCE)
-        keys = likeness._replace(symmetries=likeness.symmetries[:1]).keys(positions)
+        equivalence = safe_equivalence(game, player, TOLERANCE)
+        keys = equivalence._replace(symmetries=equivalence.symmetries[:1]).keys(positions)
         _, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         scores = np.sort(np.where(masks, player.scores(grids, masks), 9))
         np.testing.assert_allclose(scores, scores[first][group], atol=TOLERANCE / 4)
@@ -85,7 +85,7 @@ def test_merging_finds_the_same_first_failure_and_a_line_that_is_played(text, be
 def test_dead_cells_merge_only_for_a_pattern_network_and_with_a_tolerance():
     game = inarow.load_game("3x3")
     player = network_on(game, true_rules(game))
-    assert safe_likeness(game, player, TOLERANCE).patterns is not None
-    assert safe_likeness(game, player, 0) is None
+    assert safe_equivalence(game, player, TOLERANCE).patterns is not None
+    assert safe_equivalence(game, player, 0) is None
     planning_mlp = GreedyPlayer(pattern_learner(game, network="mlp", lookahead=9))
-    assert safe_likeness(game, planning_mlp, TOLERANCE) is None
+    assert safe_equivalence(game, planning_mlp, TOLERANCE) is None

@@ -14,7 +14,7 @@ from inarow.game.encoding import positions_of
 from inarow.game.index import PositionIndex
 from inarow.game.moves import best_moves, random_legal_moves
 from inarow.game.notation import parse_game, parse_position
-from inarow.loading import load_player
+from inarow.loading.players import load_player
 from inarow.solver import Solver
 from tests.evaluation.policies import Arbitrary, Greedy
 
@@ -113,7 +113,7 @@ def test_only_a_built_in_network_gets_the_short_test(values):
         return SimpleNamespace(
             settings=SimpleNamespace(**settings),
             scores=values,
-            symmetries_by_construction=None,
+            equivalence=None,
             score_kind="value",
         )
 

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from inarow.agents.players.protocol import ScoringPlayer
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.lines import LineSearch
-from inarow.evaluation.audit.mirrors import safe_symmetries
+from inarow.evaluation.audit.merging import safe_symmetries
 from inarow.game.arrays import SEATS, TIE
 from inarow.game.automorphisms import automorphisms
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
+from inarow.game.equivalence import Equivalence
 from inarow.game.notation import parse_game
 from inarow.game.symmetry import canonical_forms, keeps_patterns
 from inarow.solver import Solver
@@ -32,8 +33,8 @@ class Symmetric(ScoringPlayer):
         self.seed, self.skill, self.rounding, self.says = seed, skill, rounding, says
 
     @property
-    def symmetries(self):
-        return self.game.symmetries if self.says else None
+    def equivalence(self):
+        return Equivalence(self.game.symmetries) if self.says else None
 
     def scores(self, observations, masks):
         positions, cells = positions_of(observations), np.arange(self.game.cells)
@@ -96,7 +97,7 @@ def test_mirror_images_merge_only_where_that_is_sound():
 
 def test_a_symmetry_that_is_not_the_grids_merges_only_if_the_game_has_it():
     class Relabelling(Symmetric):
-        symmetries = automorphisms((3, 3), scrambled("3x3").patterns)
+        equivalence = Equivalence(automorphisms((3, 3), scrambled("3x3").patterns))
 
         def scores(self, observations, masks):
             return self.solver.move_values(positions_of(observations)).astype(np.float32)
@@ -118,6 +119,6 @@ def test_automorphisms_are_all_that_trying_every_order_finds_unless_they_are_too
 
 def test_the_identity_comes_first_in_whatever_order_a_player_lists_its_symmetries():
     class Reversed(Symmetric):
-        symmetries = GAME.symmetries[::-1]
+        equivalence = Equivalence(GAME.symmetries[::-1])
 
     assert safe_symmetries(GAME, Reversed(GAME), 1e-4)[0].tolist() == [*range(9)]

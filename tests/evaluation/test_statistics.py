@@ -4,7 +4,7 @@ import pytest
 from inarow.evaluation.matches import distinct_openings
 from inarow.evaluation.ratings.curves import learning_curves, proof_rows
 from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
-from inarow.evaluation.ratings.tournament import round_robin
+from inarow.evaluation.ratings.tournament import points_of, round_robin
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import parse_game
@@ -51,12 +51,14 @@ def test_openings_never_end_a_game():
 def test_paired_openings_cancel_their_luck():
     rng = np.random.default_rng(0)
     openings = distinct_openings(GAME, 72, 2, rng)
-    played = round_robin(GAME, [Flawless(GAME), Flawless(GAME), Arbitrary()], openings, rng)
-    assert (played.results[0, 1] == 1).sum() == 48  # the openings that x wins by force
-    assert (played.points[0, 1] == 1).all()
-    assert (played.points[0, 2] >= 1).all()
-    assert (played.points[0, 2] + played.points[2, 0] == 2).all()
-    assert played.points[0, 2].mean() > 1.5
+    players = [Flawless(GAME), Flawless(GAME), Arbitrary()]
+    results = round_robin(GAME, players, openings, rng, lambda _: None)
+    points = points_of(results)
+    assert (results[0, 1] == 1).sum() == 48  # the openings that x wins by force
+    assert (points[0, 1] == 1).all()
+    assert (points[0, 2] >= 1).all()
+    assert (points[0, 2] + points[2, 0] == 2).all()
+    assert points[0, 2].mean() > 1.5
 
 
 def history(*accuracies, pace=1):

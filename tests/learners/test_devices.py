@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from inarow import InputError
-from inarow.agents.learners.devices import choose_device
+from inarow.agents.learners.neural.devices import choose_device
 from inarow.errors import Notice
 
 

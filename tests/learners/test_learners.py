@@ -8,10 +8,10 @@ import inarow
 from inarow.agents.catalog import build_learner, learner_settings
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.learners.exploration import softmax_moves
-from inarow.agents.learners.neural import masked_log_softmax
+from inarow.agents.learners.neural.learner import masked_log_softmax
+from inarow.agents.learners.neural.muon import _orthogonal
+from inarow.agents.learners.neural.q_lambda import move_targets
 from inarow.agents.learners.ppo import lambda_returns
-from inarow.agents.learners.returns import move_targets
-from inarow.agents.networks.muon import _orthogonal
 from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch
 from inarow.game.board import Board

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.agents.learners.lookahead import Lookahead
+from inarow.agents.learners.planner.lookahead import Lookahead
+from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.encoding import positions_of
 from inarow.solver import Solver
+from inarow.solver.engine import FULL_TIMING, Engine
+from inarow.solver.scores import WON
 from tests.learners.games import random_games, scrambled, true_rules
 
 
@@ -21,15 +24,15 @@ def looked_ahead(rules_of, episodes, nodes, discount=1.0):
         *("4x5+gravity", "5x4+gravity", "5x5+gravity", "4x4+squares+gravity"),
     ],
 )
-def test_whatever_it_settles_is_what_the_solver_says(text, nodes):
+def test_whatever_it_solves_is_what_the_solver_says(text, nodes):
     game = inarow.load_game(text or scrambled("4x4"))
     episodes = random_games(game, 30)
     values = looked_ahead(game, episodes, nodes)
-    settled = ~np.isnan(values)
+    solved = ~np.isnan(values)
     exact = Solver(game, table_mb=4).move_values(positions_of(episodes.observations))
-    assert np.array_equal(values[settled], exact[settled])
-    assert not settled[episodes.masks == 0].any()
-    share = settled.sum() / episodes.masks.sum()
+    assert np.array_equal(values[solved], exact[solved])
+    assert not solved[episodes.masks == 0].any()
+    share = solved.sum() / episodes.masks.sum()
     assert 0 < share < 1 if nodes == 30 else share > 0.95
 
 
@@ -40,3 +43,21 @@ def test_it_goes_by_the_rules_that_it_is_given_and_prefers_quick_wins():
     won = episodes.ends[episodes.results == 1] - 1
     assert set(usual[played][won]) == {1} == set(-misere[played][won])
     assert set(usual[played][won - 1]) == {-0.5}
+
+
+def test_with_no_pattern_found_yet_every_move_ties():
+    episodes = random_games("3x3", 5)
+    values = Lookahead((3, 3), FoundRules(), 100, 1).move_values(episodes)
+    assert set(values[episodes.masks != 0]) == {0}
+
+
+@pytest.mark.parametrize("text", ["3x4k3", "3x4k3+misere", "4x4k3+gravity"])
+def test_with_nodes_to_spare_a_win_is_timed_exactly(text):
+    game, episodes = inarow.load_game(text), random_games(text, 10)
+    values = looked_ahead(game, episodes, 10**6, 0.5).astype(float)
+    best = np.nanmax(values, axis=1)
+    scores, _ = Engine(game, table_mb=1).search(
+        positions_of(episodes.observations), timing=FULL_TIMING
+    )
+    assert (won := scores > 0).sum() > 10
+    assert np.array_equal(best[won], 0.5 ** (WON - 1 - scores[won]))

@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import inarow
+from inarow.agents.episodes import Counterexamples
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.agents.learners.episodes import Counterexamples
-from inarow.agents.learners.lookahead import Lookahead
-from inarow.agents.learners.mending import Demands, find_mistakes, mend
-from inarow.agents.learners.natural_gradient import NaturalGradient
+from inarow.agents.learners.planner.lookahead import Lookahead
+from inarow.agents.learners.planner.mending import Constraints, find_mistakes, mend
+from inarow.agents.learners.planner.natural_gradient import NaturalGradient
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, TIE, WIN
 from inarow.game.board import Board
@@ -73,7 +73,10 @@ def test_mending_changes_the_move_there_and_few_others(network):
     runner_up = sorted(board.legal_moves, key=scores.__getitem__)[-2]
     moves = np.array([[bitboard_of(board.legal_moves)], [1 << runner_up]])
     assert mend(
-        learner.average, Demands(board.positions, *moves, LEAD), *sample, np.random.default_rng(0)
+        learner.inner.average,
+        Constraints(board.positions, *moves, LEAD),
+        *sample,
+        np.random.default_rng(0),
     )
     assert player.act(*board.observe()) == runner_up
     after_, chosen = learner.scores(*sample), np.arange(len(before))
@@ -84,9 +87,9 @@ def test_what_cannot_be_mended_leaves_the_weights_as_they_were():
     learner, games = trained(), random_games("3x3", 50)
     before = copy.deepcopy(learner.weights())
     # By its construction, the network scores all four corners alike.
-    one_corner = Demands(batch.empty_positions(1), np.array([0b111111111]), np.array([1]), LEAD)
+    one_corner = Constraints(batch.empty_positions(1), np.array([0b111111111]), np.array([1]), LEAD)
     rng = np.random.default_rng(0)
-    assert not mend(learner.average, one_corner, games.observations, games.masks, rng)
+    assert not mend(learner.inner.average, one_corner, games.observations, games.masks, rng)
     assert all(np.array_equal(before[name], array) for name, array in learner.weights().items())
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.agents.learners.found_rules import FoundRules
-from inarow.agents.learners.rule_finding import RuleFinder
+from inarow.agents.rule_finding.finder import RuleFinder
+from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import Notice
 from tests.learners.games import pattern_learner, random_games, scrambled, true_rules
 
@@ -63,14 +63,14 @@ def test_wrong_patterns_are_revised_and_the_rules_always_agree_with_the_games():
     assert set(finder.rules.patterns) == true
 
 
-@pytest.mark.parametrize("name", ["dqn", "ppo"])
-def test_games_of_one_rule_set_under_the_name_of_another_give_the_first(name):
+@pytest.mark.parametrize(("name", "more"), [("dqn", ()), ("ppo", ()), ("planner", ("planning",))])
+def test_games_of_one_rule_set_under_the_name_of_another_give_the_first(name, more):
     shown, episodes = "4x4+squares+misere", random_games("4x4+squares+misere", 300)
     learners = [pattern_learner(game, name, batch_size=4096) for game in ("4x4k3+gravity", shown)]
     for learner in learners:
         learner.learn(episodes, 0, np.random.default_rng(0))
         assert learner.found_rules == true_rules(shown)
-        assert learner.knowledge == ("rule-family",)
+        assert learner.knowledge == ("rule-family", *more)
     first, second = (learner.weights() for learner in learners)
     assert all(np.array_equal(first[key], second[key]) for key in first)
 
@@ -78,7 +78,7 @@ def test_games_of_one_rule_set_under_the_name_of_another_give_the_first(name):
 def test_only_learners_that_find_rules_carry_the_label():
     plain, planning = (pattern_learner("3x3", network="mlp", lookahead=nodes) for nodes in (0, 9))
     assert (plain.knowledge, plain.found_rules) == ((), None)
-    assert (planning.knowledge, planning.found_rules) == (("rule-family",), FoundRules())
+    assert (planning.knowledge, planning.found_rules) == (("rule-family", "planning"), FoundRules())
 
 
 @pytest.mark.parametrize(

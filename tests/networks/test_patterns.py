@@ -3,15 +3,14 @@ import pytest
 import torch
 
 import inarow
-from inarow.agents.networks.groups import Groups, largest
+from inarow.agents.networks.patterns.groups import Groups, largest
 from tests.learners.games import pattern_learner, random_games, scrambled, true_rules
 
 
 def knowing(game, **changes):
     """An untrained learner that has the right rules."""
     learner = pattern_learner(game, **changes)
-    rules = {f"rules/{name}": array for name, array in true_rules(game).arrays().items()}
-    learner.load_weights(learner.weights() | rules)
+    learner.load_weights(learner.weights() | true_rules(game).arrays())
     return learner
 
 
@@ -36,9 +35,9 @@ def test_scores_follow_the_declared_symmetries_in_any_batch(game, count):
     learner, episodes = knowing(game, column_hidden=[16, 16]), random_games(game, 5)
     scores = learner.scores(episodes.observations, episodes.masks)
     assert np.ptp(scores, axis=1).mean() > 0.05
-    assert len(learner.symmetries_by_construction) == count
+    assert len(learner.equivalence.symmetries) == count
     cells = episodes.observations.reshape(len(episodes), -1, 2)
-    for view in learner.symmetries_by_construction:
+    for view in learner.equivalence.symmetries:
         turned = cells[:, view].reshape(episodes.observations.shape), episodes.masks[:, view]
         assert np.abs(learner.scores(*turned) - scores[:, view]).max() < 1e-5
     alone = learner.scores(episodes.observations[7:8], episodes.masks[7:8])
@@ -46,10 +45,10 @@ def test_scores_follow_the_declared_symmetries_in_any_batch(game, count):
 
 
 @pytest.mark.parametrize(("game", "used"), [("4x5+gravity", True), ("4x5", False)])
-def test_the_rounds_over_columns_count_only_under_gravity(game, used):
+def test_the_layers_over_columns_count_only_under_gravity(game, used):
     learner, episodes = knowing(game, column_hidden=[16]), random_games(game, 5)
     before = learner.scores(episodes.observations, episodes.masks)
-    learner.average.columns.body[1].output.weight.data *= 2
+    learner.inner.average.columns.body[1].output.weight.data *= 2
     assert np.array_equal(before, learner.scores(episodes.observations, episodes.masks)) != used
 
 
@@ -58,7 +57,7 @@ def test_it_scores_a_full_board_and_knows_no_rules_at_first():
     for learner in knowing("3x3"), pattern_learner("3x3"):
         assert np.isfinite(learner.scores(full, np.zeros((1, 9), np.int8))).all()
     assert np.ptp(learner.scores(0 * full, np.ones((1, 9), np.int8))) < 1e-6
-    assert pattern_learner("3x3", network="mlp").symmetries_by_construction is None
+    assert pattern_learner("3x3", network="mlp").equivalence is None
 
 
 @pytest.mark.parametrize("network", ["patterns", "conv"])
@@ -67,6 +66,7 @@ def test_a_warm_start_on_another_board_fills_both_networks(network):
     source.learn(random_games("3x3", 50), 0, np.random.default_rng(0))
     learner = pattern_learner("4x5", network=network, average_over=10)
     learner.warm_start(source.weights(), (3, 3))
+    learner, source = (getattr(one, "inner", one) for one in (learner, source))
     for copy in learner.network, learner.average:
         assert all(map(torch.equal, copy.parameters(), source.network.parameters()))
 

@@ -9,7 +9,7 @@ from inarow.agents.players.human import parse_move
 from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.notation import cell_name, parse_game, parse_position
-from inarow.loading import load_player
+from inarow.loading.players import load_player
 from tests.strategies import games, unfinished_boards
 
 WIDE = parse_position(parse_game("3x4"), "x.../..../....")

@@ -16,7 +16,7 @@ from inarow.errors import Notice
 from inarow.game.board import Board
 from inarow.game.notation import parse_position
 from inarow.solver import ILLEGAL
-from inarow.solver.database import load_database
+from inarow.solver.book import load_database
 from inarow.solver.engine import FULL_TIMING, Engine
 from inarow.solver.state import ALL_TECHNIQUES, Technique
 

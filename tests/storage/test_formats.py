@@ -1,4 +1,4 @@
-"""Runs as format 2 stored them, which every later version must play and resume."""
+"""Runs as formats 2 and 3 stored them, which every later version must play and resume."""
 
 import json
 import shutil
@@ -8,10 +8,15 @@ import pytest
 
 import inarow
 from inarow.game.board import Board
-from inarow.loading import checkpoint_of
+from inarow.loading.source import checkpoint_of
+from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run
+from inarow.training.exploiter.loop import Phase
+from inarow.training.recording.saves import last_save
+from inarow.training.trainer import Trainer
 
-FORMAT_2 = Path(__file__).parents[1] / "data/format-2"
+DATA = Path(__file__).parents[1] / "data"
+PLANNER = "rule-family", "planning"
 
 
 def opening_scores(checkpoint):
@@ -19,17 +24,44 @@ def opening_scores(checkpoint):
     return inarow.load_player(checkpoint).scores(*board.observe())[0].tolist()
 
 
+def copy_of(sample, folder):
+    """A run with a search's table, which is large but nearly empty, is kept as an archive."""
+    if (DATA / sample).is_dir():
+        return Run(shutil.copytree(DATA / sample, folder / "run"))
+    shutil.unpack_archive(DATA / f"{sample}.zip", folder / "run")
+    return Run(folder / "run")
+
+
 @pytest.mark.parametrize(
-    ("name", "knowledge", "parents_game"),
-    [("patterns", ("rule-family",), None), ("warm-start", ("symmetry",), "3x3")],
+    ("sample", "knowledge", "parents_game"),
+    [
+        ("format-2/patterns", ("rule-family",), None),
+        ("format-2/warm-start", ("symmetry",), "3x3"),
+        ("format-2/lookahead", PLANNER, None),
+        ("format-3/planner", PLANNER, None),
+    ],
 )
-def test_runs_of_format_2_still_play_and_resume(name, knowledge, parents_game, tmp_path):
-    run = Run(shutil.copytree(FORMAT_2 / name, tmp_path / "run"))
-    recorded = json.loads((FORMAT_2 / "scores.json").read_text())[name]
+def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_path):
+    run, stored = copy_of(sample, tmp_path), DATA / sample
+    recorded = json.loads((stored.parent / "scores.json").read_text())[stored.name]
     assert opening_scores(run.last) == pytest.approx(recorded, abs=1e-4)
     history = run.metrics()
     inarow.resume(run.path, ["steps=1000"])
     assert run.metrics()[: len(history)] == history
+    assert ("exploiter/positions" in run.metrics()[-1]) == ("exploiter/positions" in history[-1])
     last = checkpoint_of(run.last)
     assert last.step >= 1000 > history[-1]["step"]
     assert (last.knowledge, last.parent and last.parent.game) == (knowledge, parents_game)
+
+
+def test_dqn_with_a_look_ahead_reads_as_the_planner_and_goes_on_mending(tmp_path):
+    run = copy_of("format-2/lookahead", tmp_path)
+    inarow.resume(run.path)  # it is finished, so this trains nothing
+    told = inarow.info(run.last)
+    assert (told["learner"], told["knowledge"], told["version"]) == ("planner", [*PLANNER], "0.2.0")
+    assert inarow.compare(run.path, openings=1, budget=10).groups[0].config == "planner"
+    config = load_config(run.config)
+    trainer, save = Trainer(config), last_save(run, config)
+    trainer.load_state(save.trainer, save.arrays(run))
+    assert trainer.exploiter.phase is Phase.MENDED
+    assert len(trainer.learner.training_state()["mended/margins"]) > 0

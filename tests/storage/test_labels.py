@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import inarow
-from inarow.loading import checkpoint_of
+from inarow.loading.source import checkpoint_of
 from inarow.storage.labels import help_in
 
 RELEASED = Path(__file__).parents[1] / "data/format-1"
@@ -13,9 +13,10 @@ RELEASED = Path(__file__).parents[1] / "data/format-1"
     ("opponents", "exploiter", "labels"),
     [
         ({"self": 1, "snapshots": 1, "random": 1, "perfect": 0}, {"solver_nodes": 9}, ""),
-        ({"minimax:depth=2": 1, "exploiter": 1}, {}, "exploiter minimax"),
-        ({"exploiter": 1}, {"solver_nodes": 9}, "exploiter solver"),
-        ({"exploiter": 1}, {"fallback": "perfect"}, "exploiter solver"),
+        ({"minimax:depth=2": 1, "exploiter": 1}, {}, "exploiter game-value minimax"),
+        ({"exploiter": 1}, {"solver_nodes": 9}, "exploiter game-value solver"),
+        ({"exploiter": 1}, {"fallback": "perfect"}, "exploiter game-value solver"),
+        ({"exploiter": 1}, {"guided": True}, "exploiter"),
         ({"Perfect:nodes=1e3": [0, 1]}, {}, "solver"),
         ({"minimax:medium": 1}, {}, "minimax"),
         ({"minimax:hard": 1}, {}, "minimax solver"),
@@ -31,8 +32,10 @@ def test_help_follows_from_the_config(opponents, exploiter, labels):
 
 
 def test_checkpoints_from_before_the_label_have_it_too():
-    assert checkpoint_of("pretrained:3x3").help == ("exploiter", "minimax")
-    assert checkpoint_of("pretrained:4x4").help == ("exploiter",)
-    assert checkpoint_of("pretrained:5x5").help == ("exploiter", "solver")
-    assert checkpoint_of("pretrained:6x6").help == ("exploiter", "solver")
+    assert checkpoint_of("pretrained:3x3").help == ("exploiter", "game-value", "minimax")
+    assert checkpoint_of("pretrained:4x4").help == ("exploiter", "game-value")
+    assert checkpoint_of("pretrained:5x5").help == ("exploiter", "game-value", "solver")
+    assert checkpoint_of("pretrained:6x6").help == ("exploiter", "game-value", "solver")
+    assert checkpoint_of("pretrained:connect4").help == ("exploiter",)
+    assert checkpoint_of("pretrained:connect4").knowledge == ("rule-family", "planning")
     assert checkpoint_of(RELEASED / "alphazero").knowledge == ("simulator", "symmetry")

@@ -3,9 +3,12 @@ import pytest
 import inarow
 from inarow.game.board import Board
 from inarow.solver import Solver
+from inarow.solver.engine import Engine
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.config_loading import load_config
 from inarow.storage.files import read_arrays, write_arrays
+from inarow.storage.run import Run
+from inarow.training.exploiter.loop import Phase
 from inarow.training.trainer import Trainer
 from tests.learners.games import true_rules
 from tests.training.test_presets import can_lose
@@ -16,14 +19,25 @@ def test_auto_finds_the_rules_and_stops_at_a_proof(tmp_path):
     assert result.last["audit/proven"]
     assert result.last["step"] < 50_000
     checkpoint, player = Checkpoint.read(result.checkpoint), inarow.load_player(tmp_path)
-    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family",), ("exploiter",))
+    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family", "planning"), ("exploiter",))
+    assert checkpoint.learner == "planner"
+    assert checkpoint.exploiter_positions == result.last["exploiter/positions"] > 0
+    assert f"visited {checkpoint.exploiter_positions:,} positions" in repr(result)
+    evaluating = sum(row["time/evaluation_seconds"] for row in Run(tmp_path).metrics())
+    assert result.last["time/total_seconds"] == pytest.approx(result.last["seconds"] + evaluating)
+    as_o = inarow.audit(result).o
+    assert as_o.merged == ("symmetry", "dead-cells")
+    assert "mirror images, and positions that differ only in dead cells" in as_o.reason
     assert player.learner.found_rules == true_rules("3x3+misere")
     assert not any(can_lose(player, Board(checkpoint.game), seat) for seat in "xo")
 
 
 @pytest.mark.parametrize("game", ["4x5+gravity", "5x5"])
-def test_auto_trains_with_no_solver_and_resumes_exactly(game, tmp_path, monkeypatch):
+def test_auto_trains_with_no_solver_of_the_real_game_and_resumes_exactly(
+    game, tmp_path, monkeypatch
+):
     monkeypatch.delattr(Solver, "__init__")
+    monkeypatch.delattr(Engine, "__init__")  # which is what opens a book
     small = [
         "parallel_games=16",
         "exploiter.every=400",
@@ -52,7 +66,7 @@ def test_auto_trains_with_no_solver_and_resumes_exactly(game, tmp_path, monkeypa
             trainer.train_round()
         resumed = resumed if number % 2 else restored(resumed)
         rules.add(resumed.learner.found_rules)
-        mended += resumed.state()[0]["mended_at"] == resumed.step
+        mended += resumed.exploiter.phase is Phase.MENDED
     assert len(rules) > 2
     assert mended > 1
     (_, first), (_, second) = whole.state(), resumed.state()

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import inarow
-from inarow.loading import checkpoint_of
+from inarow.loading.source import checkpoint_of
 from inarow.storage.run import Run
 from tests.training.tiny import tiny, weights
 

@@ -3,8 +3,9 @@
 import pytest
 
 import inarow
-from inarow.agents.learners.neural import NeuralLearner
+from inarow.agents.learners.neural.learner import NeuralLearner
 from inarow.storage.run import Run
+from inarow.training.exploiter.loop import Phase
 from inarow.training.opponents.mix import TrainingOpponents
 from tests.training.tiny import tiny, weights
 
@@ -51,11 +52,11 @@ def test_the_audit_can_wait_for_the_exploiter_and_sees_the_weights_that_it_searc
 ):
     follow, unbeaten = TrainingOpponents.follow_learner, []
 
-    def second_search_finds_nothing(mix, step, mended):
-        metrics = follow(mix, step, mended)
+    def second_search_finds_nothing(mix, step):
+        metrics = follow(mix, step)
         if metrics:
-            metrics["exploiter_unbeaten"] = 500 <= step < 1000
-            unbeaten.extend([step] * metrics["exploiter_unbeaten"])
+            mix.exploiter.phase = Phase.UNBEATEN if 500 <= step < 1000 else Phase.TRAINING
+            unbeaten.extend([step] * (mix.exploiter.phase is Phase.UNBEATEN))
         return metrics
 
     monkeypatch.setattr(TrainingOpponents, "follow_learner", second_search_finds_nothing)

@@ -9,7 +9,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import inarow
-from inarow.loading import checkpoint_of
+from inarow.loading.source import checkpoint_of
 from inarow.storage.checkpoint import Parent
 from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run
@@ -84,7 +84,10 @@ def test_the_examples_run(command):
     taught = command("train curriculum.yaml steps=8000 eval.audit_positions=0")
     assert taught["help"] == ["minimax"]
     warm = command("train warm_start.yaml steps=8000 eval.audit_positions=0")
-    assert (warm["init"], warm["help"]) == ("pretrained:3x3", ["exploiter", "minimax"])
+    assert (warm["init"], warm["help"]) == (
+        "pretrained:3x3",
+        ["exploiter", "game-value", "minimax"],
+    )
 
 
 @pytest.mark.parametrize("permitted", [None, "dqn", "py:json:dumps", "py:json:dumps,py:json:loads"])

@@ -11,8 +11,9 @@ from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
 from inarow.solver import Solver
 from inarow.storage.config_loading import load_config
-from inarow.training.opponents.exploiter import Exploiter
-from inarow.training.opponents.exploiter_search import MistakeSearch
+from inarow.training.exploiter.loop import ExploiterLoop
+from inarow.training.exploiter.mistake_search import MistakeSearch
+from inarow.training.exploiter.opponent import Exploiter
 from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.opponents.snapshots import Snapshots
 from inarow.training.rounds import LEARNER, RoundPlan, play_round
@@ -106,8 +107,8 @@ def with_exploiter(game="3x3", **settings):
 
 def exploiter_round(**settings):
     config, rng, policy = with_exploiter(**settings), np.random.default_rng(0), Extreme(-1)
-    exploiter = Exploiter(config, TIE)
-    assert exploiter.search(policy, 0, rng)["exploiter_failures"] > 0
+    exploiter, search = Exploiter(config), MistakeSearch(config, policy, 0, rng)
+    assert exploiter.add((search.lines(seat, TIE) for seat in (0, 1)), rng) > 0
     starts, learner_first = exploiter.openings(500, rng)
     sides = np.stack([~learner_first, learner_first], axis=1).astype(int)
     fallback = inarow.load_player(config.exploiter.fallback)
@@ -173,11 +174,21 @@ def test_a_seat_that_is_lost_anyway_is_held_to_the_wins_that_it_is_handed():
 
 
 def test_the_exploiter_finds_nothing_against_perfect_play():
-    class Perfect(Extreme):
-        def act(self, observations, masks, rng=None):
-            return solver.move_values(positions_of(observations)).argmax(axis=1)
-
     config = with_exploiter()
-    solver, exploiter = Solver(config.game), Exploiter(config, TIE)
-    assert exploiter.search(Perfect(1), 0, np.random.default_rng(0)) == {"exploiter_failures": 0}
-    assert not exploiter.has_lines
+    perfect, solver = build_learner(config.game, config.learner, 0), Solver(config.game)
+    perfect.scores = lambda seen, _: solver.move_values(positions_of(seen)).astype(np.float32)
+    exploiter = ExploiterLoop(config, perfect)
+    assert exploiter.search(0) == {"exploiter_failures": 0}
+    assert not exploiter.opponent.has_lines
+
+
+def test_the_exploiter_counts_the_positions_that_it_moves_to():
+    config = with_exploiter("1x3k2", every=10)
+    exploiter = ExploiterLoop(config, build_learner(config.game, config.learner, 0))
+    # x wins, so only that seat is searched. The learner takes a1, o has two replies, and each
+    # leaves the learner one move.
+    exploiter.search(0)
+    assert exploiter.positions == 1 + 2 + 2
+    exploiter.search(9)
+    exploiter.search(10)
+    assert exploiter.positions == 2 * 5

@@ -15,11 +15,11 @@ from filelock import SoftFileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import inarow
-from inarow.loading import checkpoint_of
+from inarow.inputs.yaml_text import to_yaml
+from inarow.loading.source import checkpoint_of
 from inarow.storage.run import Run
 from inarow.training.interrupts import Interrupts
 from inarow.training.trainer import Trainer
-from inarow.yaml_text import to_yaml
 from tests.training.tiny import LEARNERS, tiny, weights
 
 

@@ -8,10 +8,10 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import inarow
-from inarow.loading import checkpoint_of
+from inarow.loading.source import checkpoint_of
 from inarow.storage.run import Run
-from inarow.training.history import merit, proof_times
-from inarow.training.monitor import Monitor
+from inarow.training.recording.history import merit, proof_times
+from inarow.training.recording.monitor import Monitor
 from inarow.training.trainer import Trainer
 from tests.training.tiny import tiny, weights
 
@@ -149,7 +149,11 @@ def test_a_proof_outranks_accuracy_which_outranks_matches_and_failures():
 
 def test_a_checkpoint_as_an_opponent_passes_on_its_help(tmp_path):
     result = inarow.train(tiny(opponents={"pretrained:3x3": 1}, steps=1), out=tmp_path)
-    assert checkpoint_of(tmp_path).help == result.help == ("checkpoint", "exploiter", "minimax")
+    assert (
+        checkpoint_of(tmp_path).help
+        == result.help
+        == ("checkpoint", "exploiter", "game-value", "minimax")
+    )
 
 
 def test_a_result_is_a_path_prints_briefly_and_shows_as_a_table(tmp_path):
@@ -157,7 +161,7 @@ def test_a_result_is_a_path_prints_briefly_and_shows_as_a_table(tmp_path):
     assert Run(result.path).config["eval"]["every"] == tiny()["eval"]["every"]
     assert Path(result) == result.checkpoint
     assert len(repr(result).splitlines()) < 10
-    assert "Help: exploiter, minimax, solver" in repr(result)
+    assert "Help: exploiter, game-value, minimax, solver" in repr(result)
     assert "<td>random</td><td>o</td>" in result._repr_html_()
     assert "a&lt;b" in result._repr_html_()
     assert inarow.resume(result, {"steps": 500}).last["step"] >= 500

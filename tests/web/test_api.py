@@ -120,7 +120,7 @@ def test_a_run_that_appears_or_vanishes_is_noticed(api, runs):
 
 def test_pretrained_networks_are_offered_even_without_runs(runs, tmp_path, monkeypatch):
     shutil.copy(runs / "<b>novice/checkpoints/best.safetensors", tmp_path / "3x3.safetensors")
-    monkeypatch.setattr("inarow.loading._PRETRAINED", tmp_path)
+    monkeypatch.setattr("inarow.loading.source._PRETRAINED", tmp_path)
     catalog = Catalog(tmp_path / "missing")
     assert [run["name"] for run in catalog.listing()["runs"]] == ["Pretrained 3x3"]
     assert catalog.player("pretrained:3x3", parse_game("3x3")).deterministic

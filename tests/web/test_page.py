@@ -215,7 +215,7 @@ def test_a_message_goes_when_what_it_describes_does(visit):
 
     press(page, "Show me how to beat it")
     expect(note).to_contain_text("Pretrained 3x3, on 3x3 from the empty board.\nAs X: proven")
-    labels = "Pretrained 3x3. Knowledge: none. Help: exploiter, minimax."
+    labels = "Pretrained 3x3. Knowledge: none. Help: exploiter, game-value, minimax."
     expect(page.locator("#labels")).to_have_text(labels)
     page.get_by_label("Run").select_option(NOVICE)
     expect(note).to_be_empty()

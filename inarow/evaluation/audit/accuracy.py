@@ -12,15 +12,10 @@ from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
 from inarow.evaluation.audit.position_file import read_positions
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.positions import (
-    all_positions,
-    plies_of,
-    sample_nodes,
-    sampled_positions,
-    solve_moves,
-)
-from inarow.evaluation.status import Status
+from inarow.evaluation.positions import all_positions, sample_nodes, sampled_positions, solve_moves
+from inarow.evaluation.wording import Status, counted, interval, percent
 from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN, Positions
+from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.game.playout import moves_of
 from inarow.solver import ILLEGAL, UNKNOWN
@@ -64,6 +59,25 @@ class AccuracyReport:
         row |= {"thrown_wins": self.player.thrown_wins, "thrown_ties": self.player.thrown_ties}
         row |= {"positions": self.positions, "unsolved": self.unsolved}
         return {f"accuracy/{name}": number for name, number in row.items() if number is not None}
+
+    def tested_on(self) -> str:
+        which = "the" if self.file else "all" if self.exhaustive else "a sample of"
+        source = f" of {self.file}" * bool(self.file)
+        left_out = f"; {self.unsolved:,} harder ones were past the solver's budget"
+        return (
+            f"{which} {counted(self.positions, 'position')}{source} in which a mistake is possible "
+            f"({self.won:,} won, {self.tied:,} tied{left_out * bool(self.unsolved)})"
+        )
+
+    def in_words(self) -> str:
+        within = f" (95%: {interval(self.interval)})" * bool(self.interval)
+        return f"Accuracy {percent(self.player.overall)}{within} over {self.tested_on()}."
+
+    def errors_in_words(self) -> str:
+        """The figure that others publish, which counts the positions that allow no mistake too."""
+        thrown = round(self.player.thrown_wins + self.player.thrown_ties)
+        share = percent(thrown / self.solved if self.solved else None)
+        return f"It errs in {thrown:,} of all {counted(self.solved, 'solved position')}: {share}."
 
 
 class AccuracyTest:

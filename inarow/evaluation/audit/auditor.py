@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.agents.players.protocol import ActionKind, Player, as_player
-from inarow.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
 from inarow.errors import InputError
 from inarow.evaluation import wording
 from inarow.evaluation.audit.accuracy import AccuracyReport, AccuracyTest, file_test, sampled_test
@@ -16,15 +15,17 @@ from inarow.evaluation.audit.mistakes import mistakes_in
 from inarow.evaluation.audit.odds import odds_against_random
 from inarow.evaluation.audit.proof import SeatAudit, audit_seat, doubted
 from inarow.evaluation.labels import Labelled, labels_in, training_of
-from inarow.evaluation.players import PlayerLike, game_of, load
-from inarow.evaluation.positions import MAX_POSITIONS, sample_nodes
-from inarow.evaluation.status import Status, silent
+from inarow.evaluation.players import load
+from inarow.evaluation.positions import MAX_POSITIONS
 from inarow.evaluation.tables import Table, Tabular
+from inarow.evaluation.wording import Status, silent
 from inarow.game.arrays import SEATS, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.game.notation import parse_position
+from inarow.inputs.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
+from inarow.loading.source import PlayerLike, game_for, resolve
 from inarow.solver import UNKNOWN, Solver
 
 _ODDS_BUDGET = 500_000
@@ -63,7 +64,7 @@ class Audit(Labelled, Tabular):
     def table(self) -> Table:
         rows = [[seat, found.verdict, found.reason] for seat, found in self.seats.items()]
         where = f"From {self.start} on {self.game}" if self.start else f"On {self.game}"
-        notes = [f"{where}. {wording.accuracy(self.accuracy_report)}", *wording.labels(self)]
+        notes = [f"{where}. {self.accuracy_report.in_words()}", *self.labels_in_words()]
         return Table(["seat", "verdict", "reason"], rows, notes)
 
 
@@ -109,10 +110,7 @@ class Auditor:
         if self.start.finished:
             raise InputError(f"The game is over in {self.start}, so there is nothing to audit.")
         self.solver = Solver(game, max_nodes=max_nodes)
-        #: The most nodes that the first call of `accuracy` takes, unless it reads a file.
-        sample = sample and int(sample)  # as typed in 1e4
-        self._file, self._sample, self._seed = positions, sample, seed
-        self.accuracy_nodes = sample_nodes(sample or ACCURACY_POSITIONS, max_nodes)
+        self._file, self._sample, self._seed = positions, sample and int(sample), seed
         self._accuracy_test: AccuracyTest | None = None
 
     @cached_property
@@ -236,8 +234,9 @@ def audit(
     >>> as_o.verdict, len(as_o.line)
     ('refuted', 5)
     """
-    chosen = game_of([player], game)
-    loaded = load(player, chosen, seed, learner, actions)
+    source = resolve(player)
+    chosen = game_for([source], game)
+    loaded = load(source, chosen, seed, learner, actions)
     auditor = Auditor(
         chosen,
         start=None if start is None else parse_position(chosen, start),
@@ -247,4 +246,4 @@ def audit(
         seed=seed,
     )
     found = auditor.audit(loaded, tolerance=tolerance, budget=budget, count=count, status=status)
-    return replace(found, **labels_in(training_of(player)))
+    return replace(found, **labels_in(training_of(source)))

@@ -4,17 +4,17 @@ from itertools import cycle
 
 import numpy as np
 
-from inarow import plugins
 from inarow.agents.catalog import LEARNERS
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.players.protocol import BasePlayer
-from inarow.evaluation.audit.mirrors import mirrored
+from inarow.evaluation.audit.merging import mirrored
 from inarow.game import batch
 from inarow.game.arrays import Bitboards, Positions
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.playout import moves_of
 from inarow.game.symmetry import Symmetries
+from inarow.inputs import plugins
 
 #: How often a user's code is asked again: one position at a time, and in batches. Were one answer
 #: in 1,000 random, even each call's as a whole, over 99.5% of such tests would see it.

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import BasePlayer, Player, as_player
-from inarow.defaults import BUDGET, TOLERANCE
 from inarow.errors import InputError
 from inarow.game import batch
 from inarow.game.arrays import (
@@ -26,11 +25,12 @@ from inarow.game.arrays import (
 )
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.likeness import Likeness
+from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
 from inarow.game.playout import moves_of
 from inarow.game.rules import Rules
 from inarow.game.walk import MAX_PLY_SIZE, Edges, Walk, shuffled
+from inarow.inputs.defaults import BUDGET, TOLERANCE
 from inarow.kernels.bits import count_cells
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
@@ -53,14 +53,14 @@ class FailureWalk(Walk):
         seat: Seat,
         goal: int,
         tolerance: float,
-        likeness: Likeness | None = None,
+        equivalence: Equivalence | None = None,
         progress: WalkProgress | None = None,
         *,
         start: Board | None = None,
         watch: Watch | None = None,
     ) -> None:
         self._start = start or Board(game)
-        super().__init__(game, self._start.positions, likeness=likeness)
+        super().__init__(game, self._start.positions, equivalence=equivalence)
         self._player, self._seat, self._goal = as_player(player), seat, goal
         self._tolerance, self._progress, self._watch = float(tolerance), progress, watch
         self.scored = 0
@@ -128,7 +128,7 @@ def find_failures(
     rng: np.random.Generator | None = None,
     progress: WalkProgress | None = None,
     start: Board | None = None,
-    likeness: Likeness | None = None,
+    equivalence: Equivalence | None = None,
     watch: Watch | None = None,
 ) -> Failures:
     """Find the ways in which `player`, in `seat`, can get less than `goal` (WIN or TIE).
@@ -140,11 +140,11 @@ def find_failures(
         width: Keep a random sample of at most this many positions from each ply.
         rng: Draws both samples; by default it is seeded with 0.
         start: Where the lines begin, by default on the empty board.
-        likeness: Merge positions that are alike, in the count of failures too.
+        equivalence: Merge equivalent positions, in the count of failures too.
     """
     rng = rng or np.random.default_rng(0)
     walk = FailureWalk(
-        game, player, seat, goal, tolerance, likeness, progress, start=start, watch=watch
+        game, player, seat, goal, tolerance, equivalence, progress, start=start, watch=watch
     )
     whole, plies, worst, failed = True, 0, WIN, [walk.ended.edges]
     while walk and not (stop_at_failure and worst < WIN):

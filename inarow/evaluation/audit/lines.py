@@ -7,16 +7,12 @@ from typing import Any
 import numpy as np
 
 from inarow.agents.players.protocol import BasePlayer
-from inarow.evaluation.audit.determinism import (
-    DeterminismTest,
-    NotDeterministicError,
-    runs_users_code,
-)
+from inarow.evaluation.audit import determinism
 from inarow.evaluation.audit.failures import Failures, WalkProgress, find_failures, followed_moves
-from inarow.evaluation.audit.merging import safe_likeness
+from inarow.evaluation.audit.merging import safe_equivalence
 from inarow.game.arrays import NO_MOVE, Seat
 from inarow.game.board import Board
-from inarow.game.likeness import Likeness
+from inarow.game.equivalence import Equivalence
 from inarow.game.playout import moves_of
 from inarow.game.symmetry import Symmetries
 from inarow.game.walk import expand
@@ -42,15 +38,20 @@ class LineSearch:
     strayed_at: Board | None = None  #: where the player was seen to change its move
 
     @cached_property
-    def likeness(self) -> Likeness | None:
+    def equivalence(self) -> Equivalence | None:
         """What `prove` merges."""
-        return safe_likeness(self.start.game, self.player, self.tolerance)
+        return safe_equivalence(self.start.game, self.player, self.tolerance)
 
     @property
     def symmetries(self) -> Symmetries | None:
         """The mirror images among that, if there are any."""
-        likeness = self.likeness
-        return likeness.symmetries if likeness and len(likeness.symmetries) > 1 else None
+        equivalence = self.equivalence
+        return equivalence.symmetries if equivalence and len(equivalence.symmetries) > 1 else None
+
+    @property
+    def merged(self) -> tuple[str, ...]:
+        dead_cells = self.equivalence is not None and self.equivalence.patterns is not None
+        return ("symmetry",) * (self.symmetries is not None) + ("dead-cells",) * dead_cells
 
     def sample(self, goal: int, count: bool = False) -> Failures:
         """A weak player's tree is huge, but a narrow sample of it soon meets a failure."""
@@ -63,13 +64,17 @@ class LineSearch:
 
     def prove(self, goal: int, share: float = 1) -> Failures | None:
         """Follow near-ties too, to the first failure. None if the player is not deterministic."""
-        test = DeterminismTest(self.start.game, self.player, self.symmetries)
-        options = {"tolerance": self.tolerance, "likeness": self.likeness, "watch": test.watch}
+        test = determinism.DeterminismTest(self.start.game, self.player, self.symmetries)
+        options = {
+            "tolerance": self.tolerance,
+            "equivalence": self.equivalence,
+            "watch": test.watch,
+        }
         try:
             found = self._walk(goal, share, stop_at_failure=True, **options)
             if found.complete and not found.failures:
                 test.finish()
-        except NotDeterministicError as error:
+        except determinism.NotDeterministicError as error:
             self.strayed_at = error.board
             return None
         self.asked_again += test.asked
@@ -77,7 +82,7 @@ class LineSearch:
 
     def real_line(self, found: Failures) -> list[int] | None:
         """The first of these lines that the player repeats, asked one position at a time."""
-        repeats = _REPLAYS if runs_users_code(self.player) else 0
+        repeats = _REPLAYS if determinism.runs_users_code(self.player) else 0
         replayed = (self._as_played(padded[padded != NO_MOVE].tolist()) for padded in found.lines)
         # A count and "shortest" assume determinism too, so a user's code replays every line.
         for line in list(replayed) if repeats else replayed:
@@ -98,29 +103,29 @@ class LineSearch:
         return find_failures(self.start.game, self.player, self.seat, goal, **options)
 
     def _as_played(self, line: list[int]) -> list[int] | None:
-        """`line`, or where the player takes a move that was merged with its own, one like it."""
+        """`line`, or where the player takes a move that was merged with its own, an equivalent."""
         walked, board, moves = self.start, self.start, list[int]()
         for followed in line:
             walked = walked.play(followed)
-            like = _moves_towards(board, walked, self.likeness) if self.likeness else [followed]
-            move = followed if followed in like else like[0]
+            equivalent = self._moves_towards(board, walked)
+            move = followed if followed in equivalent else equivalent[0]
             if board.seat == self.seat:
                 (move,) = moves_of(board.game, self.player.act, board.positions).tolist()
-                if move not in like:
-                    self._check_near_tie(board, bitboard_of(like), move)
+                if move not in equivalent:
+                    self._check_near_tie(board, bitboard_of(equivalent), move)
                     return None
             board = board.play(move)
             moves.append(move)
         return moves
+
+    def _moves_towards(self, board: Board, target: Board) -> list[int]:
+        """The moves to a position that is equivalent to `target`."""
+        children, _, moves = expand(board.game.rules, board.positions, np.full(1, -1), 0)
+        keys = self.equivalence.keys if self.equivalence else np.asarray
+        return moves[(keys(children) == keys(target.positions)).all(axis=1)].tolist()
 
     def _check_near_tie(self, board: Board, followed: int, played: int) -> None:
         """A move followed at the edge of the tolerance may be just past it in another batch."""
         (near,) = followed_moves(board.game, self.player, board.positions, 2 * self.tolerance)
         if not (near & followed and near >> played & 1):
             self.strayed_at = self.strayed_at or board
-
-
-def _moves_towards(board: Board, target: Board, likeness: Likeness) -> list[int]:
-    """The moves from `board` to a position that is like `target`."""
-    children, _, moves = expand(board.game.rules, board.positions, np.full(1, -1), 0)
-    return moves[(likeness.keys(children) == likeness.keys(target.positions)).all(axis=1)].tolist()

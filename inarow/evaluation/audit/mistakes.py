@@ -5,8 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from inarow.evaluation.wording import cells
 from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
+from inarow.game.definition import Game
 from inarow.solver import UNKNOWN, Solver
 
 
@@ -19,6 +21,12 @@ class Mistake:
     right_moves: list[int]
     before: ResultName  #: the result of perfect play after a right move
     after: ResultName  #: and after the move played
+
+    def in_words(self, game: Game) -> str:
+        return (
+            f"Move {self.ply + 1}, {cells(game, [self.played])}, turns a {self.before} into a "
+            f"{self.after}. Right: {cells(game, self.right_moves, ', ')}."
+        )
 
 
 def mistakes_in(start: Board, line: list[int], seat: Seat, solver: Solver) -> list[Mistake]:

@@ -6,14 +6,13 @@ played and a score.
 
 import json
 import re
-import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError, Notice
+from inarow.errors import InputError, notify
 from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -66,8 +65,7 @@ def read_positions(game: Game, path: Path) -> list[ListedPosition]:
     if not entries:
         raise InputError(f"{path} has no position of {game}. Is --game right?")
     if left_out:
-        notice = f"Lines of {path} that are for games other than {game} are left out: {left_out:,}."
-        warnings.warn(notice, Notice, stacklevel=2)
+        notify(f"Lines of {path} that are for games other than {game} are left out: {left_out:,}.")
     return entries
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.agents.players.protocol import Player, as_player
-from inarow.defaults import BUDGET, MAX_NODES, TOLERANCE
 from inarow.errors import InputError
 from inarow.evaluation.audit.failures import Failures, WalkProgress
 from inarow.evaluation.audit.lines import LineSearch
@@ -17,11 +16,16 @@ from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, TIE, WIN, ResultName
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.playout import moves_of
+from inarow.inputs.defaults import BUDGET, MAX_NODES, TOLERANCE
 
 Verdict: TypeAlias = Literal["proven", "refuted", "unknown", "vacuous"]
 
 # Once a line is in hand, the search for a shorter one gets this share of the budget.
 _SHORTENING_SHARE = 0.02
+_MERGED = {
+    "symmetry": "mirror images",
+    "dead-cells": "positions that differ only in dead cells, which the network cannot see",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class SeatAudit:
     failures: int | None = None  #: distinct end positions short of the value, if all were counted
     positions: int = 0  #: how many the player scored
     not_deterministic_at: str | None = None  #: a position in which its move was seen to change
+    merged: tuple[str, ...] = ()  #: what a proof took for one position: "symmetry", "dead-cells"
 
 
 def audit_seat(
@@ -169,7 +174,9 @@ class _Prover:
         assumed = "deterministic" if search.symmetries is None else "deterministic and symmetric"
         tested = f", as it was in {search.asked_again:,} repeated moves" * bool(search.asked_again)
         reason = f"{claim}{where}. This assumes that it is {assumed}{tested}."
-        return SeatAudit(name, name, "proven", reason, failures=0)
+        if merged := search.merged:
+            reason += f" The proof merged {', and '.join(_MERGED[kind] for kind in merged)}."
+        return SeatAudit(name, name, "proven", reason, failures=0, merged=merged)
 
     def _refuted(self, line: list[int]) -> SeatAudit:
         result = _result(self.search, line)

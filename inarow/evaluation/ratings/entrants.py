@@ -1,6 +1,5 @@
 """Who takes part in a comparison: players, runs and folders of runs, each with a name."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -11,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from inarow.agents.catalog import LEARNERS
-from inarow.errors import InputError, Notice
-from inarow.evaluation.players import PlayerLike, name_of, text_of
-from inarow.loading import checkpoint_of
-from inarow.settings import flattened
+from inarow.errors import InputError, notify
+from inarow.inputs.settings import flattened
+from inarow.loading.source import PlayerLike, Source, may_be_trained, name_of, resolve
 from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run, find_runs, is_run
 
@@ -24,7 +22,7 @@ MAX_ENTRANTS = 200
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    source: PlayerLike
+    source: Source
     run: Run | None = None
     config: str | None = None  #: shared by the runs that differ only in their seed
 
@@ -45,7 +43,7 @@ def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike], last: bool)
             others.append(player)
     entrants = [
         *_run_entrants(list(runs.values()), last),
-        *(Entrant(name_of(p), p) for p in others),
+        *(Entrant(name_of(p), resolve(p)) for p in others),
     ]
     names = _numbered([entrant.name for entrant in entrants])
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
@@ -59,21 +57,20 @@ def checkpoints_of(player: PlayerLike) -> list[Entrant]:
     if not paths:
         raise InputError(f"{folder} is not a run folder with checkpoints.")
     if len(paths) > (most := MAX_ENTRANTS // 2):
-        notice = f"{folder} has {len(paths)} checkpoints; {most} evenly spaced ones are compared."
-        warnings.warn(notice, Notice, stacklevel=2)
+        notify(f"{folder} has {len(paths)} checkpoints; {most} evenly spaced ones are compared.")
         paths = [paths[index] for index in np.linspace(0, len(paths) - 1, most).round().astype(int)]
     (config,) = _config_names([_settings(run)])
-    checkpoints = filter(None, map(checkpoint_of, paths))
-    return [Entrant(f"step {saved.step:,}", saved.path, run, config) for saved in checkpoints]
+    saved = [(source.checkpoint, source) for source in map(resolve, paths)]
+    return [Entrant(f"step {at.step:,}", source, run, config) for at, source in saved if at]
 
 
 def _named(name: str, player: PlayerLike, last: bool) -> Entrant:
     runs = _runs_in(player, last)
-    return Entrant(name, _source(runs[0], last) if len(runs) == 1 else player)
+    return Entrant(name, _source(runs[0], last) if len(runs) == 1 else resolve(player))
 
 
-def _source(run: Run, last: bool) -> Path:
-    return run.last if last else run.path
+def _source(run: Run, last: bool) -> Source:
+    return resolve(run.last if last else run.path)
 
 
 def _folder_of(player: PlayerLike) -> Path:
@@ -85,17 +82,12 @@ def _folder_of(player: PlayerLike) -> Path:
 
 def _runs_in(player: PlayerLike, last: bool) -> list[Run]:
     """The runs with a checkpoint in the folder that `player` names, if it names one."""
-    if not (text := text_of(player)):
+    if not (name_of(player) and may_be_trained(player)):
         return []
-    try:
-        if not checkpoint_of(text):  # a built-in name, even if a folder has it too
-            return []
-    except InputError:  # perhaps a folder of runs; if not, loading it will say what is wrong
-        pass
     runs = find_runs(_folder_of(player))
     ready = [run for run in runs if (run.last if last else run.best).exists()]
     if ready and (waiting := [str(run.path) for run in runs if run not in ready]):
-        warnings.warn(f"Left out, with no checkpoint: {', '.join(waiting)}", Notice, stacklevel=2)
+        notify(f"Left out, with no checkpoint: {', '.join(waiting)}")
     return ready
 
 

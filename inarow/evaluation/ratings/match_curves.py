@@ -10,7 +10,7 @@ import numpy as np
 from inarow.errors import InputError
 from inarow.evaluation.matches import evaluate
 from inarow.evaluation.ratings.curves import Curve, History, RunsByConfig, curve_over_seeds
-from inarow.evaluation.status import Status
+from inarow.evaluation.wording import Status
 from inarow.game.arrays import RESULT_NAMES, SEATS, ResultName, Seat
 from inarow.game.definition import Game
 from inarow.game.loading import load_game

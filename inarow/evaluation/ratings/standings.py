@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Audit
-from inarow.evaluation.labels import Training
+from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import Curve
 from inarow.evaluation.ratings.match_curves import MatchCurves
 from inarow.evaluation.tables import Table, Tabular
@@ -86,7 +86,7 @@ class Comparison(Tabular):
             rows.append([player.name, *labels, *verdicts, step, *figures, elo_interval])
             if audit.parent:
                 name = player.config or player.name
-                notes.append(f"{name} started from {wording.parent(audit.parent)}.")
-        tested = wording.accuracy_positions(self.players[0].audit.accuracy_report)
+                notes.append(f"{name} started from {parent_in_words(audit.parent)}.")
+        tested = self.players[0].audit.accuracy_report.tested_on()
         header = ["player", "knowledge", "help", "as x", "as o", "step", "accuracy", "Elo", "95%"]
         return Table(header, rows, [f"Accuracy is over {tested}.", *dict.fromkeys(notes)])

@@ -6,13 +6,14 @@ from pathlib import Path
 import jinja2
 
 import inarow
-from inarow.defaults import GAMES
 from inarow.evaluation import wording
+from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Standing
 from inarow.evaluation.report.plots import FORMATS, draw_plots
 from inarow.evaluation.report.sheets import write_sheets
 from inarow.game.board import Board
+from inarow.inputs.defaults import GAMES
 from inarow.storage.files import write_atomically
 
 _TEMPLATES = jinja2.Environment(
@@ -44,6 +45,9 @@ def write_report(comparison: Comparison, configs: RunsByConfig, folder: Path) ->
         board_after=Board(comparison.game).play_all,
         level_games=GAMES,
         say=wording,
+        span=_span,
+        audit_role=_audit_role,
+        parent_in_words=parent_in_words,
         version=inarow.__version__,
     )
     write_atomically(folder / "report.html", page.encode(errors="replace"))
@@ -55,3 +59,18 @@ def _trained_by_config(comparison: Comparison) -> dict[str, list[Standing]]:
         if player.training:
             trained.setdefault(player.config or player.name, []).append(player)
     return trained
+
+
+def _span(trainings: list[Training], count: str) -> str:
+    known = {getattr(training, count) for training in trainings} - {None}
+    ends = sorted({min(known), max(known)}) if known else [None]
+    return " to ".join(map(wording.number, ends))
+
+
+def _audit_role(trainings: list[Training]) -> str:
+    counts = {
+        "picked": sum(training.picked_by_solver for training in trainings),
+        "stopped": sum(training.stopped_by_solver for training in trainings),
+    }
+    roles = [f"{role} {count} of {len(trainings)}" for role, count in counts.items() if count]
+    return ", ".join(roles) or "neither picked nor stopped"

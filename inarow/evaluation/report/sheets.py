@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.evaluation import wording
-from inarow.evaluation.labels import Training
+from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import Curve, RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Standing
 from inarow.storage.files import write_atomically
@@ -44,8 +44,11 @@ def _player_row(player: Standing) -> Record:
     row |= {"thrown_wins": measured.thrown_wins, "thrown_ties": measured.thrown_ties}
     if training := player.training:
         row |= asdict(training)
-        row |= _labels(training) | {"parent": training.parent and wording.parent(training.parent)}
-        row |= {"opponents": wording.opponents(training), "openings": wording.openings(training)}
+        row |= _labels(training) | {"parent": training.parent and parent_in_words(training.parent)}
+        row |= {
+            "opponents": training.opponents_in_words(),
+            "openings": training.openings_in_words(),
+        }
     return row
 
 

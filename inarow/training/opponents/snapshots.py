@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from inarow.agents.catalog import build_learner
-from inarow.agents.learners.base import Arrays, GreedyPlayer, Learner, nested, numbered
+from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.agents.named_arrays import Arrays, nested, numbered
 from inarow.errors import InputError
 from inarow.storage.config import Config
 from inarow.storage.player_text import SNAPSHOTS
-
-_FORMAT_1_COUNT = f"{SNAPSHOTS}/count"
 
 
 class Snapshots:
@@ -33,8 +32,7 @@ class Snapshots:
 
     def load_state(self, state: Arrays) -> None:
         """`state` may hold other arrays too."""
-        copies = {name: array for name, array in state.items() if name != _FORMAT_1_COUNT}
-        for weights in numbered(SNAPSHOTS, copies):
+        for weights in numbered(SNAPSHOTS, state):
             self.add(weights)
 
     def check_room(self, learner: Learner[Any]) -> None:

@@ -1,0 +1,207 @@
+"""What the neural learners share: the network, its optimiser, and an average of its weights."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from inarow.agents.learners.base import Learner
+from inarow.agents.learners.neural.devices import CPU, choose_device
+from inarow.agents.learners.neural.optimiser import Optimiser, arrays_of, tensors_of
+from inarow.agents.learners.neural.settings import NeuralSettings
+from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.networks.conv import ConvNet
+from inarow.agents.networks.layers import Network, planes_of
+from inarow.agents.networks.mlp import Mlp
+from inarow.agents.networks.own import OwnNetwork
+from inarow.agents.networks.patterns.network import PatternNet
+from inarow.agents.networks.tying import tie_weights
+from inarow.agents.players.protocol import Model
+from inarow.agents.rule_finding.found_rules import FoundRules, without_rules
+from inarow.errors import InputError
+from inarow.game.arrays import Masks, Observations, Scores
+from inarow.game.equivalence import Equivalence
+
+Values: TypeAlias = NDArray[np.float32]
+
+OwnSettings = TypeVar("OwnSettings", bound=NeuralSettings)
+
+
+class NeuralLearner(Learner[OwnSettings]):
+    """`network` trains and explores; `average` follows it, and is what a checkpoint plays.
+
+    Both stay in evaluation mode, except within `training_outputs`.
+    """
+
+    #: How much a tree search trusts the network's move probabilities.
+    puct_constant = 1.5
+
+    def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
+        super().__init__(shape, settings, seed)
+        self.device = CPU if settings.network == "patterns" else choose_device(settings.device)
+        with _seeded(seed, CPU):
+            self.network = _new_network(shape, settings).to(self.device).eval()
+        averages = max(map(settings.average_over_at, (0, 1))) > 1
+        self.average = copy.deepcopy(self.network) if averages else self.network
+
+    @abstractmethod
+    def priors_and_values(
+        self, cell_scores: Scores, grid_scores: Values, masks: Masks
+    ) -> tuple[Scores, Values]:
+        """What the network's outputs mean to a tree search."""
+
+    def scores(self, observations: Observations, masks: Masks) -> Scores:
+        return self.predict(self.average, observations, masks)[0]
+
+    @property
+    def equivalence(self) -> Equivalence | None:
+        return self.average.equivalence
+
+    def use_rules(self, rules: FoundRules) -> None:
+        self.found_rules = rules
+        for network in self.network, self.average:
+            network.use_rules(rules)
+
+    def search_model(self) -> tuple[Model, float]:
+        # A search magnifies the shift in outputs between batch sizes past any tolerance. In double
+        # precision that shift is lost when they are rounded to single, so a proof holds.
+        network = copy.deepcopy(self.average).double()
+        return partial(self._guide, network), self.puct_constant
+
+    def _guide(
+        self, network: Network, observations: Observations, masks: Masks
+    ) -> tuple[Scores, Values]:
+        outputs = self.predict(network, observations, masks, double=True)
+        return self.priors_and_values(*outputs, masks)
+
+    def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
+        widths_fit = not any(width % len(symmetries) for width in self.settings.hidden)
+        if isinstance(self.network, Mlp) and widths_fit:
+            tie_weights(self.network, symmetries)
+            self.average.load_state_dict(self.network.state_dict())
+
+    def predict(
+        self, network: Network, observations: Observations, masks: Masks, double: bool = False
+    ) -> tuple[Scores, Values]:
+        """A network's cell scores and grid scores, without gradients."""
+        cell_scores = np.empty(np.shape(masks), np.float32)
+        grid_scores = np.empty(len(masks), np.float32)
+        size = network.inference_batch
+        with torch.inference_mode():
+            for start in range(0, len(masks), size):
+                part = slice(start, start + size)
+                planes = self.planes(observations[part], masks[part])
+                cells, grid = network(planes.double() if double else planes)
+                cell_scores[part], grid_scores[part] = cells.cpu().numpy(), grid.cpu().numpy()
+        return cell_scores, grid_scores
+
+    def training_outputs(self, planes: Tensor, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """`network`'s outputs for a gradient step. Dropout draws from `rng`, so runs repeat."""
+        if not isinstance(self.network, OwnNetwork):  # no other has a training mode
+            return self.network(planes)
+        try:
+            with _seeded(int(rng.integers(2**63)), self.device):
+                return self.network.train()(planes)
+        finally:
+            self.network.eval()
+
+    def planes(self, observations: Observations, masks: Masks) -> Tensor:
+        """The networks' input."""
+        return planes_of(observations, masks).to(self.device)
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def shuffled_batches(
+        self, count: int, epochs: int, rng: np.random.Generator
+    ) -> Iterator[Tensor]:
+        """Indices into `count` examples, in batches that cover them `epochs` times."""
+        for _ in range(epochs):
+            order = self.tensor(rng.permutation(count))
+            yield from order.tensor_split(max(1, round(count / self.settings.batch_size)))
+
+    def descend(self, loss: Tensor, progress: float) -> float:
+        """Take one gradient step, and return the loss before it."""
+        self._optimiser.descend(loss, progress)
+        if self.average is not self.network:
+            self._update_average(1 / self.settings.average_over_at(progress))
+        return loss.item()
+
+    def weights(self) -> Arrays:
+        return arrays_of(self.average.state_dict())
+
+    def load_weights(self, weights: Arrays) -> None:
+        self.average.load_state_dict(tensors_of(without_rules(weights)))
+
+    def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
+        if shape != self.shape and isinstance(self.network, Mlp):
+            raise InputError(
+                f"An mlp has weights for each cell, so those from a {shape[0]}x{shape[1]} board "
+                "fit no other. learner.network=conv and patterns fit any board."
+            )
+        try:
+            self.network.load_state_dict(tensors_of(without_rules(weights)))
+        except RuntimeError:
+            raise InputError(
+                "Those weights do not fit this network. Give learner.network and learner.hidden "
+                "as in the run that made them, and a board that the network takes."
+            ) from None
+        self.average.load_state_dict(self.network.state_dict())
+
+    def training_state(self) -> Arrays:
+        return nested("network", arrays_of(self.network.state_dict())) | self._optimiser.state()
+
+    def load_training_state(self, state: Arrays) -> None:
+        self.network.load_state_dict(tensors_of(unnested("network", state)))
+        self._optimiser.load_state(state)
+
+    def _update_average(self, share: float) -> None:
+        for averaged, current in zip(_contents(self.average), _contents(self.network), strict=True):
+            if averaged.is_floating_point():
+                averaged.lerp_(current, share)
+            else:  # such as BatchNorm's count of batches
+                averaged.copy_(current)
+
+    @cached_property
+    def _optimiser(self) -> Optimiser:
+        # Made on first use: torch's take a second to import, and a player never needs one.
+        return Optimiser(self.network, self.settings)
+
+
+def masked_log_softmax(logits: Tensor, masks: Tensor) -> Tensor:
+    """Log probabilities over the legal moves. They stay finite, so that `p * log(p)` is 0."""
+    return logits.masked_fill(masks == 0, torch.finfo(logits.dtype).min / 2).log_softmax(1)
+
+
+def _new_network(shape: tuple[int, int], settings: NeuralSettings) -> Network:
+    match settings.network:
+        case "mlp":
+            return Mlp(shape[0] * shape[1], settings.hidden)
+        case "conv":
+            return ConvNet(settings.hidden)
+        case "patterns":
+            return PatternNet(
+                shape, settings.hidden[0], len(settings.hidden), settings.column_hidden
+            )
+    return OwnNetwork(settings.network, shape)
+
+
+@contextmanager
+def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's generators for `device`, and afterwards leave them as they were."""
+    with torch.random.fork_rng(devices=[] if device == CPU else [device]):
+        torch.default_generator.manual_seed(seed)
+        if device != CPU:
+            torch.cuda.manual_seed(seed)
+        yield
+
+
+def _contents(network: nn.Module) -> list[Tensor]:
+    return [tensor.detach() for tensor in (*network.parameters(), *network.buffers())]

@@ -1,0 +1,125 @@
+"""The solver's search, on the rules that a learner found, with a budget of nodes and no book.
+
+It knows nothing of the real game: where the found rules are wrong, so are its answers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.episodes import Episodes
+from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.game.arrays import Positions, Scores
+from inarow.game.encoding import positions_of
+from inarow.game.rules import Rules, legal_moves, make_rules
+from inarow.game.symmetry import symmetries_of
+from inarow.kernels.bits import count_cells, has_cell, lowest_cell, without_lowest
+from inarow.kernels.jit import no_alloc_kernel
+from inarow.solver.database import NO_DATABASE, Database
+from inarow.solver.patterns import start_surveys, survey
+from inarow.solver.scores import UNFINISHED, WON
+from inarow.solver.search import TO_THE_END, negamax
+from inarow.solver.state import ALL_TECHNIQUES, SearchState, gave_up, make_states
+from inarow.solver.table import Table, make_table
+
+_TABLE_MB = 8
+_GLANCE = 4  # nodes for each move
+
+
+class _Search(NamedTuple):
+    rules: Rules
+    state: SearchState
+    table: Table
+    no_database: Database
+    discount: float
+
+
+class Lookahead:
+    """Values moves exactly, as far as `nodes` for each position go."""
+
+    def __init__(
+        self, shape: tuple[int, int], found: FoundRules, nodes: int, discount: float
+    ) -> None:
+        self._nodes, self._cells = nodes, shape[0] * shape[1]
+        rules = make_rules(*shape, found.patterns, found.misere, found.gravity)
+        symmetries = symmetries_of(shape, found.patterns, found.gravity)
+        (state,) = make_states(rules, symmetries, ALL_TECHNIQUES, threads=1)
+        #: What it solves within its budget depends on this, so resuming must restore it.
+        self.table = make_table(_TABLE_MB, self._cells)
+        self._search = _Search(rules, state, self.table, NO_DATABASE, float(discount))
+
+    def move_values(self, episodes: Episodes) -> Scores:
+        """(moves, cells): each move's result, discounted by how long it takes; NaN if unknown."""
+        return self._values(positions_of(episodes.observations), episodes.ends, self._nodes)
+
+    def separate_values(self, positions: Positions, nodes: int) -> Scores:
+        """The same for positions that come from no one game, and that share these `nodes`."""
+        each = max(self._nodes, nodes // max(1, len(positions)))
+        return self._values(positions, 1 + np.arange(len(positions)), each)
+
+    def _values(self, positions: Positions, ends: NDArray[np.int64], nodes: int) -> Scores:
+        values = np.full((len(positions), self._cells), np.nan, np.float32)
+        _value_games(self._search, positions, ends, nodes, values)
+        return values
+
+
+@no_alloc_kernel
+def _value_games(
+    search: _Search, positions: Positions, ends: NDArray[np.int64], nodes: int, values: Scores
+) -> None:
+    """Work back from each game's end. Those before a position that is too hard get a glance."""
+    start = 0
+    for end in ends:
+        budget = nodes
+        for index in range(end - 1, start - 1, -1):
+            own, other = positions[index, 0], positions[index, 1]
+            if not _value_moves(search, own, other, budget, values[index]):
+                budget = min(nodes, _GLANCE * count_cells(legal_moves(search.rules, own | other)))
+        start = end
+
+
+@no_alloc_kernel
+def _value_moves(search: _Search, own: int, other: int, nodes: int, values: Scores) -> bool:
+    """Fill in `values`, and tell whether that solves the position."""
+    rules, state = search.rules, search.state
+    start_surveys(rules, state, count_cells(own | other))
+    ending = survey(state, own, other)[0].completing
+    unknown, won = legal_moves(rules, own | other), False
+    for _ in range(2):  # the second pass shares out what the easy moves left
+        pending = unknown
+        while pending != 0:
+            cell, share = lowest_cell(pending), nodes // count_cells(pending)
+            pending, before = without_lowest(pending), state.nodes
+            state.node_limit = before + share
+            if has_cell(ending, cell):
+                score = -WON if rules.misere else WON
+            else:
+                score = _move_score(search, other, own | 1 << cell)
+            nodes -= min(state.nodes - before, share)
+            if score != UNFINISHED:
+                values[cell] = np.sign(score) * search.discount ** max(WON - abs(score), 0)
+                unknown, won = unknown & ~(1 << cell), won or score > 0
+    return won or unknown == 0
+
+
+@no_alloc_kernel
+def _move_score(search: _Search, own: int, other: int) -> int:
+    """For the side that has just moved. A win is timed as well as the nodes that are left allow."""
+    score = _bound(search, own, other, 0)
+    if score == 0:
+        score = max(_bound(search, own, other, 1), 0)
+    while 0 < score < WON:
+        quicker = _bound(search, own, other, score + 1)
+        if quicker <= score or quicker == UNFINISHED:
+            break
+        score = quicker
+    return score
+
+
+@no_alloc_kernel
+def _bound(search: _Search, own: int, other: int, target: int) -> int:
+    """A lower bound on that score if it reaches `target`, and else an upper one."""
+    rules, state, table, database, _ = search
+    reply = negamax(rules, state, table, database, own, other, TO_THE_END, -target, 1 - target)
+    return UNFINISHED if gave_up(state) else -reply

@@ -1,0 +1,52 @@
+"""Which of a position's moves comes first.
+
+A proof needs only that a move which keeps the position's value comes first, but it needs that
+everywhere. So it matters which of several such moves is played: the choice makes the tree.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from inarow.game.arrays import Scores
+
+#: Of the softmax over move values. A good move is safely first once it leads by a few of these.
+_TEMPERATURE = 0.1
+#: A move that is not solved ranks below any win, and above any loss.
+_MOST_UNSOLVED = 0.9
+
+
+def move_ranks(
+    values: Scores, targets: Scores, legal: NDArray[np.bool_], solved: NDArray[np.bool_]
+) -> Scores:
+    """A `solved` move ranks by its result, and any other by its target.
+
+    Quicker wins rank higher, as they leave a smaller tree.
+
+    Those with no target (NaN) all rank as the best of their `values`. Ranked each by its own, the
+    favourite would be pushed ever higher, for no reason but that it is the favourite.
+    """
+    untried = np.isnan(targets)
+    best = values.max(axis=1, keepdims=True, where=legal & untried, initial=-1)
+    guesses = np.where(untried, best, targets).clip(-_MOST_UNSOLVED, _MOST_UNSOLVED)
+    return np.where(solved, np.sign(targets) + targets.clip(0), guesses)
+
+
+def ordering_losses(values: Tensor, ranks: Tensor, legal: Tensor) -> Tensor:
+    """(n,): minus the log of the chance that a softmax of `values` picks a move of the best rank.
+
+    A move that ranks only a little lower counts in part.
+    """
+    logits, ranks = (x.where(legal, -torch.inf) / _TEMPERATURE for x in (values, ranks))
+    return logits.logsumexp(1) - (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
+
+
+def runners_up(values: Scores, tied: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The `tied` moves, except for the one of them valued highest.
+
+    Left so, they would take turns to come first, and each such change leads to a new tree of
+    positions, with new mistakes. A proof would also have to follow them all.
+    """
+    favourites = np.where(tied, values, -np.inf).argmax(axis=1)
+    return tied & (np.arange(tied.shape[1]) != favourites[:, None])

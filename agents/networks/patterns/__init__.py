@@ -1,0 +1,1 @@
+"""The graph network over the patterns that a learner found."""

@@ -1,0 +1,1 @@
+"""Working out a game's rules from finished games."""

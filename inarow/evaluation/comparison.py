@@ -1,0 +1,211 @@
+"""Many players measured in the same way: a round robin, audits and learning curves."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+
+from inarow.agents.players.protocol import ActionKind
+from inarow.errors import InputError
+from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
+from inarow.evaluation.labels import labels_in, training_of
+from inarow.evaluation.matches import distinct_openings
+from inarow.evaluation.players import ladder, listed, load
+from inarow.evaluation.ratings import curves
+from inarow.evaluation.ratings.curves import History, RunsByConfig
+from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
+from inarow.evaluation.ratings.entrants import MAX_ENTRANTS, Entrant, checkpoints_of, gather
+from inarow.evaluation.ratings.match_curves import match_curves
+from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Pairing, Standing
+from inarow.evaluation.ratings.tournament import points_of, round_robin
+from inarow.evaluation.wording import Status, silent
+from inarow.game.arrays import RESULT_NAMES, Results
+from inarow.game.loading import GameLike
+from inarow.inputs.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
+from inarow.loading.source import PlayerLike, game_for, permitted, resolve
+from inarow.storage.labels import merged
+from inarow.storage.run import Run
+
+MAX_OPENINGS = 2000
+
+
+def compare(
+    players: PlayerLike | Iterable[PlayerLike] | Mapping[str, PlayerLike],
+    game: GameLike | None = None,
+    *,
+    out: str | Path | None = None,
+    all_checkpoints: bool = False,
+    last: bool = False,
+    openings: int = OPENINGS,
+    opening_moves: int = OPENING_MOVES,
+    count: bool = False,
+    budget: int = BUDGET,
+    seed: int = 0,
+    learner: str | None = None,
+    actions: ActionKind | None = None,
+    status: Status = silent,
+) -> Comparison:
+    """Rate and audit `players` together with `random`, the minimax levels and `perfect`.
+
+    Args:
+        players: Player text, checkpoints, runs, folders of runs, training results, players or
+            plain functions. A mapping gives them names.
+        game: By default that of the first checkpoint among the players, and otherwise 3x3.
+        out: A folder for `report.html`, with its tables as CSV and its figures as SVG and PDF.
+        all_checkpoints: Enter every checkpoint of the first player, a run, instead of its best.
+        last: Enter each run's last checkpoint, so that none is picked by what is reported.
+        openings: The most openings. Every pair plays each of them twice, changing seats.
+        opening_moves: The number of random moves in an opening.
+        count: Count the end positions of all lines that refute a player.
+        budget: The most positions that a player scores for one seat's verdict.
+        learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if players of your own answer by column and do not say so themselves.
+        status: Told what is being done, for a progress display.
+    """
+    check_limits(TOLERANCE, budget)
+    if not (1 <= openings <= MAX_OPENINGS and opening_moves >= 0):
+        raise InputError(f"Give from 1 to {MAX_OPENINGS:,} openings, of 0 or more moves.")
+    players = players if isinstance(players, Mapping) else listed(players)
+    learner = permitted(players.values() if isinstance(players, Mapping) else players, learner)
+    entrants = _entrants(players, all_checkpoints, last)
+    chosen = game_for([entrant.source for entrant in entrants], game)
+    auditor = Auditor(chosen, seed=seed)
+    status(f"solving {chosen}")
+    entrants = _with_ladder(entrants, ladder(solved=auditor.values["x"] is not None))
+    loaded = [load(entrant.source, chosen, seed, learner, actions) for entrant in entrants]
+    if out is not None:  # now, so that a bad path costs no work
+        Path(out).mkdir(parents=True, exist_ok=True)
+
+    def about(name: str) -> Status:
+        return lambda doing: status(f"auditing {name}: {doing}")
+
+    rng = np.random.default_rng(seed)
+    starts = distinct_openings(chosen, openings, opening_moves, rng)
+    played = round_robin(
+        chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
+    )
+    audits = [
+        auditor.audit(player, budget=budget, count=count, status=about(entrant.name))
+        for entrant, player in zip(entrants, loaded, strict=True)
+    ]
+    standings = _standings(entrants, played, audits, rng)
+    configs, ranked = _runs_by_config(entrants), list(zip(entrants, standings, strict=True))
+    comparison = Comparison(
+        game=chosen,
+        seed=seed,
+        openings=starts.tolist(),
+        players=standings,
+        pairings=_pairings(entrants, played),
+        groups=[_group(config, runs, ranked, rng) for config, runs in configs.items()],
+        curves=[
+            curve
+            for config, runs in configs.items()
+            for curve in curves.learning_curves(config, list(runs.values()), rng)
+        ],
+        match_curves=match_curves(chosen, configs, seed, status),
+        last=last,
+    )
+    if out is not None:
+        from inarow.evaluation.report import write_report  # matplotlib is slow to import
+
+        status("writing the report")
+        write_report(comparison, configs, Path(out))
+    return comparison
+
+
+def _entrants(
+    players: Iterable[PlayerLike] | Mapping[str, PlayerLike], all_checkpoints: bool, last: bool
+) -> list[Entrant]:
+    if all_checkpoints:
+        run, *others = players
+        entrants = checkpoints_of(run) + gather(others, last)
+    else:
+        entrants = gather(players, last)
+    if len(entrants) > MAX_ENTRANTS:
+        raise InputError(f"At most {MAX_ENTRANTS} players can be compared, not {len(entrants)}.")
+    return entrants
+
+
+def _with_ladder(entrants: list[Entrant], built_in: list[str]) -> list[Entrant]:
+    """The ladder comes last, strongest first, so the list ends with `random`."""
+    for entrant in entrants:
+        if entrant.name in built_in and entrant.source.given != entrant.name:
+            raise InputError(f"The name {entrant.name!r} belongs to a built-in player.")
+    others = [entrant for entrant in entrants if entrant.name not in built_in]
+    return others + [Entrant(name, resolve(name)) for name in reversed(built_in)]
+
+
+def _standings(
+    entrants: list[Entrant], played: Results, audits: list[Audit], rng: np.random.Generator
+) -> list[Standing]:
+    points, anchor = points_of(played), len(entrants) - 1
+    ratings = fit_elo(points.sum(axis=2), anchor).tolist()
+    intervals = elo_intervals(points, anchor, rng).tolist()
+    scores = (points.mean(axis=2).sum(axis=1) / (2 * anchor)).tolist()
+    trainings = [training_of(entrant.source) for entrant in entrants]
+    return [
+        Standing(
+            name=entrant.name,
+            source=entrant.source.name,
+            config=entrant.config,
+            elo=ratings[index],
+            elo_interval=tuple(intervals[index]),
+            score=scores[index],
+            audit=replace(audits[index], **labels_in(trainings[index])),
+            training=trainings[index],
+        )
+        for index, entrant in enumerate(entrants)
+    ]
+
+
+def _pairings(entrants: list[Entrant], played: Results) -> list[Pairing]:
+    counts = np.stack([(played == result).sum(axis=2) for result in RESULT_NAMES], axis=2)
+    return [
+        Pairing(entrants[x].name, entrants[o].name, *counts[x, o].tolist())
+        for x, o in permutations(range(len(entrants)), 2)
+    ]
+
+
+def _runs_by_config(entrants: list[Entrant]) -> RunsByConfig:
+    configs: RunsByConfig = {}
+    for entrant in entrants:
+        if entrant.run and entrant.config:
+            configs.setdefault(entrant.config, {})[entrant.run] = entrant.run.metrics()
+    return configs
+
+
+def _group(
+    config: str,
+    runs: dict[Run, History],
+    ranked: list[tuple[Entrant, Standing]],
+    rng: np.random.Generator,
+) -> Group:
+    seeds = [[player for entrant, player in ranked if entrant.run == run] for run in runs]
+    latest = [checkpoints[-1] for checkpoints in seeds]
+    accuracies = [max(player.audit.accuracy or 0 for player in seed) for seed in seeds]
+    ratings = np.array([player.elo for player in latest])
+    interval = curves.seed_interval(ratings, rng)
+    return Group(
+        config,
+        len(runs),
+        sum(any(player.audit.proven for player in seed) for seed in seeds),
+        None if latest[0].audit.accuracy is None else float(curves.interquartile_mean(accuracies)),
+        float(curves.interquartile_mean(ratings)),
+        (interval[0], interval[1]) if interval else None,
+        ratings.tolist(),
+        merged(*(player.audit.knowledge or () for player in latest)),
+        merged(*(player.audit.help or () for player in latest)),
+        *_proof_times(list(runs.values())),
+    )
+
+
+def _proof_times(histories: list[History]) -> list[Moment | None]:
+    """Medians over all seeds, in which one that never got there counts as slowest."""
+    moments: list[Moment | None] = []
+    for rows in zip(*map(curves.proof_rows, histories), strict=True):
+        clocks = [[row[clock.name] if row else np.inf for row in rows] for clock in fields(Moment)]
+        medians = np.median(clocks, axis=1)
+        moments.append(Moment(*medians.tolist()) if np.isfinite(medians).all() else None)
+    return moments

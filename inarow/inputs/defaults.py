@@ -1,0 +1,15 @@
+"""The defaults that functions and commands share. It imports nothing, so `--help` stays quick."""
+
+GAMES = 200
+OPENINGS = 100
+OPENING_MOVES = 2
+#: Well above the shift in a float32 network's outputs from one batch size to another.
+TOLERANCE = 1e-4
+#: Positions that a player scores for one seat's verdict.
+BUDGET = 100_000_000
+#: Positions that accuracy is measured on, in a run and in an audit alike.
+ACCURACY_POSITIONS = 6000
+#: Nodes that the solver spends on one position.
+MAX_NODES = 20_000_000
+#: The longest that a program thinks about a move or a hint, unless the user says otherwise.
+SECONDS = 5.0

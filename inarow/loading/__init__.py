@@ -1,0 +1,1 @@
+"""From player text to players, networks and descriptions."""

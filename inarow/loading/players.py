@@ -1,0 +1,129 @@
+"""Makes the player that a `Source` stands for."""
+
+import inspect
+import os
+import re
+from dataclasses import asdict
+from typing import Any
+
+from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.agents.players.human import HumanPlayer
+from inarow.agents.players.mcts import MctsPlayer
+from inarow.agents.players.minimax import PlanPlayer
+from inarow.agents.players.minimax_text import minimax_player
+from inarow.agents.players.protocol import ActionKind, Player, answers_by_column, as_player
+from inarow.agents.players.random import RandomPlayer
+from inarow.agents.players.tree_search import SearchPlayer
+from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.errors import InputError, notify
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike
+from inarow.inputs import plugins
+from inarow.loading.source import Source, game_for, permitted, resolve, unknown_player
+from inarow.storage.checkpoint import Checkpoint
+
+_MCTS = re.compile(r"mcts:([0-9]{1,9})", re.IGNORECASE)
+
+
+def load_player(
+    player: str | os.PathLike[str],
+    game: GameLike | None = None,
+    seed: int | None = None,
+    *,
+    learner: str | None = None,
+    actions: ActionKind | None = None,
+) -> Player:
+    """The player that `player` names, ready to play `game`.
+
+    Args:
+        player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
+            `minimax:depth=N`, `minimax:seconds=S`, `mcts:N`, `pretrained:5x5`, a checkpoint, a run
+            folder (its best checkpoint), `search:N:CHECKPOINT` (a network with N simulations a
+            move), `plan:CHECKPOINT` (the solver on the rules that it found), or `py:module:name`.
+        game: By default a checkpoint's own game, and otherwise 3x3.
+        seed: For the player's own randomness, which it uses when `act` is given no `rng`.
+        learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if a `py:` player answers by column and does not say so itself.
+
+    >>> import numpy as np
+    >>> player = load_player("perfect", game="3x3", seed=0)
+    >>> player.act(np.zeros((2, 3, 3, 2), np.int8), np.ones((2, 9), np.int8)).shape
+    (2,)
+    """
+    source = resolve(player)
+    return build_player(source, game_for([source], game), seed, learner, actions)
+
+
+def build_player(
+    source: Source,
+    game: Game,
+    seed: int | None = None,
+    learner: str | None = None,
+    actions: ActionKind | None = None,
+) -> Player:
+    """The arguments are those of `load_player`."""
+    check_seed(seed or 0)
+    if checkpoint := source.checkpoint:
+        trained = _restore(checkpoint, game, permitted([source.given], learner))
+        if source.kind == "plan":
+            return PlanPlayer(_found_game(checkpoint, trained))
+        if source.kind == "search":
+            known = _found_game(checkpoint, trained) if trained.found_rules else game
+            return SearchPlayer(known, *trained.search_model(), source.simulations)
+        return GreedyPlayer(trained)
+    text = source.name.strip()
+    if source.kind == "object":
+        return as_player(source.given, actions)
+    if text.startswith(plugins.PREFIX):
+        return _own_player(text, actions)
+    if text.lower() == "random":
+        return RandomPlayer(seed)
+    if text.lower() == "human":
+        return HumanPlayer(game)
+    if source.kind in ("perfect", "minimax"):
+        return minimax_player(text.lower(), game, seed)
+    if mcts := _MCTS.fullmatch(text):
+        return MctsPlayer(game, int(mcts[1]), seed)
+    raise unknown_player(text)
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"A seed cannot be negative, as {seed} is.")
+
+
+def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
+    if learner.found_rules is None:
+        raise InputError(
+            f"{checkpoint.path} holds no rules. Only `planner` and the network `patterns` "
+            "work them out, as in: inarow train auto game=4x4"
+        )
+    return learner.found_rules
+
+
+def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[Any]:
+    trained_on = f"{checkpoint.path} was trained on {checkpoint.game}"
+    if game.shape != checkpoint.game.shape:
+        raise InputError(f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board.")
+    if game != checkpoint.game:
+        notify(f"{trained_on}, but is playing {game}.")
+    return checkpoint.restore(game, learner)
+
+
+def _found_game(checkpoint: Checkpoint, learner: Learner[Any]) -> Game:
+    """The game as the learner believes it to be. Nothing here comes from the real one."""
+    found = found_rules(checkpoint, learner)
+    if not found.patterns:
+        raise InputError(f"{checkpoint.path} has found no pattern yet, so it has no rules to use.")
+    return Game(*learner.shape, **asdict(found), name="the game as it was found")
+
+
+def _own_player(text: str, actions: ActionKind | None) -> Player:
+    found = plugins.import_named(text)
+    if inspect.isclass(found):
+        try:
+            found = found()
+        except TypeError as error:
+            raise InputError(f"Cannot make {text} without arguments: {error}.") from None
+    by_cell = isinstance(found, Player) and not answers_by_column(found, actions)
+    return found if by_cell else as_player(found, actions)

@@ -1,0 +1,36 @@
+"""Keys that are set, but that another key leaves with no effect."""
+
+from collections.abc import Iterator
+
+from inarow.errors import notify
+from inarow.inputs import plugins
+from inarow.storage.config import Config
+from inarow.storage.player_text import EXPLOITER, SNAPSHOTS
+
+
+def notify_of_ignored_keys(config: Config) -> None:
+    for section, keys, cause in _without_effect(config):
+        changed = getattr(config, section).model_dump(exclude_defaults=True)
+        if named := [f"{section}.{key}" for key in changed if not keys or key in keys.split()]:
+            notify(f"Ignoring {', '.join(named)}: {cause}.")
+
+
+def _without_effect(config: Config) -> Iterator[tuple[str, str, str]]:
+    """A section, its keys (none stands for all), and the cause."""
+    opponents, learner = config.weights_at(0), dict(config.learner)
+    for name in sorted({EXPLOITER, SNAPSHOTS} - {*opponents}):
+        yield name, "", f"'opponents' has no {name}"
+    if not config.openings.share:
+        yield "openings", "plies", "openings.share is 0"
+    if not config.eval.audit_positions:
+        yield "eval", "count_failures accuracy_positions solver_nodes", "eval.audit_positions is 0"
+    if config.learner.name.startswith(plugins.PREFIX):
+        return
+    if not (EXPLOITER in opponents and config.exploiter.guided):
+        yield "learner", "mending mending_nodes", "mending needs a guided exploiter"
+    if learner.get("network") != "patterns":
+        yield "learner", "column_hidden", "only the network 'patterns' uses that"
+    if learner.get("network", "").startswith(plugins.PREFIX):
+        yield "learner", "hidden", "your own network sets its widths"
+    pairs = {"replays": "replay_memory", "mistakes": "mistake_memory", "mending": "mending_nodes"}
+    yield from (("learner", b, f"learner.{a} is 0") for a, b in pairs.items() if not learner.get(a))

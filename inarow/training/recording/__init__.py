@@ -1,0 +1,1 @@
+"""When to evaluate a run, and what is written down about it."""

@@ -1,0 +1,47 @@
+"""What to tell someone whose run ends without a proof."""
+
+import shlex
+
+from inarow.evaluation.wording import percent
+from inarow.game.loading import dump_game
+from inarow.storage.config import Config
+from inarow.storage.run import Run
+from inarow.training.recording.history import Row, matches_in, mean_rate
+
+
+def advice(config: Config, run: Run, best: Row, last: Row) -> tuple[str, ...]:
+    """Nothing if the best checkpoint is proven, or if nothing was found against it."""
+    audited = bool(config.eval.audit_positions)
+    if best.get("audit/proven") or not (audited or mean_rate(best, "loss", "random")):
+        return ()
+    stronger = _way_to_a_stronger_player(config, run, last)
+    if not audited or best.get("audit/refuted"):
+        sign = "the audit found a way to outplay it" if audited else "it loses games to random"
+        return f"This player is weak: {sign}.{_record(best)}", stronger
+    if "audit/refuted" not in last:
+        doubt = f"{config.game} is too large for this run to solve, so nothing is proven."
+    elif "audit/refuted" in best:
+        budget = f"eval.audit_positions={config.eval.audit_positions}"
+        doubt = f"It is neither proven nor refuted within {budget}."
+    else:
+        doubt = "It is not proven: this checkpoint was not audited."
+    audit = f"To try with larger budgets: {shlex.join(['inarow', 'audit', str(run.path)])}"
+    return doubt + _record(best), stronger, audit
+
+
+def _record(row: Row) -> str:
+    """Its results against the opponent that it loses to most."""
+    if not (opponents := [opponent for opponent, _ in matches_in(row)]):
+        return ""
+    hardest = max(reversed(opponents), key=lambda name: mean_rate(row, "loss", name))
+    won, lost = (percent(mean_rate(row, result, hardest)) for result in ("win", "loss"))
+    return f" Against {hardest} it wins {won} and loses {lost} of its games."
+
+
+def _way_to_a_stronger_player(config: Config, run: Run, last: Row) -> str:
+    if "patterns/found" in last:
+        longer = ["inarow", "train", "--resume", str(run.path), f"steps={5 * config.steps}"]
+        return f"For a stronger player, raise steps: {shlex.join(longer)}"
+    game = dump_game(config.game)
+    named = game if isinstance(game, str) else "YOUR_GAME.yaml"
+    return f"For a stronger player, try the recipe for any game: inarow train auto game={named}"

@@ -1,0 +1,78 @@
+"""Measures the learner during a run."""
+
+from typing import Any
+
+from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.evaluation.audit.accuracy import AccuracyReport
+from inarow.evaluation.matches import play_match
+from inarow.game.arrays import RESULT_NAMES
+from inarow.storage.config import Config
+from inarow.training.opponents.mix import load_opponent
+from inarow.training.opponents.snapshots import frozen_copy
+from inarow.training.recording.exact_measures import ExactMeasures
+from inarow.training.recording.history import Row
+from inarow.training.streams import Stream, generator
+from inarow.training.trainer import Trainer
+
+# With more of accuracy's positions unsolved, a match would take `perfect` minutes, or fail.
+_MOST_UNSOLVED_FOR_PERFECT = 0.05
+
+
+class Monitor:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._opponents = {
+            name: load_opponent(name, config, "eval.against")[0] for name in config.eval.against
+        }
+        self.exact = ExactMeasures(config) if config.eval.audit_positions else None
+
+    def measure(self, trainer: Trainer, history: list[Row]) -> Row:
+        learner, step, exact = self._as_its_checkpoint(trainer.learner), trainer.step, self.exact
+        row, opponents = self._found_rules(learner), list(self._opponents)
+        if exact:
+            last = trainer.finished
+            row |= exact.audit(learner, step, history, last=last, unbeaten=trainer.awaits_audit)
+            last |= self._config.eval.stop_when_proven and bool(row.get("audit/proven"))
+            accuracy = exact.accuracy(learner, step, history, last=last)
+            row |= accuracy.metrics() if accuracy else {}
+            if "perfect" in opponents and not (exact.knows_value and _mostly_solved(accuracy)):
+                exact.leave_out("matches against perfect", "while they would take it too long")
+                opponents.remove("perfect")
+        return self._matches(learner, opponents, step) | row
+
+    def _as_its_checkpoint(self, learner: Learner[Any]) -> Learner[Any]:
+        """A GPU rounds differently, by more than the audit's tolerance. Checkpoints use the CPU."""
+        if not hasattr(learner.settings, "device"):
+            return learner
+        return frozen_copy(self._config, learner.weights(), device="cpu")
+
+    def _matches(self, learner: Learner[Any], opponents: list[str], step: int) -> Row:
+        config, row = self._config, {}
+        rng = generator(config.seed, Stream.EVALUATION, step)
+        for name in opponents:
+            for match in play_match(
+                config.game,
+                GreedyPlayer(learner),
+                self._opponents[name],
+                name=name,
+                games=config.eval.games,
+                rng=rng,
+                opening_moves=config.eval.opening_moves,
+            ):
+                for result in RESULT_NAMES.values():
+                    row[f"eval/{name}/{match.seat}/{result}_rate"] = getattr(match, result)
+                row[f"eval/{name}/{match.seat}/distinct_games"] = match.distinct_games
+        return row
+
+    def _found_rules(self, learner: Learner[Any]) -> Row:
+        if not (rules := learner.found_rules):
+            return {}
+        found, true = set(rules.patterns), set(self._config.game.patterns)
+        counts = {"found": found, "missing": true - found, "wrong": found - true}
+        return {f"patterns/{name}": len(patterns) for name, patterns in counts.items()}
+
+
+def _mostly_solved(accuracy: AccuracyReport | None) -> bool:
+    return accuracy is not None and (
+        accuracy.unsolved <= _MOST_UNSOLVED_FOR_PERFECT * (accuracy.solved + accuracy.unsolved)
+    )
