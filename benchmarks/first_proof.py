@@ -19,6 +19,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from benchmarks.common import pin_to_one_core, record
 from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.wording import listed
 from inarow.game.arrays import SEATS
 from inarow.game.loading import load_game
 from inarow.game.moves import best_moves
@@ -117,7 +118,7 @@ def row(name, labels, trials, at_end, peer_median):
     median = statistics.median(seconds)
     return (
         name,
-        *(", ".join(kind) or "none" for kind in labels),
+        *map(listed, labels),
         at_end,
         f"{statistics.median(t.first_seconds + t.audit_seconds for t in trials):.3g}",
         f"{median:.3g}",

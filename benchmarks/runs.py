@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import inarow
+from inarow.evaluation.wording import listed
 from inarow.storage.run import Run, is_run
 
 #: By version, so that no run of an earlier release is recorded as one of this.
@@ -44,7 +45,7 @@ def finished_run(name, preset, overrides=(), seconds=math.inf):
 def labels(player):
     """The cells for `knowledge` and `help`."""
     told = inarow.info(player)
-    return [", ".join(told[kind]) or "none" for kind in ("knowledge", "help")]
+    return [listed(told[kind]) for kind in ("knowledge", "help")]
 
 
 def style(axes, across, up):

@@ -80,5 +80,9 @@ class RuleFindingLearner(Learner[Any]):
         return self.inner.search_model()
 
     @property
+    def symmetries_by_construction(self) -> NDArray[np.int64] | None:
+        return self.equivalence.symmetries if self.equivalence else None
+
+    @property
     def equivalence(self) -> Equivalence | None:
         return self.inner.equivalence

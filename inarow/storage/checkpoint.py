@@ -58,8 +58,9 @@ class Checkpoint:
     def described(cls, path: Path, header: dict[str, Any]) -> "Checkpoint":
         """The inverse of `header`, given the `format` too."""
         try:
-            known = {"path": path, "game": load_game(header.get("game", ""))}
-            return TypeAdapter(cls).validate_python(current_description(header) | known)
+            game = load_game(header.get("game", ""))
+            current = current_description(header, game) | {"path": path, "game": game}
+            return TypeAdapter(cls).validate_python(current)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(f"The description inside the checkpoint {path} is damaged.") from None
 

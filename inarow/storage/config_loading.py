@@ -13,7 +13,7 @@ from inarow.errors import InputError, suggestion
 from inarow.inputs.defaults import MAX_NODES
 from inarow.inputs.yaml_text import parse_yaml, read_yaml
 from inarow.storage.config import Config
-from inarow.storage.migration import current_learner, share_keys
+from inarow.storage.migration import ONCE_DQN, current_learner
 from inarow.storage.player_text import SELF
 
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
@@ -127,8 +127,9 @@ def _apply(values: dict[str, Any], key: str, value: Any) -> None:
     section = values.setdefault(section_name, {SELF: 1} if section_name == "opponents" else {})
     if not isinstance(section, dict):
         raise InputError(f"Cannot set {key!r}, as {section_name!r} has no keys of its own.")
-    if key == "learner.name" and not share_keys(value, section.get("name", value)):
-        section.clear()  # those were another learner's settings
-    if (key, value, section.get("lookahead")) == ("learner.name", "planner", 0):
-        del section["lookahead"]
+    if key == "learner.name" and value != (earlier := section.get("name", value)):
+        if earlier not in ONCE_DQN or value not in ONCE_DQN:
+            section.clear()  # those were another learner's settings
+        elif section.get("lookahead") == 0:
+            del section["lookahead"]
     section[inner_key] = value

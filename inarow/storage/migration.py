@@ -11,12 +11,13 @@ import numpy as np
 
 from inarow.agents.named_arrays import Arrays
 from inarow.errors import notify
-from inarow.game.loading import load_game
+from inarow.game.definition import Game
 from inarow.storage.labels import help_in, merged, opponents_in
 from inarow.storage.player_text import SELF
 
 _RELEASES = {1: "0.1.0", 2: "0.2.0"}
-#: The keys that now belong to only one of the two learners, with the defaults that `dqn` had.
+ONCE_DQN = ("dqn", "planner")
+#: The keys that now belong to only one of those two learners, with the defaults that `dqn` had.
 _ONLY_FOR: dict[str, dict[str, float]] = {
     "dqn": {"replay_memory": 32},
     "planner": {"lookahead": 0, "order_weight": 0.1, "action_gap": 0.05, "mistakes": 128}
@@ -34,13 +35,9 @@ _RENAMED_ARRAYS = {
 }
 
 
-def share_keys(*learners: Any) -> bool:
-    return learners[0] == learners[1] or all(name in [*_ONLY_FOR] for name in learners)
-
-
 def current_learner(section: Any, tell: bool = False) -> Any:
     """A `learner` section in which `dqn` has no look-ahead, and `planner` has one."""
-    if not (isinstance(section, Mapping) and share_keys(named := section.get("name"), "dqn")):
+    if not (isinstance(section, Mapping) and (named := section.get("name")) in ONCE_DQN):
         return section
     plans = section.get("lookahead", named == "planner") not in (0, "0")
     name, other = ("planner", "dqn") if plans else ("dqn", "planner")
@@ -58,16 +55,16 @@ def current_config(config: dict[str, Any]) -> dict[str, Any]:
 
 def with_earlier_keys(config: dict[str, Any], **more: str) -> dict[str, Any]:
     """With all the keys that `dqn` had in format 2, for the programs that rely on them."""
-    if not share_keys(config.get("learner", {}).get("name"), "dqn"):
+    if config.get("learner", {}).get("name") not in ONCE_DQN:
         return config
     return config | {"learner": _ONLY_FOR["dqn"] | _ONLY_FOR["planner"] | config["learner"] | more}
 
 
-def current_description(header: dict[str, Any]) -> dict[str, Any]:
+def current_description(header: dict[str, Any], game: Game) -> dict[str, Any]:
     """Of a checkpoint. The labels that its release did not have follow from its config."""
     if header["format"] not in _RELEASES:
         return header
-    config, game = current_config(header["config"]), load_game(header["game"])
+    config = current_config(header["config"])
     plans = header["learner"] == "dqn" and config.get("learner", {}).get("name") == "planner"
     # The first AlphaZero took the policy for an opponent's position from a mirror image of it.
     opposed = set(opponents_in(config)) - {SELF} and len(game.symmetries) > 1
@@ -85,14 +82,17 @@ def current_arrays(arrays: Arrays, trainer: Mapping[str, Any]) -> Arrays:
     """Of a resume file of format 1 or 2, whose plain part is `trainer`."""
     arrays = {_RENAMED_ARRAYS.get(name, name): array for name, array in arrays.items()}
     arrays.pop("opponents/snapshots/count", None)
+    if "learner/recent/solved" in arrays:  # the planner's table starts empty
+        arrays["learner/transpositions"] = np.array(0)
     # The exploiter's phase was kept as the steps at which each phase last began.
     searched, mended, unbeaten = (
         trainer.get(f"{mark}_at") == trainer["step"] for mark in ("searched", "mended", "unbeaten")
     )
     found = searched and arrays["opponents/exploiter/fresh"] > 0
+    phases = {3: unbeaten, 1: found, 2: mended and not searched}  # by their numbers in `Phase`
     missing: Arrays = {
         "snapshot_at": np.array(-1),
-        "exploiter/phase": np.select([unbeaten, found, mended and not searched], [3, 1, 2]),
+        "exploiter/phase": np.select([*phases.values()], [*phases]),
         "exploiter/width": arrays.get("opponents/exploiter/widths", np.array(0)).max(),
         "exploiter/goals": np.zeros(2, np.int8),
         "exploiter/sample": np.zeros((0, 2), np.int64),

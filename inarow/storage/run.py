@@ -49,7 +49,7 @@ class Run:
             if not (folded := _FOLDED_OPPONENTS.search(text)):
                 raise
             unfolded = re.sub(r"\s*\n +", " ", folded[0])
-            return dict(parse_yaml(text.replace(folded[0], unfolded), str(file)))
+            return current_config(parse_yaml(text.replace(folded[0], unfolded), str(file)))
 
     @property
     def best(self) -> Path:

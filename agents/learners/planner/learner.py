@@ -161,7 +161,7 @@ class Planner(QLearner[PlannerSettings]):
         self._kept.recent.load_state(unnested("recent", state))
         self._kept.mistakes.load_state(unnested("mistakes", state))
         self._mended = Constraints(**unnested("mended", state))
-        self._kept.lookahead.table[:] = state.get("transpositions", 0)  # format 2 has none
+        self._kept.lookahead.table[:] = state["transpositions"]
 
 
 def _priorities(errors: Tensor, order: Tensor) -> Losses:

@@ -65,13 +65,9 @@ class LineSearch:
     def prove(self, goal: int, share: float = 1) -> Failures | None:
         """Follow near-ties too, to the first failure. None if the player is not deterministic."""
         test = determinism.DeterminismTest(self.start.game, self.player, self.symmetries)
-        options = {
-            "tolerance": self.tolerance,
-            "equivalence": self.equivalence,
-            "watch": test.watch,
-        }
+        options = {"tolerance": self.tolerance, "equivalence": self.equivalence}
         try:
-            found = self._walk(goal, share, stop_at_failure=True, **options)
+            found = self._walk(goal, share, stop_at_failure=True, watch=test.watch, **options)
             if found.complete and not found.failures:
                 test.finish()
         except determinism.NotDeterministicError as error:
@@ -104,10 +100,10 @@ class LineSearch:
 
     def _as_played(self, line: list[int]) -> list[int] | None:
         """`line`, or where the player takes a move that was merged with its own, an equivalent."""
-        walked, board, moves = self.start, self.start, list[int]()
+        walked, board, moves, merging = self.start, self.start, list[int](), self.equivalence
         for followed in line:
             walked = walked.play(followed)
-            equivalent = self._moves_towards(board, walked)
+            equivalent = _moves_towards(board, walked, merging) if merging else [followed]
             move = followed if followed in equivalent else equivalent[0]
             if board.seat == self.seat:
                 (move,) = moves_of(board.game, self.player.act, board.positions).tolist()
@@ -118,14 +114,14 @@ class LineSearch:
             moves.append(move)
         return moves
 
-    def _moves_towards(self, board: Board, target: Board) -> list[int]:
-        """The moves to a position that is equivalent to `target`."""
-        children, _, moves = expand(board.game.rules, board.positions, np.full(1, -1), 0)
-        keys = self.equivalence.keys if self.equivalence else np.asarray
-        return moves[(keys(children) == keys(target.positions)).all(axis=1)].tolist()
-
     def _check_near_tie(self, board: Board, followed: int, played: int) -> None:
         """A move followed at the edge of the tolerance may be just past it in another batch."""
         (near,) = followed_moves(board.game, self.player, board.positions, 2 * self.tolerance)
         if not (near & followed and near >> played & 1):
             self.strayed_at = self.strayed_at or board
+
+
+def _moves_towards(board: Board, target: Board, merging: Equivalence) -> list[int]:
+    """The moves from `board` to a position that is equivalent to `target`."""
+    children, _, moves = expand(board.game.rules, board.positions, np.full(1, -1), 0)
+    return moves[(merging.keys(children) == merging.keys(target.positions)).all(axis=1)].tolist()

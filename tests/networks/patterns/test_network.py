@@ -35,9 +35,9 @@ def test_scores_follow_the_declared_symmetries_in_any_batch(game, count):
     learner, episodes = knowing(game, column_hidden=[16, 16]), random_games(game, 5)
     scores = learner.scores(episodes.observations, episodes.masks)
     assert np.ptp(scores, axis=1).mean() > 0.05
-    assert len(learner.equivalence.symmetries) == count
+    assert len(learner.symmetries_by_construction) == count
     cells = episodes.observations.reshape(len(episodes), -1, 2)
-    for view in learner.equivalence.symmetries:
+    for view in learner.symmetries_by_construction:
         turned = cells[:, view].reshape(episodes.observations.shape), episodes.masks[:, view]
         assert np.abs(learner.scores(*turned) - scores[:, view]).max() < 1e-5
     alone = learner.scores(episodes.observations[7:8], episodes.masks[7:8])
@@ -57,7 +57,7 @@ def test_it_scores_a_full_board_and_knows_no_rules_at_first():
     for learner in knowing("3x3"), pattern_learner("3x3"):
         assert np.isfinite(learner.scores(full, np.zeros((1, 9), np.int8))).all()
     assert np.ptp(learner.scores(0 * full, np.ones((1, 9), np.int8))) < 1e-6
-    assert pattern_learner("3x3", network="mlp").equivalence is None
+    assert pattern_learner("3x3", network="mlp").symmetries_by_construction is None
 
 
 @pytest.mark.parametrize("network", ["patterns", "conv"])
