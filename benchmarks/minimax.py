@@ -13,7 +13,9 @@ import numpy as np
 
 from benchmarks.common import record
 from inarow.game import batch
+from inarow.game.arrays import Positions
 from inarow.game.board import Board
+from inarow.game.definition import Game
 from inarow.game.notation import parse_game
 from inarow.solver import Solver, solve
 from inarow.solver.engine import Engine
@@ -23,6 +25,7 @@ from inarow.solver.state import Technique
 GAMES = ("3x3", "4x4", "5x5", "6x5", "6x6", "5x5+squares", "4x6+gravity", "4x8", "4x9")
 DEPTH = 9
 OPENSPIEL_SECONDS = 10
+THREAD_TURNS = 9
 
 #: In the order in which they are switched on. The last is not one of the search's own switches.
 STEPS = {
@@ -94,22 +97,23 @@ def threads() -> None:
         ("2,000 positions of 6x6", game, positions),
         ("the empty 4x8", parse_game("4x8"), batch.empty_positions(1)),
     ]:
-        seconds = []
-        for count in 1, 2:
-            solver = Solver(solved, book=False, threads=count)
-            solver.values(asked[:0])
-            started = time.perf_counter()
-            solver.values(asked)
-            seconds.append(time.perf_counter() - started)
-        rows.append(
-            (name, *(f"{taken:.2f}" for taken in seconds), f"{seconds[0] / seconds[1]:.2f}x")
-        )
+        turns = [[_solving_seconds(solved, asked, n) for n in (1, 2)] for _ in range(THREAD_TURNS)]
+        one, two = np.median(turns, axis=0)
+        rows.append((name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x"))
     record(
         "search-threads",
         "minimax threads",
         ["solving", "one thread, seconds", "two threads", "speed-up"],
         rows,
     )
+
+
+def _solving_seconds(game: Game, positions: Positions, threads: int) -> float:
+    solver = Solver(game, book=False, threads=threads)
+    solver.values(positions[:0])  # compiles
+    started = time.perf_counter()
+    solver.values(positions)
+    return time.perf_counter() - started
 
 
 def openspiel() -> None:
