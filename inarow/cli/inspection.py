@@ -16,15 +16,15 @@ Trained = Annotated[
 
 def info(player: Trained, as_json: JsonFlag = False) -> None:
     """Show what a checkpoint says of itself: its game, its training, and what helped it."""
-    from inarow.evaluation.labels import parent_in_words
+    from inarow.evaluation.labels import parent_in_words, training_of
     from inarow.evaluation.wording import number, seconds
     from inarow.loading import inspection
+    from inarow.loading.source import resolve
 
-    told = inspection.info(player)
+    told = inspection.info(source := resolve(player))
     if as_json:
         return print_json(told)
-    config, game = told["config"], told["game"]
-    openings = config.get("openings", {})
+    config, game, training = told["config"], told["game"], training_of(source)
     roles = {"picked this checkpoint": "picked_by_solver", "stopped the run": "stopped_by_solver"}
     rows = {
         "game": game if isinstance(game, str) else game["name"],
@@ -36,8 +36,7 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
         "knowledge": ", ".join(told["knowledge"]),
         "help": ", ".join(told["help"]),
         "opponents": ", ".join(f"{name}: {n}" for name, n in config.get("opponents", {}).items()),
-        "forced openings": openings.get("share")
-        and f"up to {openings['plies']} random moves in {openings['share']:.0%} of games",
+        "forced openings": training and training.openings_in_words(),
         "started from": told["parent"] and parent_in_words(told["parent"]),
         "the audit": " and ".join(role for role in roles if told[roles[role]]) or "chose nothing",
         "file": told["path"],
@@ -51,12 +50,12 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
 def rules(player: Trained, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
     from inarow.loading import inspection
-    from inarow.loading.source import checkpoint_of
+    from inarow.loading.source import checkpoint_of, resolve
 
-    found = inspection.rules(player)
+    found = inspection.rules(source := resolve(player))
     if as_json:
         return print_json(found)
-    game = checkpoint_of(player).game
+    game = checkpoint_of(source).game
     stdout.print(Columns([_grid(game.shape, one) for one in found.patterns], padding=(1, 3)))
     stdout.print(f"\nPatterns found: {len(found.patterns)}.", end=" ")
     stdout.print(f"Completing one {'loses' if found.misere else 'wins'}.", end=" ")

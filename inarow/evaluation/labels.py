@@ -43,8 +43,9 @@ class Training:
 
     def openings_in_words(self) -> str:
         share, plies = self.openings.get("share"), self.openings.get("plies")
-        kinds = [f"up to {plies} random moves in {share:.0%} of games"] if share else []
-        kinds += ["the exploiter's lines"] if np.any(self.opponents.get("exploiter", 0)) else []
+        kinds = ["the exploiter's lines"] if np.any(self.opponents.get("exploiter", 0)) else []
+        games = "the other games" if kinds else "games"
+        kinds += [f"up to {plies} random moves in {share:.0%} of {games}"] if share else []
         return "; ".join(kinds) or "none"
 
 

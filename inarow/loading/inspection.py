@@ -1,15 +1,14 @@
 """What a trained player says of itself."""
 
-from pathlib import Path
 from typing import Any
 
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.loading.players import found_rules
-from inarow.loading.source import checkpoint_of, resolve
+from inarow.loading.source import PlayerLike, checkpoint_of, resolve
 from inarow.storage.migration import with_earlier_keys
 
 
-def info(player: str | Path) -> dict[str, Any]:
+def info(player: PlayerLike) -> dict[str, Any]:
     """What a checkpoint says of itself, as plain data. This loads no weights and no code.
 
     The keys are `game`, `learner`, `step`, `games`, `exploiter_positions`, `seconds`, `knowledge`,
@@ -25,7 +24,7 @@ def info(player: str | Path) -> dict[str, Any]:
     return told | labels | {"path": str(checkpoint.path)}
 
 
-def rules(player: str | Path) -> FoundRules:
+def rules(player: PlayerLike) -> FoundRules:
     """The `patterns`, `misere` and `gravity` that a learner worked out from its games.
 
     A pattern is a tuple of actions. They may be incomplete or wrong, above all early in a run.

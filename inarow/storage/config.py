@@ -37,7 +37,7 @@ def _one_or_two_weights(value: Any) -> Any:
 
 
 class Openings(Settings):
-    #: The share of games that begin with random moves.
+    #: The share of games, other than the exploiter's, that begin with random moves.
     share: float = Field(0.0, ge=0, le=1)
     #: Each such game gets from 1 to this many.
     plies: int = Field(2, ge=1, le=MAX_CELLS)

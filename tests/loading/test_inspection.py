@@ -33,6 +33,12 @@ def test_info_tells_of_the_solvers_part_in_a_shipped_network(cli):
     assert "exploiter, game-value, solver" in cli("info", "pretrained:6x6").out
 
 
+def test_info_does_not_count_the_exploiters_games_among_those_with_random_openings(cli):
+    told = " ".join(cli("info", "pretrained:connect4").out.split())
+    assert "the exploiter's lines; up to 22 random moves in" in told
+    assert "of the other games" in told
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
