@@ -33,11 +33,9 @@ def _machines(tables: list[dict]) -> str:
     for table in tables:
         where = f"inarow {table['version']} on {table['machine']}"
         commands.setdefault(where, {})[f"`{table['command']}`"] = None
-    if len(commands) == 1:
-        return f"Measured with {next(iter(commands))}."
-    return "\n".join(
-        f"- Measured with {where}: {', '.join(some)}." for where, some in commands.items()
-    )
+    usual, *others = sorted(commands, key=lambda where: -len(commands[where]))
+    but = (f" {', '.join(commands[where])} ran with {where}." for where in others)
+    return f"Measured with {usual}.{''.join(but)}"
 
 
 if __name__ == "__main__":
