@@ -1,6 +1,6 @@
 """The preset `auto` on one core: time to a proof on each game, and what its parts buy.
 
-python -m benchmarks.auto                          (everything: about two hours)
+python -m benchmarks.auto                          (everything: about an hour)
 python -m benchmarks.auto proofs --games 6x6 5x5 --seeds 0
 
 Runs are kept under runs/benchmarks, so a second call goes on where the first was stopped.
@@ -30,7 +30,7 @@ GAMES = [
     *("5x5+squares", "6x5", "6x6", "4x5+gravity", "4x6+gravity", "5x5+gravity"),
 ]
 HEADLINE_GAMES = ["3x3", "4x4", "5x5", "6x6", "4x6+gravity"]
-ABLATED_GAMES = ["4x4", "4x5+gravity", "6x6"]
+ABLATED_GAMES = ["4x4", "4x5+gravity"]
 SEEDS = [0, 1, 2]
 #: What is taken away, and how.
 ABLATIONS = {
@@ -41,7 +41,7 @@ ABLATIONS = {
     "mending": ["learner.mending=0"],
     "the pattern network": ["learner.network=mlp", "learner.hidden=[192,192,192]"],
 }
-ABLATION_SECONDS = 120
+ABLATION_SECONDS = 60
 SELF_PLAY = ["opponents={self: 1}", "eval.audit_when=affordable"]
 EARLY = ["steps=10000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
 LARGE = ["steps=100000", "learner.decay_power=1", "learner.mending=0"]
