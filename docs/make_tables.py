@@ -19,7 +19,8 @@ def filled(page: str) -> str:
     figures = json.loads(FIGURES.read_text(encoding="utf-8"))
     tables = {name: figures[name] for _, name, _ in _PLACE.findall(page) if name != "machines"}
     texts = {name: _table(table) for name, table in tables.items()}
-    texts["machines"] = _machines(list(tables.values()))
+    if tables:
+        texts["machines"] = _machines(list(tables.values()))
     return _PLACE.sub(lambda place: f"{place[1]}{texts[place[2]]}\n{place[3]}", page)
 
 
