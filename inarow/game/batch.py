@@ -19,7 +19,7 @@ from inarow.game.arrays import (
 )
 from inarow.game.definition import Game
 from inarow.game.encoding import grids, masks_of
-from inarow.game.moves import random_legal_moves
+from inarow.game.moves import random_cells
 from inarow.game.rules import Rules, legal_moves, move_result
 from inarow.kernels.bits import has_cell, random_cell
 from inarow.kernels.jit import kernel, no_alloc_kernel
@@ -80,7 +80,7 @@ def restart_finished(positions: Positions, results: Results) -> None:
 
 def random_moves(game: Game, positions: Positions, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each unfinished game."""
-    return random_legal_moves(observe(game, positions)[1], rng)
+    return random_cells(legal_bitboards(game.rules, positions), rng)
 
 
 def random_openings(

@@ -19,7 +19,12 @@ def best_moves(scores: Scores, masks: Masks) -> Actions:
 
 def random_legal_moves(masks: Masks, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each mask; 0 if there is none."""
-    return _random_cells(bitboards_of(masks), rng.random(len(masks), np.float32))
+    return random_cells(bitboards_of(masks), rng)
+
+
+def random_cells(bitboards: Bitboards, rng: np.random.Generator) -> Actions:
+    """A uniformly random cell of each bitboard; 0 if it is empty."""
+    return _random_cells(bitboards, rng.random(len(bitboards), np.float32))
 
 
 @kernel
