@@ -75,12 +75,8 @@ def ask(
 
 
 def resolved(opponents: Opponents) -> list[tuple[Source, float]]:
-    return [(resolve(opponent), weight) for opponent, weight in _weighted(opponents)]
-
-
-def _weighted(opponents: Opponents) -> list[tuple[Any, float]]:
     if not isinstance(opponents, Mapping | list | tuple):
-        return [(opponents, 1)]
+        return [(resolve(opponents), 1)]
     pairs: list[Any] = list(opponents.items() if isinstance(opponents, Mapping) else opponents)
     for pair in pairs:
         match pair:
@@ -93,7 +89,7 @@ def _weighted(opponents: Opponents) -> list[tuple[Any, float]]:
                 )
     if not any(weight for _, weight in pairs):
         raise InputError("A mix needs an opponent whose weight is more than 0.")
-    return pairs
+    return [(resolve(opponent), weight) for opponent, weight in pairs]
 
 
 def _load(source: Source, game: Game, learner: str | None) -> Opponent:

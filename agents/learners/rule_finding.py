@@ -81,7 +81,7 @@ class RuleFindingLearner(Learner[Any]):
 
     @property
     def symmetries_by_construction(self) -> NDArray[np.int64] | None:
-        return self.equivalence.symmetries if self.equivalence else None
+        return equivalence.symmetries if (equivalence := self.equivalence) else None
 
     @property
     def equivalence(self) -> Equivalence | None:
