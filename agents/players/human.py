@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from inarow.agents.players.protocol import BasePlayer
+from inarow.agents.players.protocol import BasePlayer, by_cell_or_column
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.game.board import Board
@@ -27,6 +27,7 @@ class HumanPlayer(BasePlayer):
     def __init__(self, game: Game) -> None:
         self._game = game
 
+    @by_cell_or_column
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import BasePlayer
+from inarow.agents.players.protocol import BasePlayer, by_cell_or_column
 from inarow.agents.players.tree_search import check_simulations, search
 from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
@@ -25,6 +25,7 @@ class MctsPlayer(BasePlayer):
         check_simulations(simulations)
         self._game, self._simulations, self._rng = game, simulations, np.random.default_rng(seed)
 
+    @by_cell_or_column
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import BasePlayer, Search
+from inarow.agents.players.protocol import BasePlayer, Search, by_cell_or_column
 from inarow.errors import InputError, check_range, notify
 from inarow.game.arrays import Actions, Masks, Observations, Positions
 from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
+from inarow.game.moves import best_moves
 from inarow.inputs.defaults import MAX_NODES
 from inarow.solver.book import missing_book_advice
 from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, UNLIMITED_NODES, Engine
@@ -38,6 +39,7 @@ class _SearchingPlayer(BasePlayer):
     def search(self) -> Search:
         return self
 
+    @by_cell_or_column
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
@@ -179,6 +181,14 @@ class PlanPlayer(PerfectPlayer):
     """For found rules. It breaks ties in one fixed order, so it can be proven like a network."""
 
     deterministic = True
+
+    @by_cell_or_column
+    def act(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        """Where its rules are wrong about what is legal, the mask decides."""
+        chosen = np.eye(self.game.cells, dtype=np.float32)[super().act(observations, masks, rng)]
+        return best_moves(chosen, masks)
 
     def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
         return super()._choose(positions, np.zeros_like(seeds))

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Literal, Protocol, TypeAlias, get_args, runtime_checkable
+from functools import wraps
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, get_args, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ ScoreKind: TypeAlias = Literal["value", "logit", "score"]
 ActionKind: TypeAlias = Literal["cells", "columns"]
 #: What guides a tree search: move probabilities (n, cells), and values for the side to move (n,).
 Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 @runtime_checkable
@@ -53,6 +55,25 @@ class Search(Protocol):
         """Make the `act` in progress return the best that it has found."""
 
 
+def by_cell_or_column(method: Method) -> Method:
+    """Lets `act` or `scores` take masks of columns too, and then answer by column."""
+
+    @wraps(method)
+    def either(self: Any, observations: Observations, masks: Masks, *args: Any, **more: Any) -> Any:
+        _, rows, columns, _ = np.shape(observations)
+        if rows == 1 or np.shape(masks)[1] != columns:
+            return method(self, observations, masks, *args, **more)
+        landing = rows - 1 - np.sum(observations, axis=(1, 3), dtype=int)[:, None]
+        grids = (np.arange(rows)[:, None] == landing) & np.asarray(masks, bool)[:, None]
+        cells = grids.reshape(-1, rows * columns).view(np.int8)
+        answer = method(self, observations, cells, *args, **more)
+        if answer.ndim == 1:
+            return answer % columns
+        return np.take_along_axis(answer.reshape(grids.shape), landing, axis=1)[:, 0]
+
+    return cast(Method, either)
+
+
 class BasePlayer(ABC):
     """A `Player` that says what else it offers. `as_player` makes one of any other."""
 
@@ -86,6 +107,7 @@ class ScoringPlayer(BasePlayer):
 
     deterministic = plays_best_score = True
 
+    @by_cell_or_column
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
@@ -121,23 +143,31 @@ class _OwnPlayer(BasePlayer):
         if hasattr(own, "scores"):
             self.score_kind = getattr(own, "score_kind", "score")
 
+    @by_cell_or_column
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
+    ) -> Actions:
+        return self._ask(observations, masks, rng)
+
+    def _ask(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator | None
     ) -> Actions:
         if self._is_function:
             return np.asarray(self._own(observations, masks))
         return np.asarray(self._own.act(observations, masks, rng))
 
+    @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self._own.scores(observations, masks)
 
 
 class _ColumnPlayer(_OwnPlayer):
+    @by_cell_or_column
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
         grids = masks.reshape(observations.shape[:3])
-        columns = super().act(observations, _open_columns(grids), rng)
+        columns = self._ask(observations, _open_columns(grids), rng)
         if columns.shape != masks.shape[:1] or columns.dtype.kind not in "iu":
             raise InputError(f"Expected {len(masks)} whole-number columns, not {columns!r:.60}.")
         chosen = grids * (np.arange(observations.shape[2]) == columns[:, None, None])
@@ -145,9 +175,10 @@ class _ColumnPlayer(_OwnPlayer):
             raise InputError(f"A player chose column {refused[0]}, which its mask rules out.")
         return chosen.reshape(masks.shape).argmax(axis=1)
 
+    @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         grids = masks.reshape(observations.shape[:3])
-        by_column = super().scores(observations, _open_columns(grids))
+        by_column = self._own.scores(observations, _open_columns(grids))
         return np.tile(by_column, observations.shape[1])
 
 

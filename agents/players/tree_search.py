@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import Model, ScoringPlayer
+from inarow.agents.players.protocol import Model, ScoringPlayer, by_cell_or_column
 from inarow.errors import InputError
 from inarow.game import batch
 from inarow.game.arrays import ONGOING, Masks, Observations, Positions, Scores
@@ -44,6 +44,7 @@ class SearchPlayer(ScoringPlayer):
         check_simulations(simulations)
         self._game, self._model, self._effort = game, model, (simulations, exploration)
 
+    @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         priors, _ = self._model(observations, masks)
         visits = search(self._game, positions_of(observations), priors, self._model, *self._effort)

@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer, Learner
@@ -34,6 +34,8 @@ def load_player(
     actions: ActionKind | None = None,
 ) -> Player:
     """The player that `player` names, ready to play `game`.
+
+    Given masks of columns, as by an environment with `actions="columns"`, it answers by column.
 
     Args:
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
@@ -66,9 +68,9 @@ def build_player(
     if checkpoint := source.checkpoint:
         trained = _restore(checkpoint, game, permitted([source.given], learner))
         if source.kind == "plan":
-            return PlanPlayer(_found_game(checkpoint, trained))
+            return PlanPlayer(_found_game(checkpoint, trained, game.gravity))
         if source.kind == "search":
-            known = _found_game(checkpoint, trained) if trained.found_rules else game
+            known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
             return SearchPlayer(known, *trained.search_model(), source.simulations)
         return GreedyPlayer(trained)
     text = source.name.strip()
@@ -110,12 +112,13 @@ def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner
     return checkpoint.restore(game, learner)
 
 
-def _found_game(checkpoint: Checkpoint, learner: Learner[Any]) -> Game:
-    """The game as the learner believes it to be. Nothing here comes from the real one."""
+def _found_game(checkpoint: Checkpoint, learner: Learner[Any], gravity: bool) -> Game:
+    """The game as the learner believes it to be. Any mask shows whether it has `gravity`."""
     found = found_rules(checkpoint, learner)
     if not found.patterns:
         raise InputError(f"{checkpoint.path} has found no pattern yet, so it has no rules to use.")
-    return Game(*learner.shape, **asdict(found), name="the game as it was found")
+    rules = asdict(replace(found, gravity=gravity))
+    return Game(*learner.shape, **rules, name="the game as it was found")
 
 
 def _own_player(text: str, actions: ActionKind | None) -> Player:

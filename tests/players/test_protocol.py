@@ -1,3 +1,4 @@
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -57,3 +58,36 @@ def test_players_say_what_they_offer():
     assert (perfect.deterministic, perfect.search.depth_reached) == (False, 0)
     with pytest.raises(inarow.InputError, match="Did you mean 'columns'"):
         as_player(rightmost, "column")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("random", "minimax:medium", "perfect", "mcts:20", "py:tests.training.tiny:highest"),
+        *("pretrained:connect4", "search:4:pretrained:connect4", "plan:pretrained:connect4"),
+    ],
+)
+def test_every_player_answers_masks_of_columns_by_column(text):
+    game, rng = inarow.load_game("connect4"), np.random.default_rng(0)
+    positions, _ = inarow.batch.random_openings(game, [26] * 20, rng)
+    observations, cells = inarow.batch.observe(game, positions)
+    columns = cells.reshape(-1, 6, 7).max(axis=1)
+    assert not columns.all()
+    by_cell, by_column = (
+        inarow.load_player(text, game, seed=0).act(observations, masks)
+        for masks in (cells, columns)
+    )
+    assert columns[np.arange(20), by_column].all()
+    assert text == "random" or by_column.tolist() == (by_cell % 7).tolist()
+
+
+def test_a_network_plays_and_scores_in_a_column_environment():
+    player = inarow.load_player("pretrained:connect4", "connect4", actions="columns")
+    env = gym.make("inarow/Board-v1", game="connect4", actions="columns", illegal_moves="raise")
+    (seen, _), ended = env.reset(seed=0), False
+    while not ended:
+        batch = seen["observation"][None], seen["action_mask"][None]
+        (column,) = player.act(*batch)
+        assert np.where(batch[1], player.scores(*batch), -np.inf).argmax() == column
+        seen, reward, ended, *_ = env.step(column)
+    assert reward == 1
