@@ -3,6 +3,7 @@
 import importlib
 import sys
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from inarow.errors import InputError
@@ -24,3 +25,14 @@ def import_named(text: str) -> Any:
     if not hasattr(module, name):
         raise InputError(f"Cannot load {text}: {module_name} has no {name!r}.")
     return getattr(module, name)
+
+
+def name_of(code: type | FunctionType) -> str:
+    """The text by which `import_named` finds this class or function."""
+    module, name = code.__module__, code.__qualname__
+    if getattr(sys.modules.get(module), name, None) is not code:
+        raise InputError(
+            f"A config stores {name} by its name, as py:module:name. "
+            "Define it at the top level of a module, a script or a notebook."
+        )
+    return f"{PREFIX}{module}:{name}"

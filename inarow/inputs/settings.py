@@ -1,11 +1,13 @@
 """The base of every section of a config: strict about keys, relaxed about how numbers are typed."""
 
 from collections.abc import Iterator, Mapping
+from types import FunctionType
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from inarow.errors import InputError, suggestion
+from inarow.inputs import plugins
 
 
 class Settings(BaseModel):
@@ -48,15 +50,17 @@ def _keys(model: type[BaseModel], values: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
-    key = prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))
+    key = (prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))).rstrip(".")
     if problem["type"] == "extra_forbidden":
         misplaced = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
         hint = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(key, known)
         return f"Unknown key {key!r}. {hint}"
     if problem["type"] == "missing":
         return f"The key {key!r} is missing."
-    if not key:  # a fault between keys, which its message names
-        return problem["msg"].removeprefix("Value error, ") + "."
+    if problem["type"] == "value_error" and isinstance(problem["input"], Mapping):
+        # A fault between keys, which its message names.
+        message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        return f"In {key!r}: {_clause(message)}." if key else f"{message}."
     reason = "expected keys and values" if problem["type"] == "model_type" else problem["msg"]
     return f"Bad value {problem['input']!r:.60} for {key!r}: {_clause(reason)}."
 
@@ -64,6 +68,17 @@ def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
 def _clause(sentence: str) -> str:
     plain = sentence.removeprefix("Value error, ").rstrip(".")
     return plain[:1].lower() + plain[1:]
+
+
+def as_data(value: Any) -> Any:
+    """A copy of a value from Python, with arrays as lists, and classes and functions by name."""
+    if isinstance(value, type | FunctionType):
+        return plugins.name_of(value)
+    if isinstance(value, Mapping):
+        return {as_data(key): as_data(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [*map(as_data, value)]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def flattened(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,6 +1,5 @@
 """Builds a config from a preset, a file or a mapping, and `key=value` overrides."""
 
-import copy
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +10,7 @@ from inarow import configs
 from inarow.agents.catalog import learner_settings
 from inarow.errors import InputError, suggestion
 from inarow.inputs.defaults import MAX_NODES
+from inarow.inputs.settings import as_data
 from inarow.inputs.yaml_text import parse_yaml, read_yaml
 from inarow.storage.config import Config
 from inarow.storage.migration import ONCE_DQN, current_learner
@@ -70,7 +70,7 @@ def read_overrides(overrides: Overrides) -> dict[str, Any]:
     for key, value in _changes(overrides):
         if key in changes:
             raise InputError(f"The key {key!r} is overridden twice.")
-        changes[key] = copy.deepcopy(value)
+        changes[key] = as_data(value)
     return changes
 
 
@@ -100,7 +100,7 @@ def _plain(config: ConfigLike) -> dict[str, Any]:
     if isinstance(config, Config):
         return config.plain()
     if isinstance(config, Mapping):
-        return copy.deepcopy(dict(config))
+        return as_data(config)
     path = _find_file(config)
     values = read_yaml(path)
     game = values.get("game")

@@ -21,7 +21,10 @@ from typing import Any, TypeAlias
 import ray
 
 from inarow.errors import InputError, notify
+from inarow.inputs import plugins
+from inarow.storage.checkpoint import own_code
 from inarow.storage.files import write_atomically
+from inarow.storage.labels import opponents_in
 from inarow.storage.run import Run
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
 from inarow.training.interrupts import Interrupted
@@ -40,7 +43,7 @@ def run_on_ray(
 ) -> Generator[Trial, None, None]:
     """Yield each trial as it ends. By default, a trial reserves a CPU for each of its threads."""
     waiting, running = trials[::-1], dict[Any, Trial]()
-    with _connected(address):
+    with _connected(address, trials):
         # A process keeps the first GPU that it used, so with GPUs each slice gets a new one.
         task = ray.remote(max_retries=RETRIES, max_calls=1 if gpus else 0)(_train_slice)
         try:
@@ -121,27 +124,38 @@ def _read(folder: Path) -> Files:
 
 
 @contextlib.contextmanager
-def _runtime_env() -> Iterator[dict[str, Any]]:
-    """Ships the modules imported from the working folder, such as a config's learner."""
-    files = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
+def _runtime_env(trials: list[Trial]) -> Iterator[dict[str, Any]]:
+    """Ships what the configs' own code, or the caller, imports from the working folder."""
+    for config in (trial.config for trial in trials):
+        players = *opponents_in(config), *config["eval"]["against"]
+        for text in *own_code(config["learner"]).values(), *players:
+            if text.startswith(plugins.PREFIX):
+                plugins.import_named(text)
     with tempfile.TemporaryDirectory() as shipped:
-        for path in Path.cwd().iterdir():
-            if str(path) in files:
-                shutil.copy(path, shipped)
-            elif str(path / "__init__.py") in files and path.name != "inarow":
-                shutil.copytree(path, Path(shipped, path.name))
+        for path in _imported_from(Path.cwd()):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(shipped, path.name))
         yield {"working_dir": shipped} if any(Path(shipped).iterdir()) else {}
 
 
+def _imported_from(folder: Path) -> set[Path]:
+    """The modules and packages in `folder`, be there an `__init__.py` or not."""
+    found = set()
+    for name, module in sys.modules.copy().items():
+        if module and (file := vars(module).get("__file__")):
+            top = name.partition(".")[0]
+            found |= {folder / top, folder / f"{top}.py"} & {Path(file), *Path(file).parents}
+    return found - {folder / "inarow"}
+
+
 @contextlib.contextmanager
-def _connected(address: str) -> Iterator[None]:
+def _connected(address: str, trials: list[Trial]) -> Iterator[None]:
     if ray.is_initialized():  # the caller's own connection stays theirs, with its `runtime_env`
         yield
         return
     if address != "auto":
         _check_reachable(address)
     try:
-        with _runtime_env() as modules:
+        with _runtime_env(trials) as modules:
             ray.init(address, runtime_env=modules, log_to_driver=False, logging_level=logging.ERROR)
     except RuntimeError as error:
         raise InputError(

@@ -47,11 +47,11 @@ def run_locally(trials: list[Trial], workers: int | None) -> Generator[Trial, No
             idle += [worker] * worker.process.is_alive()
             yield replace(trial, error=error)
     finally:
-        processes = [worker.process for worker in [*idle, *(worker for worker, _ in busy.values())]]
-        for process in processes:
-            process.terminate()  # a run saves itself on SIGTERM
-        for process in processes:
-            process.join()
+        started = [*idle, *(worker for worker, _ in busy.values())]
+        for worker in started:
+            worker.lifeline.close()
+        for worker in started:
+            worker.process.join()
 
 
 class _Worker:
@@ -60,8 +60,10 @@ class _Worker:
     def __init__(self, environment: dict[str, str]) -> None:
         context = multiprocessing.get_context("spawn")  # torch hangs in a forked child
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs,))
-        with theirs, patch.dict(os.environ, environment):
+        #: Once this is closed, or the sweep has died, the worker saves its run and ends.
+        watched, self.lifeline = context.Pipe(duplex=False)
+        self.process = context.Process(target=_serve, args=(theirs, watched))
+        with theirs, watched, patch.dict(os.environ, environment):
             self.process.start()
 
     def receive(self) -> str | None:
@@ -73,17 +75,16 @@ class _Worker:
             return f"Its process ended early, with status {self.process.exitcode}."
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, lifeline: Connection) -> None:
     if hasattr(os, "setpgrp"):
         os.setpgrp()  # Ctrl-C comes only by way of the sweep, so a second one skips no save
     os.dup2(2, 1)  # a learner's prints must not mix with the sweep's JSON
-    threading.Thread(target=_stop_with_the_sweep, daemon=True).start()
+    threading.Thread(target=_stop_with_the_sweep, args=[lifeline], daemon=True).start()
     with plain_notices(), suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
             connection.send(attempt(connection.recv()))
 
 
-def _stop_with_the_sweep() -> None:
-    if sweep := multiprocessing.parent_process():
-        sweep.join()
-        os.kill(os.getpid(), signal.SIGTERM)
+def _stop_with_the_sweep(lifeline: Connection) -> None:
+    wait([lifeline])
+    signal.raise_signal(signal.SIGTERM)  # on Windows, `terminate` and `os.kill` run no handler

@@ -2,8 +2,9 @@
 
 import json
 import math
+import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set, ValuesView
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,8 @@ from inarow.evaluation.ratings.entrants import MAX_ENTRANTS
 from inarow.evaluation.ratings.standings import Comparison
 from inarow.evaluation.wording import Status, silent
 from inarow.game.definition import Game
-from inarow.game.loading import load_game
+from inarow.game.loading import dump_game, load_game
+from inarow.inputs.settings import as_data
 from inarow.storage.checkpoint import permission_for
 from inarow.storage.config_loading import ConfigLike
 from inarow.sweeps.local import run_locally
@@ -107,10 +109,17 @@ def _as_text(grid: Iterable[str] | Mapping[str, Any]) -> Iterable[str]:
         return [grid] if isinstance(grid, str) else grid
     settings = []
     for key, given in grid.items():
-        values = given if isinstance(given, list | tuple | range) else [given]
-        texts = (one if isinstance(one, str) else json.dumps(one) for one in values)
+        values = as_data([*given] if isinstance(given, Iterator | Set | ValuesView) else given)
+        texts = map(_value_as_text, values if isinstance(values, list) else [values])
         settings.append(f"{key}={','.join(texts)}")
     return settings
+
+
+def _value_as_text(value: Any) -> str:
+    if isinstance(value, os.PathLike):
+        return json.dumps(os.fspath(value), ensure_ascii=False)
+    value = dump_game(value) if isinstance(value, Game) else value
+    return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
 def _check_resources(

@@ -2,11 +2,13 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import inarow
 from inarow.storage.run import Run
 from inarow.sweeps.plan import Trial, plan
-from inarow.sweeps.sweep import _report_groups
+from inarow.sweeps.sweep import _as_text, _report_groups
 
 PRESET = "3x3-qlearning"
 
@@ -108,3 +110,19 @@ def test_a_finished_run_of_format_1_is_not_trained_again(tmp_path):
     old = shutil.copytree(Path(__file__).parents[1] / "data/format-1/qlearning", tmp_path / "old")
     [trial] = plan(old / "config.yaml", [], 1, tmp_path)[1]
     assert (trial.path, trial.finished) == (old, True)
+
+
+def test_a_grid_takes_values_as_python_makes_them():
+    grid = {
+        "learner.learning_rate": np.logspace(-3, -2, 2),
+        "learner.hidden": [np.array([8, 8])],
+        "steps": np.int64(5),
+        "seed": (seed for seed in [7]),
+        "game": inarow.Game(1, 3, [[0, 2]]),
+        "init": Path("runs/a,b"),
+    }
+    configs = [trial.config for trial in plan("3x3", _as_text(grid), 1, "out")[1]]
+    assert [config["learner"]["learning_rate"] for config in configs] == [1e-3, 1e-2]
+    config = configs[0]
+    assert (config["learner"]["hidden"], config["steps"], config["seed"]) == ([8, 8], 5, 7)
+    assert (config["game"]["patterns"], config["init"]) == ([[0, 2]], "runs/a,b")

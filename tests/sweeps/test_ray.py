@@ -2,12 +2,14 @@
 
 import json
 import socket
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
 import inarow
+from tests.examples import ROOT
 
 
 @pytest.fixture
@@ -58,6 +60,25 @@ def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
         assert_as_if_trained_here(trial["path"])
         assert list(Path(trial["path"]).glob("events.out.tfevents.*"))
         assert all(file.stat().st_size for file in Path(trial["path"]).rglob("[!.]*"))
+
+
+def test_all_the_code_that_a_config_names_is_sent_along(address, folder, cli):
+    def write(name, code):
+        """On the cluster, this folder is out of sight."""
+        guard = f"assert 'RAY_RAYLET_PID' not in os.environ or {str(folder)!r} not in __file__"
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(f"import os\n{guard}\n{code}")
+
+    write("no_init/net.py", "from its_layers import Net")
+    write("its_layers.py", (ROOT / "examples/own_network.py").read_text())
+    for name in "rival", "examiner":
+        write(f"{name}.py", "act = lambda observations, masks: masks.argmax(axis=1)")
+    settings = ["learner.name=dqn", "learner.network=py:no_init.net:Net", "steps=1"]
+    settings += ["opponents.py:rival:act=1", "eval.against=py:examiner:act"]
+    ran = cli("sweep", "unlucky.yaml", *settings, "--no-report", "--json", "--address", address)
+    for name in "no_init", "no_init.net", "its_layers", "rival", "examiner":
+        del sys.modules[name]
+    assert [trial["error"] for trial in json.loads(ran.out)["trials"]] == [None]
 
 
 def test_a_bad_address_is_refused_at_once(folder, cli):
