@@ -1,6 +1,6 @@
 """The native Gymnasium vector environment: many games of `BoardEnv` as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -101,7 +101,10 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         self._opponents = opponents
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Iterable[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
         """Restart all games, or those in `options["reset_mask"]`, at `options["position"]` if set.
 
@@ -114,8 +117,9 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
             if starting.dtype != bool or starting.shape != (self.num_envs,):
                 raise InputError(f"reset_mask must be an array of {self.num_envs} booleans.")
         games = (self._unstarted if starting.all() else self._started_games()).copy()
-        if isinstance(seed, Sequence):
-            seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
+        if isinstance(seed, Iterable):
+            given = [one for one in seed if one is not None]
+            seed = int(np.random.SeedSequence(given).generate_state(1)[0]) if given else None
         super().reset(seed=seed)
         self._start(games, starting, board, opening := self._nowhere())
         replies = self._reply(games, opening)

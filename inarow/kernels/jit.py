@@ -21,6 +21,7 @@ from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
 import inarow
+from inarow.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,10 +40,11 @@ def no_alloc_kernel(function: Function) -> Function:
 
 def _compile(function: Function, **options: Any) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
-    if compiled is not function:  # NUMBA_DISABLE_JIT=1 leaves it as Python, for debugging
-        _ignore_literals(compiled)
-        with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
-            compiled._cache = _WholeSourceCache(function)
+    if compiled is function:
+        raise InputError("Unset NUMBA_DISABLE_JIT: inarow's kernels use processor instructions.")
+    _ignore_literals(compiled)
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
+        compiled._cache = _WholeSourceCache(function)
     return compiled
 
 

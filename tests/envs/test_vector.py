@@ -83,6 +83,20 @@ def test_final_observations_are_batches_that_also_go_game_by_game():
     )
     assert going_on is final[1] is None
     assert not observations["observation"][0].any()
+    for ended in final[infos["_final_obs"]], final[:1], final[[0]], np.asarray(final)[:1]:
+        assert (ended.shape, ended.dtype) == ((1,), object)
+        assert np.array_equal(ended[0]["observation"], won["observation"])
+
+
+def test_a_list_of_seeds_may_hold_none():
+    envs = BoardVectorEnv(2, TIC_TAC_TOE)
+
+    def draw(seed):
+        envs.reset(seed=seed)
+        return envs.np_random.random()
+
+    assert draw([1, None]) == draw([1, None]) != draw([None, None]) != draw([2, None])
+    assert draw(np.array([1, 2])) == draw([1, 2])
 
 
 def test_without_autoreset_a_step_after_the_end_raises():

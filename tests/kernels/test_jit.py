@@ -36,6 +36,7 @@ def package(tmp_path):
     folder = tmp_path / "inarow"
     (folder / "kernels").mkdir(parents=True)
     shutil.copy(Path(inarow.__file__).parent / "kernels" / "jit.py", folder / "kernels")
+    shutil.copy(Path(inarow.__file__).parent / "errors.py", folder)
     (folder / "__init__.py").touch()
     (folder / "inner.py").write_text(INNER.format(1))
     (folder / "outer.py").write_text(OUTER)
@@ -81,3 +82,9 @@ def test_kernels_run_with_no_writable_folder(package):
 def test_the_linked_folders_refuse_a_second_name(name):
     with pytest.raises(ImportError, match=f"as 'inarow.{name}'"):
         __import__(name)
+
+
+def test_running_without_the_compiler_is_refused_with_the_cause():
+    command = [sys.executable, "-m", "inarow", "solve", "3x3"]
+    ran = subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True)
+    assert (ran.returncode, ran.stderr[:30]) == (2, b"Error: Unset NUMBA_DISABLE_JIT")
