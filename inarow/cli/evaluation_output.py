@@ -156,4 +156,4 @@ def _rate(match: Match, result: ResultName) -> Text:
 
 
 def _moment(when: Moment | None) -> str:
-    return f"{when.step:,.0f} steps, {wording.seconds(when.seconds)}" if when else wording.NOTHING
+    return "{} steps, {}".format(*when.in_words()) if when else wording.NOTHING

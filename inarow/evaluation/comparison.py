@@ -1,7 +1,7 @@
 """Many players measured in the same way: a round robin, audits and learning curves."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -205,7 +205,8 @@ def _proof_times(histories: list[History]) -> list[Moment | None]:
     """Medians over all seeds, in which one that never got there counts as slowest."""
     moments: list[Moment | None] = []
     for rows in zip(*map(curves.proof_rows, histories), strict=True):
-        clocks = [[row[clock.name] if row else np.inf for row in rows] for clock in fields(Moment)]
-        medians = np.median(clocks, axis=1)
-        moments.append(Moment(*medians.tolist()) if np.isfinite(medians).all() else None)
+        clocks = [[row[clock] if row else np.inf for row in rows] for clock in curves.COUNTERS]
+        step, games, seconds = np.median(clocks, axis=1).tolist()
+        bound = any(row and curves.is_bound(h, row) for h, row in zip(histories, rows, strict=True))
+        moments.append(Moment(step, games, seconds, bound) if np.isfinite(step) else None)
     return moments

@@ -71,7 +71,10 @@ def had(knowledge: Sequence[str] | None, help: Sequence[str] | None) -> str:
 
 
 def parent_in_words(saved: Parent | None) -> str:
-    return "{source} (step {step:,} on {game})".format(**saved) if saved else NOTHING
+    if not saved:
+        return NOTHING
+    origin = "step {step:,} on {game}".format(**saved) if saved["game"] else "a plain state dict"
+    return f"{saved['source']} ({origin})"
 
 
 def training_of(source: Source) -> Training | None:

@@ -10,6 +10,7 @@ import pytest
 
 import inarow
 from inarow.evaluation.ratings.entrants import gather
+from inarow.evaluation.report.curve_plots import curves_plot, matches_plot
 from inarow.loading.source import checkpoint_of
 from inarow.storage.checkpoint import Parent
 from inarow.storage.config_loading import load_config
@@ -317,3 +318,28 @@ def test_an_empty_name_is_not_the_working_folder(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     inarow.train("3x3-qlearning", ["steps=1", "eval.audit_positions=0", "eval.against=[]"])
     assert "is not a player" in cli("compare", "").err
+
+
+def test_a_report_marks_only_what_was_measured(tmp_path):
+    overrides = {"game": ROOT / "examples/torus.yaml", "eval.accuracy_positions": 100}
+    rows = Run(inarow.train("auto", overrides, out="run").path).metrics()[1:]
+    comparison = inarow.compare(["run"], out="report", openings=2)
+    steps = [row["step"] for row in rows]
+    assert len(steps) > 1
+    for axes in curves_plot(comparison).axes[::2] + matches_plot(comparison).axes:
+        marked = [line for line in axes.lines if line.get_marker() != "None"]
+        assert [(line.get_xdata().tolist(), line.get_markevery()) for line in marked] == [
+            (steps, None)
+        ]
+    written = [row for row in sheet(tmp_path / "report/curves.csv") if row["clock"] == "step"]
+    assert {float(row["at"]) for row in written} == {*steps}
+    assert comparison.groups[0].first_proof.at_most
+    page = (tmp_path / "report/report.html").read_text(encoding="utf-8")
+    assert f"≤ {steps[-1]:,}" in page
+    assert re.search(r'>perfect</td>((?!<tr>).)*">solver</td>', page, re.DOTALL)  # not "unknown"
+
+
+def test_a_panel_with_no_curve_is_left_out(tmp_path):
+    inarow.train("3x3-qlearning", ["steps=1"], out="run")
+    inarow.compare(["run"], out="report", openings=2)
+    assert "Learning curves" not in (tmp_path / "report/report.html").read_text(encoding="utf-8")

@@ -1,8 +1,11 @@
 """Learning curves and times to proof, summed up over the seeds of one config."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median_high
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,14 +20,20 @@ RunsByConfig: TypeAlias = dict[str, dict[Run, History]]
 
 METRICS = ("accuracy", "failures", "loss_rate_against_random")
 CLOCKS = ("step", "seconds")
+#: What every row has.
+COUNTERS = ("step", "games", "seconds")
 
-_MAX_POINTS = 200
+#: Seeds are evaluated at other steps, as rounds vary. They are pooled within this ratio.
+_SAME_STEP = 1.2
 _RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
 class Curve:
-    """The interquartile mean of one metric over seeds, with its 95% bootstrap interval."""
+    """The interquartile mean of one metric over seeds, with its 95% bootstrap interval.
+
+    It has a point only where every seed was measured.
+    """
 
     config: str
     metric: str  #: one of METRICS, or the name of a match rate in the runs' metrics
@@ -34,6 +43,15 @@ class Curve:
     mean: list[float]
     low: list[float] | None  #: None for a single seed
     high: list[float] | None
+    gaps: list[int]  #: the points that follow an evaluation which left this metric out
+    by_seed: list["Curve"]  #: each seed's own, if there are several
+
+
+class _Measurement(NamedTuple):
+    step: int
+    at: float
+    value: float
+    skipped: int  #: how many of the run's evaluations so far lack the metric
 
 
 def interquartile_mean(values: ArrayLike) -> NDArray[np.float64]:
@@ -78,29 +96,56 @@ def proof_rows(history: History) -> tuple[dict[str, Any] | None, dict[str, Any] 
     return first, lasting
 
 
+def is_bound(history: History, proven: dict[str, Any]) -> bool:
+    """Whether a proof may have come sooner, at an evaluation that skipped or gave up its audit."""
+    keys = "audit/proven", "audit/refuted", "audit/x/failures", "audit/o/failures"
+    return any(not any(map(row.get, keys)) for row in history if 0 < row["step"] < proven["step"])
+
+
 def curve_over_seeds(
     config: str, histories: Sequence[History], metric: str, clock: str, rng: np.random.Generator
 ) -> Curve | None:
-    """A seed is interpolated between its evaluations, and keeps its last one after its end."""
-    series = [points for history in histories if len(points := _series(history, metric, clock))]
-    if not series:
+    """None if no seed measured `metric` after some training."""
+    seeds = [_measurements(history, metric, clock) for history in histories]
+    if not (seeds := [seed for seed in seeds if seed]):
         return None
-    at = np.unique(np.concatenate([points[:, 0] for points in series]))
-    at = at[at >= max(points[0, 0] for points in series)]
-    if len(at) > _MAX_POINTS:
-        at = np.geomspace(at[0], at[-1], _MAX_POINTS)
-    values = np.stack([np.interp(at, *points.T) for points in series], axis=1)
-    low, high = seed_interval(values, rng) or (None, None)
-    mean = interquartile_mean(values).tolist()
-    return Curve(config, metric, clock, len(series), at.tolist(), mean, low, high)
+
+    def curve(points: list[Sequence[_Measurement]], count: int) -> Curve:
+        values = np.reshape([[one.value for one in point] for point in points], (-1, count))
+        low, high = seed_interval(values, rng) or (None, None)
+        at = [float(median_high(one.at for one in point)) for point in points]
+        skipped = [sum(one.skipped for one in point) for point in points]
+        gaps = [index for index, (a, b) in enumerate(pairwise(skipped), 1) if a < b]
+        mean = interquartile_mean(values).tolist()
+        return Curve(config, metric, clock, count, at, mean, low, high, gaps, [])
+
+    own = [curve([[one] for one in seed], 1) for seed in seeds]
+    return replace(curve([*_together(seeds)], len(own)), by_seed=own) if own[1:] else own[0]
 
 
-def _series(history: History, metric: str, clock: str) -> NDArray[np.float64]:
-    """(n, 2): the clock and the metric, wherever it was measured after some training."""
+def _together(seeds: list[list[_Measurement]]) -> Iterator[list[_Measurement]]:
+    """A measurement of each seed, wherever they are at about one step and each other's nearest."""
+    for first in seeds[0]:
+        point = [_nearest(seed, first.step) for seed in seeds]
+        steps = [one.step for one in point]
+        mutual = all(_nearest(seeds[0], step) is first for step in steps)
+        if mutual and max(steps) <= _SAME_STEP * min(steps):
+            yield point
+
+
+def _nearest(seed: list[_Measurement], step: int) -> _Measurement:
+    after = bisect(seed, step, key=lambda one: one.step)
+    return min(seed[max(0, after - 1) : after + 1], key=lambda one: abs(one.step - step))
+
+
+def _measurements(history: History, metric: str, clock: str) -> list[_Measurement]:
     # One source for a whole curve: matches may open at random, which exact odds never do.
-    odds = "exact" if history and "exact/random/o/loss_rate" in history[-1] else "eval"
-    points = [(row[clock], _measure(row, metric, odds)) for row in history if row[clock] > 0]
-    return np.array([point for point in points if point[1] is not None], np.float64)
+    odds = max("exact", "eval", key=lambda s: sum(f"{s}/random/o/loss_rate" in r for r in history))
+    found: list[_Measurement] = []
+    for number, row in enumerate(row for row in history if row["step"]):
+        if (value := _measure(row, metric, odds)) is not None:
+            found.append(_Measurement(row["step"], row[clock], value, number - len(found)))
+    return found
 
 
 def _measure(row: dict[str, Any], metric: str, odds: str) -> float | None:

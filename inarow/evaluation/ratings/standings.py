@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Audit
+from inarow.evaluation.audit.proof import SeatAudit
 from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import Curve
 from inarow.evaluation.ratings.match_curves import MatchCurves
@@ -24,6 +25,11 @@ class Standing:
     audit: Audit
     training: Training | None
 
+    def verdict_in_words(self, found: SeatAudit) -> str:
+        """`perfect` varies its moves, so no audit can prove it. But it is what audits go by."""
+        is_exact = found.value and found.verdict == "unknown" and self.source == "perfect"
+        return "solver" if is_exact else found.verdict
+
 
 @dataclass(frozen=True)
 class Pairing:
@@ -41,6 +47,12 @@ class Moment:
     step: float
     games: float
     seconds: float
+    at_most: bool = False  #: earlier audits were skipped or given up, so it may have come sooner
+
+    def in_words(self) -> tuple[str, str]:
+        """The steps, and the time."""
+        bound = "≤ " * self.at_most
+        return f"{bound}{self.step:,.0f}", bound + wording.seconds(self.seconds)
 
 
 @dataclass(frozen=True)
@@ -79,7 +91,7 @@ class Comparison(Tabular):
         for player in self.players:
             audit = player.audit
             labels = map(wording.listed, (audit.knowledge, audit.help))
-            verdicts = (found.verdict for found in audit.seats.values())
+            verdicts = map(player.verdict_in_words, audit.seats.values())
             figures = wording.percent(audit.accuracy), str(round(player.elo))
             elo_interval = wording.elo_interval(player.elo_interval)
             step = wording.number(audit.step)

@@ -23,12 +23,15 @@ _LABELS = {
     "seconds": "Training seconds",
 }
 _LEVEL: Any = {"color": "black", "linestyle": (0, (4, 3)), "linewidth": 0.8}
+_MEAN: Any = {"linewidth": 1.1, "markersize": 3.2, "markeredgewidth": 0.7, "fillstyle": "none"}
+_SEED: Any = {"linewidth": 0.4, "marker": ".", "markersize": 3, "markeredgewidth": 0, "alpha": 0.5}
 _LEGEND_LETTERS = 100
-_MARKS_IN_A_PANEL = 16
 
 
-def curves_plot(comparison: Comparison) -> Figure:
-    metrics = [name for name in METRICS if any(c.metric == name for c in comparison.curves)]
+def curves_plot(comparison: Comparison) -> Figure | None:
+    metrics = [m for m in METRICS if _shows_a_course(c for c in comparison.curves if c.metric == m)]
+    if not metrics:
+        return None
     figure = _figure_with_legend(comparison, 1.75 * len(metrics))
     grid = figure.subplots(len(metrics), len(CLOCKS), sharex="col", sharey="row", squeeze=False)
     panels = {
@@ -37,30 +40,30 @@ def curves_plot(comparison: Comparison) -> Figure:
         for column, clock in enumerate(CLOCKS)
     }
     for axes, curves in panels.items():
-        _draw_lines(axes, curves, comparison)
+        _draw(axes, curves, comparison)
     for axes, metric in zip(grid[:, 0], metrics, strict=True):
         _scale_metric(axes, metric)
     for column, clock in zip(grid.T, CLOCKS, strict=True):
         _scale_clock(column[-1], clock, column)
-    for axes, curves in panels.items():
-        _draw_marks(axes, curves, comparison)
     figure.align_ylabels()
     return figure
 
 
-def matches_plot(comparison: Comparison) -> Figure:
+def matches_plot(comparison: Comparison) -> Figure | None:
     """A row for each opponent and seat, and a column for each result."""
-    panels, results = comparison.match_curves, list(RESULT_NAMES.values())
+    if not (
+        panels := [panel for panel in comparison.match_curves if _shows_a_course(panel.curves)]
+    ):
+        return None
+    results = list(RESULT_NAMES.values())
     rows = list(dict.fromkeys((one.opponent, one.opening_moves, one.seat) for one in panels))
     levels = any(panel.level is not None for panel in panels)
     figure = _figure_with_legend(comparison, 0.3 + 1.3 * len(rows), levels)
     grid = figure.subplots(len(rows), len(results), sharex=True, sharey=True, squeeze=False)
-    places = [
-        grid[rows.index((one.opponent, one.opening_moves, one.seat)), results.index(one.result)]
-        for one in panels
-    ]
-    for axes, panel in zip(places, panels, strict=True):
-        _draw_lines(axes, panel.curves, comparison)
+    for panel in panels:
+        row = rows.index((panel.opponent, panel.opening_moves, panel.seat))
+        axes = grid[row, results.index(panel.result)]
+        _draw(axes, panel.curves, comparison)
         if panel.level is not None:
             axes.axhline(panel.level, zorder=2.5, **_LEVEL)
     for axes, (opponent, opening_moves, seat) in zip(grid[:, 0], rows, strict=True):
@@ -70,15 +73,13 @@ def matches_plot(comparison: Comparison) -> Figure:
         top.set_title(title, size=9)
         _scale_clock(bottom, "step", grid.ravel(), narrow=True)
     grid[0, 0].set(ylim=(-0.06, 1.06), yticks=[0, 0.5, 1], yticklabels=["0%", "50%", "100%"])
-    for axes, panel in zip(places, panels, strict=True):
-        _draw_marks(axes, panel.curves, comparison)
     return figure
 
 
 def _figure_with_legend(comparison: Comparison, height: float, levels: bool = False) -> Figure:
     keys = {
         # The space keeps a name that begins with "_" from being hidden.
-        f" {short(group.config)}": Line2D([], [], ms=4, **config_style(comparison, group.config))
+        f" {short(group.config)}": Line2D([], [], **_MEAN, **config_style(comparison, group.config))
         for group in comparison.groups
     }
     keys |= {" the opponent against itself": Line2D([], [], **_LEVEL)} if levels else {}
@@ -89,29 +90,26 @@ def _figure_with_legend(comparison: Comparison, height: float, levels: bool = Fa
     return figure
 
 
-def _draw_lines(axes: Axes, curves: list[Curve], comparison: Comparison) -> None:
+def _draw(axes: Axes, curves: list[Curve], comparison: Comparison) -> None:
+    """The marks are open, so that a curve which another covers still shows."""
     for curve in curves:
-        colour = config_style(comparison, curve.config)["color"]
-        axes.plot(curve.at, curve.mean, linewidth=1.2, color=colour)
+        style = config_style(comparison, curve.config)
+        for seed in curve.by_seed:
+            axes.plot(*_broken(seed, seed.at, seed.mean), color=style["color"], **_SEED)
+        axes.plot(*_broken(curve, curve.at, curve.mean), zorder=3, **_MEAN, **style)
         if curve.low and curve.high:
-            axes.fill_between(curve.at, curve.low, curve.high, color=colour, alpha=0.16, lw=0)
+            band = _broken(curve, curve.at, curve.low, curve.high)
+            axes.fill_between(*band, color=style["color"], alpha=0.14, linewidth=0)
     axes.grid(True)
 
 
-def _draw_marks(axes: Axes, curves: list[Curve], comparison: Comparison) -> None:
-    """The curves take turns with their marks, so that one which another covers still shows."""
-    turns = max(2, _MARKS_IN_A_PANEL // max(1, len(curves))) * len(curves)
-    scale = axes.transScale  # lines are straight on the page, whatever the axes' scales
-    lines = [scale.transform(np.column_stack([curve.at, curve.mean])) for curve in curves]
-    for turn, (curve, line) in enumerate(zip(curves, lines, strict=True)):
-        ends = min(one[0, 0] for one in lines), max(one[-1, 0] for one in lines)
-        places = np.linspace(*ends, turns)[turn :: len(curves)]
-        places = places[(line[0, 0] <= places) & (places <= line[-1, 0])]
-        places = places if len(places) else line[-1:, 0]
-        marks = scale.inverted().transform(np.column_stack([places, np.interp(places, *line.T)]))
-        axes.plot(
-            *marks.T, linestyle="", ms=3.6, zorder=3, **config_style(comparison, curve.config)
-        )
+def _broken(curve: Curve, *columns: list[float]) -> Any:
+    """Matplotlib ends a line at NaN."""
+    return np.insert(np.array(columns), np.array(curve.gaps, int), np.nan, axis=1)
+
+
+def _shows_a_course(curves: Iterable[Curve]) -> bool:
+    return any(len(one.at) > 1 for curve in curves for one in (curve, *curve.by_seed))
 
 
 def _scale_metric(axes: Axes, metric: str) -> None:

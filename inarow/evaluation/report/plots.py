@@ -40,12 +40,14 @@ def draw_plots(comparison: Comparison) -> dict[str, dict[str, bytes]]:
             "elo": _files(_elo_plot(comparison)),
             "round-robin": _files(_round_robin_plot(comparison)),
             "elo-by-config": _files(_config_elo_plot(comparison)) if comparison.groups else {},
-            "curves": _files(curves_plot(comparison)) if comparison.curves else {},
-            "matches": _files(matches_plot(comparison)) if comparison.match_curves else {},
+            "curves": _files(curves_plot(comparison)),
+            "matches": _files(matches_plot(comparison)),
         }
 
 
-def _files(figure: Figure) -> dict[str, bytes]:
+def _files(figure: Figure | None) -> dict[str, bytes]:
+    if not figure:
+        return {}
     files = {}
     for suffix, dated in FORMATS.items():
         figure.savefig(file := io.BytesIO(), format=suffix, metadata={dated: None})

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from inarow.evaluation import wording
 from inarow.evaluation.labels import Training, parent_in_words
-from inarow.evaluation.ratings.curves import Curve, RunsByConfig
+from inarow.evaluation.ratings.curves import COUNTERS, Curve, RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Standing
 from inarow.storage.files import write_atomically
 
@@ -58,7 +58,7 @@ def _group_row(group: Group) -> Record:
     low, high = group.elo_interval or (None, None)
     row |= {"elo": group.elo, "elo_low": low, "elo_high": high}
     for name, when in ("first_proof", group.first_proof), ("lasting_proof", group.lasting_proof):
-        row |= {f"{name}_{clock.name}": getattr(when, clock.name, None) for clock in fields(Moment)}
+        row |= {f"{name}_{field.name}": getattr(when, field.name, None) for field in fields(Moment)}
     return row
 
 
@@ -83,6 +83,7 @@ def _points(curve: Curve) -> Iterator[Record]:
             "interquartile_mean": curve.mean[index],
             "low": curve.low and curve.low[index],
             "high": curve.high and curve.high[index],
+            "after_gap": index in curve.gaps,
         }
 
 
@@ -93,7 +94,7 @@ def _metric_rows(comparison: Comparison, configs: RunsByConfig) -> Iterator[Reco
             about = {"config": group.config, "run": str(run.path), "seed": run.config.get("seed")}
             about |= _labels(group)
             for row in history:
-                clocks = {clock.name: row.get(clock.name) for clock in fields(Moment)}
+                clocks = {clock: row.get(clock) for clock in COUNTERS}
                 for metric, value in row.items():
                     if metric not in clocks:
                         yield about | clocks | {"metric": metric, "value": value}

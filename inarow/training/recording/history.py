@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import Any, TypeAlias
 
-from inarow.evaluation.ratings.curves import proof_rows
+from inarow.evaluation.ratings.curves import COUNTERS, is_bound, proof_rows
 from inarow.game.arrays import SEATS
 
 #: One line of `metrics.jsonl`.
@@ -12,12 +12,12 @@ Row: TypeAlias = dict[str, Any]
 
 def proof_times(history: list[Row]) -> Row:
     """When the run was first proven, and from when it has stayed so."""
-    return {
-        f"proof/{moment}/{clock}": row[clock]
-        for moment, row in zip(("first", "since"), proof_rows(history), strict=True)
-        for clock in ("step", "games", "seconds")
-        if row
-    }
+    times: Row = {}
+    for moment, row in zip(("first", "since"), proof_rows(history), strict=True):
+        if row:
+            times |= {f"proof/{moment}/{counter}": row[counter] for counter in COUNTERS}
+            times[f"proof/{moment}/at_most"] = int(is_bound(history, row))
+    return times
 
 
 def merit(row: Row) -> tuple[float, ...]:

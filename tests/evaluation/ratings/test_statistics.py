@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from inarow.evaluation.matches import distinct_openings
-from inarow.evaluation.ratings.curves import learning_curves, proof_rows
+from inarow.evaluation.ratings.curves import is_bound, learning_curves, proof_rows
 from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
 from inarow.evaluation.ratings.tournament import points_of, round_robin
 from inarow.game.board import Board
@@ -61,25 +61,46 @@ def test_paired_openings_cancel_their_luck():
     assert points[0, 2].mean() > 1.5
 
 
-def history(*accuracies, pace=1):
+def history(*accuracies, pace=1, every=10):
+    """None stands for an evaluation that left accuracy out."""
     return [
-        {"step": 10 * number, "seconds": pace * number, "accuracy/overall": accuracy}
+        {"step": every * number, "seconds": pace * number}
+        | ({} if accuracy is None else {"accuracy/overall": accuracy})
         for number, accuracy in enumerate(accuracies, 1)
     ]
 
 
-def test_a_curve_is_the_interquartile_mean_and_holds_a_finished_run():
-    histories = [history(0, 0.1), history(0.4, 0.6), history(0.6), history(1, 1)]
-    by_step, _ = learning_curves("a", histories, np.random.default_rng(0))
+def curves_of(*histories):
+    return learning_curves("a", histories, np.random.default_rng(0))
+
+
+def test_a_curve_is_the_interquartile_mean_wherever_every_seed_was_measured():
+    by_step, _ = curves_of(history(0, 0.1), history(0.4, 0.6), history(0.6), history(1, 1))
     assert (by_step.metric, by_step.clock, by_step.seeds) == ("accuracy", "step", 4)
-    assert (by_step.at, by_step.mean) == ([10, 20], pytest.approx([0.5, 0.6]))
+    assert (by_step.at, by_step.mean) == ([10], pytest.approx([0.5]))
     assert 0 <= by_step.low[0] < 0.4 < 0.6 < by_step.high[0] <= 1
+    assert [seed.mean for seed in by_step.by_seed] == [[0, 0.1], [0.4, 0.6], [0.6], [1, 1]]
 
 
-def test_a_curve_against_seconds_interpolates_each_seed():
-    histories = [history(0.2, 0.4, 0.8, pace=2), history(0.4, 1, pace=3)]
-    _, by_seconds = learning_curves("a", histories, np.random.default_rng(0))
-    assert (by_seconds.at, by_seconds.mean) == ([3, 4, 6], pytest.approx([0.35, 0.5, 0.9]))
+def test_seeds_are_pooled_at_about_the_same_step_and_never_interpolated():
+    by_step, by_seconds = curves_of(history(0.2, 0.4, 0.8), history(0.4, 1, pace=3, every=11))
+    assert (by_step.at, by_step.mean) == ([11, 22], pytest.approx([0.3, 0.7]))
+    assert (by_seconds.at, by_seconds.mean) == ([3, 6], by_step.mean)
+    assert curves_of(history(0.2, 0.4), history(0.4, every=15))[0].at == []
+
+
+def test_a_curve_has_a_gap_where_an_evaluation_left_its_metric_out():
+    by_step, _ = curves_of(history(0.2, None, None, 0.4, 0.8))
+    assert (by_step.at, by_step.gaps) == ([10, 40, 50], [1])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "bound"),
+    [({}, True), ({"audit/proven": 0}, True), ({"audit/proven": 0, "audit/refuted": 1}, False)],
+)
+def test_a_proof_after_a_skipped_or_unfinished_audit_is_a_bound(earlier, bound):
+    rows = [{"step": 0}, {"step": 1, **earlier}, {"step": 2, "audit/proven": 1}]
+    assert is_bound(rows, rows[-1]) == bound
 
 
 def test_one_seed_gets_no_interval():
@@ -101,5 +122,5 @@ def test_a_curve_never_mixes_exact_odds_with_match_results():
         return learning_curves("a", [list(rows)], np.random.default_rng(0))[0].mean
 
     audited, skipped = row(1, exact=0.25, eval=0.5), row(2, eval=0.5)
-    assert curve(audited, skipped, row(3, exact=0.0, eval=0.5)) == [0.25, 0.0]
+    assert curve(audited, row(3, exact=0.0, eval=0.5)) == [0.25, 0.0]
     assert curve(audited, skipped) == [0.5, 0.5]
