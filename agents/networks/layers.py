@@ -1,5 +1,8 @@
 """What a network is, and what the built-in ones are made of."""
 
+import copy
+from typing import Self
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -16,6 +19,21 @@ class Network(nn.Module):
 
     #: Positions scored at once: few enough for the activations to stay in cache.
     inference_batch = 256
+    precision = torch.float32  #: of its input
+
+    def batch_invariant(self) -> Self:
+        """A copy whose outputs do not depend on the batch, once they are rounded to single."""
+        twin = copy.deepcopy(self).double()
+        twin.precision = torch.float64
+        return twin
+
+    def load_weights(self, weights: dict[str, Tensor]) -> None:
+        """They may come from a user's bare module, and from one that was or was not compiled."""
+        names = {name.replace("_orig_mod.", ""): name for name in self.state_dict()}
+        given = {name.replace("_orig_mod.", ""): weight for name, weight in weights.items()}
+        if not given.keys() & names.keys():
+            names = {name.removeprefix("body."): own for name, own in names.items()}
+        self.load_state_dict({names.get(name, name): weight for name, weight in given.items()})
 
     def use_rules(self, rules: FoundRules) -> None:
         """Called whenever its learner's found rules change."""

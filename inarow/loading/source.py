@@ -106,9 +106,15 @@ def pretrained_names() -> list[str]:
     return sorted(f"pretrained:{file.stem}" for file in _PRETRAINED.glob("*.safetensors"))
 
 
+class UnknownPlayerError(InputError):
+    """Its message suggests the nearest name."""
+
+
 def unknown_player(text: str) -> InputError:
     hint = suggestion(text, [*LADDER, "human", "mcts:1000", *pretrained_names()])
-    return InputError(f"{text!r} is not a player, a checkpoint file or a run folder. {hint}")
+    return UnknownPlayerError(
+        f"{text!r} is not a player, a checkpoint file or a run folder. {hint}"
+    )
 
 
 def _kind_of(player: PlayerLike) -> str:

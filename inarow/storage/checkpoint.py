@@ -25,10 +25,10 @@ class Parent:
     """The checkpoint that a run took its first weights from, which need not exist any more."""
 
     source: str  #: as `init` named it
-    game: str
-    learner: str
-    step: int
-    games: int
+    game: str | None = None  #: None, like the rest, for a plain state dict
+    learner: str | None = None
+    step: int | None = None
+    games: int | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Checkpoint:
 
     def weights(self) -> Arrays:
         weights = read_arrays(self.path)
-        if not all_finite(weights):
+        if has_diverged(weights, {**self.config.get("learner", {}), "name": self.learner}):
             raise InputError(f"The checkpoint {self.path} has weights that are not finite.")
         return weights
 
@@ -117,5 +117,8 @@ def permission_for(section: Mapping[str, Any]) -> str | None:
     return ",".join(own_code(section).values()) or None
 
 
-def all_finite(weights: Arrays) -> bool:
-    return all(np.isfinite(array).all() for array in weights.values())
+def has_diverged(weights: Arrays, section: Mapping[str, Any]) -> bool:
+    """A user's own code may hold infinities on purpose, as an attention mask does."""
+    if own_code(section):
+        return any(np.isnan(array).any() for array in weights.values())
+    return not all(np.isfinite(array).all() for array in weights.values())

@@ -134,6 +134,7 @@ class _Session:
             init=self._config.init,
             advice=advice(self._config, run, best, last),
             own_code=permission_for(dict(self._config.learner)),
+            parent=vars(trainer.parent) if trainer.parent else None,
         )
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:

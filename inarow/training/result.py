@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from inarow.evaluation.labels import had
+from inarow.evaluation.labels import Parent, had, parent_in_words
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import interval, percent
 from inarow.game.arrays import RESULT_NAMES, SEATS
-from inarow.training.recording.history import Row, matches_in
+from inarow.training.recording.history import Row, matches_in, mean_rate
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,6 +24,7 @@ class TrainingResult(Tabular):
     init: str | None  #: the checkpoint that it started from
     advice: tuple[str, ...]  #: if it is not proven: how good it is, and what to try
     own_code: str | None = None  #: what `learner=` must permit; a result brings that along itself
+    parent: Parent | None = None  #: what `init` was
 
     def table(self) -> Table:
         """The best checkpoint's matches, and a few sentences on it and the run."""
@@ -49,16 +50,17 @@ class TrainingResult(Tabular):
             f"in {last['seconds']:.1f} s."
             + (f" With evaluation and audits, it took {total:.1f} s." if total else "")
             + (f" The exploiter also visited {positions:,} positions." if positions else ""),
-            had(self.knowledge, self.help) + (f" Started from {self.init}." if self.init else ""),
+            had(self.knowledge, self.help)
+            + (f" Started from {parent_in_words(self.parent)}." if self.parent else ""),
             f"Best checkpoint, at {at_best}.",
         ]
         if "proof/first/step" in last:
             first, since = last["proof/first/step"], last.get("proof/since/step")
             lasting = "but not at the end" if since is None else f"proven ever since step {since:,}"
-            seconds = last["proof/first/seconds"]
-            lines.append(
-                f"First proven at step {first:,} ({seconds:.2f} s of training); {lasting}."
-            )
+            when = f"step {first:,} ({last['proof/first/seconds']:.2f} s of training)"
+            if last.get("proof/first/at_most"):
+                when += " or sooner, as earlier audits were skipped"
+            lines.append(f"First proven at {when}; {lasting}.")
         return lines
 
 
@@ -74,7 +76,18 @@ def standing(row: Row) -> str:
             parts.append(f"{seat} fails {failures:,} {'way' if failures == 1 else 'ways'}")
         elif f"audit/{seat}/proven" in row:
             parts.append(f"{seat} not proven")
+        elif "audit/proven" in row:
+            parts.append(f"{seat} is lost anyway")
     return ", ".join(parts)
+
+
+def progress_in_words(row: Row) -> str:
+    """One evaluation's results against the last opponent, and its `standing`."""
+    parts = [standing(row)]
+    for opponent, _ in matches_in(row)[-1:]:
+        won, tied = (percent(mean_rate(row, result, opponent), 0) for result in ("win", "tie"))
+        parts.insert(0, f"wins {won} and ties {tied} against {opponent}")
+    return ", ".join(filter(None, parts))
 
 
 def _limits_of_accuracy(row: Row) -> str:

@@ -20,7 +20,7 @@ from inarow.training.exploiter.loop import Phase
 from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
-from inarow.training.warm_start import warm_start
+from inarow.training.warm_start import OUTSIDE_WEIGHTS, warm_start
 
 
 class Trainer:
@@ -38,9 +38,10 @@ class Trainer:
         self.parent: Parent | None = None
         if resumed:
             self._inherit(resumed, resumed.parent)
-        elif config.init:
-            old = warm_start(self.learner, config.init)
+        elif config.init and (old := warm_start(self.learner, config.init)):
             self._inherit(old, Parent(config.init, str(old.game), old.learner, old.step, old.games))
+        elif config.init:
+            self.knowledge, self.parent = (*self.knowledge, OUTSIDE_WEIGHTS), Parent(config.init)
         self.step = 0
         self.games = 0
         self.seconds = 0.0
@@ -64,7 +65,7 @@ class Trainer:
         self.seconds += time.perf_counter() - started
 
     def train_round(self) -> None:
-        """Mend the exploiter's new lines if the learner can, and else play and learn."""
+        """Show the learner the exploiter's new lines to mend, or else play and learn."""
         started = time.perf_counter()
         episodes = (self.exploiter and self.exploiter.mend(self.step)) or self._play_and_learn()
         self.step += len(episodes)

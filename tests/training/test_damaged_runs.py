@@ -25,6 +25,13 @@ def cut(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
 
 
+def zeroed(path):
+    """As a crash may leave it."""
+    content = path.read_bytes()
+    half = (len(content) + 8 + int.from_bytes(content[:8], "little")) // 2  # of its arrays
+    path.write_bytes(content[:half].ljust(len(content), b"\0"))
+
+
 def assert_refused_and_untouched(run, message, overrides=()):
     def contents():
         files = (path for path in run.path.rglob("*") if path.is_file() and path.name != ".lock")
@@ -36,7 +43,7 @@ def assert_refused_and_untouched(run, message, overrides=()):
     assert contents() == before
 
 
-@pytest.mark.parametrize("damage", [Path.unlink, cut])
+@pytest.mark.parametrize("damage", [Path.unlink, cut, zeroed])
 def test_without_its_resume_file_a_run_is_kept_and_can_be_a_parent(damage, run):
     damage(run.resume_file)
     assert_refused_and_untouched(run, f"init={run.last}", ["steps=9000"])
@@ -63,7 +70,7 @@ def test_fewer_steps_than_were_played_are_refused(run):
     assert_refused_and_untouched(run, "'steps' cannot be lower", ["steps=1000"])
 
 
-@pytest.mark.parametrize("damage", [Path.unlink, cut])
+@pytest.mark.parametrize("damage", [Path.unlink, cut, zeroed])
 def test_best_and_last_are_made_again(damage, run, finished):
     damage(run.best)
     damage(run.last)
@@ -71,6 +78,12 @@ def test_best_and_last_are_made_again(damage, run, finished):
         assert inarow.resume(run.path).best == finished.best
     for name in "best", "last":
         assert weights(run.path, name) == weights(finished.path, name)
+
+
+def test_a_zeroed_checkpoint_does_not_play(run):
+    zeroed(run.best)
+    with pytest.raises(inarow.InputError, match="do not match its checksum"):
+        inarow.load_player(run.path)
 
 
 def test_with_no_copy_of_the_best_the_next_best_takes_its_place(run):

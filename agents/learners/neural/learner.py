@@ -1,6 +1,7 @@
 """What the neural learners share: the network, its optimiser, and an average of its weights."""
 
 import copy
+import textwrap
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 from inarow.agents.learners.base import Learner
 from inarow.agents.learners.neural.devices import CPU, choose_device
@@ -70,16 +71,13 @@ class NeuralLearner(Learner[OwnSettings]):
             network.use_rules(rules)
 
     def search_model(self) -> tuple[Model, float]:
-        # A search magnifies the shift in outputs between batch sizes past any tolerance. In double
-        # precision that shift is lost when they are rounded to single, so a proof holds.
-        network = copy.deepcopy(self.average).double()
-        return partial(self._guide, network), self.puct_constant
+        # A search magnifies the shift in outputs between batch sizes past any tolerance.
+        return partial(self._guide, self.average.batch_invariant()), self.puct_constant
 
     def _guide(
         self, network: Network, observations: Observations, masks: Masks
     ) -> tuple[Scores, Values]:
-        outputs = self.predict(network, observations, masks, double=True)
-        return self.priors_and_values(*outputs, masks)
+        return self.priors_and_values(*self.predict(network, observations, masks), masks)
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         widths_fit = not any(width % len(symmetries) for width in self.settings.hidden)
@@ -88,7 +86,7 @@ class NeuralLearner(Learner[OwnSettings]):
             self.average.load_state_dict(self.network.state_dict())
 
     def predict(
-        self, network: Network, observations: Observations, masks: Masks, double: bool = False
+        self, network: Network, observations: Observations, masks: Masks
     ) -> tuple[Scores, Values]:
         """A network's cell scores and grid scores, without gradients."""
         cell_scores = np.empty(np.shape(masks), np.float32)
@@ -98,7 +96,7 @@ class NeuralLearner(Learner[OwnSettings]):
             for start in range(0, len(masks), size):
                 part = slice(start, start + size)
                 planes = self.planes(observations[part], masks[part])
-                cells, grid = network(planes.double() if double else planes)
+                cells, grid = network(planes.to(network.precision))
                 cell_scores[part], grid_scores[part] = cells.cpu().numpy(), grid.cpu().numpy()
         return cell_scores, grid_scores
 
@@ -106,11 +104,13 @@ class NeuralLearner(Learner[OwnSettings]):
         """`network`'s outputs for a gradient step. Dropout draws from `rng`, so runs repeat."""
         if not isinstance(self.network, OwnNetwork):  # no other has a training mode
             return self.network(planes)
-        try:
-            with _seeded(int(rng.integers(2**63)), self.device):
-                return self.network.train()(planes)
-        finally:
-            self.network.eval()
+        with _seeded(int(rng.integers(2**63)), self.device):
+            outputs = _in_training(self.network, planes)
+            if self.average is not self.network and list(self.average.buffers()):
+                # Buffers, such as BatchNorm's or a spectral norm's, must fit its own weights.
+                with torch.no_grad():
+                    _in_training(self.average, planes)
+        return outputs
 
     def planes(self, observations: Observations, masks: Masks) -> Tensor:
         """The networks' input."""
@@ -138,7 +138,7 @@ class NeuralLearner(Learner[OwnSettings]):
         return arrays_of(self.average.state_dict())
 
     def load_weights(self, weights: Arrays) -> None:
-        self.average.load_state_dict(tensors_of(without_rules(weights)))
+        self.average.load_weights(tensors_of(without_rules(weights)))
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         if shape != self.shape and isinstance(self.network, Mlp):
@@ -147,11 +147,12 @@ class NeuralLearner(Learner[OwnSettings]):
                 "fit no other. learner.network=conv and patterns fit any board."
             )
         try:
-            self.network.load_state_dict(tensors_of(without_rules(weights)))
-        except RuntimeError:
+            self.network.load_weights(tensors_of(without_rules(weights)))
+        except RuntimeError as error:
+            cause = textwrap.shorten(str(error), 200)
             raise InputError(
                 "Those weights do not fit this network. Give learner.network and learner.hidden "
-                "as in the run that made them, and a board that the network takes."
+                f"as when they were made, and a board that the network takes. torch says: {cause}"
             ) from None
         self.average.load_state_dict(self.network.state_dict())
 
@@ -159,15 +160,13 @@ class NeuralLearner(Learner[OwnSettings]):
         return nested("network", arrays_of(self.network.state_dict())) | self._optimiser.state()
 
     def load_training_state(self, state: Arrays) -> None:
-        self.network.load_state_dict(tensors_of(unnested("network", state)))
+        self.network.load_weights(tensors_of(unnested("network", state)))
         self._optimiser.load_state(state)
 
     def _update_average(self, share: float) -> None:
-        for averaged, current in zip(_contents(self.average), _contents(self.network), strict=True):
-            if averaged.is_floating_point():
-                averaged.lerp_(current, share)
-            else:  # such as BatchNorm's count of batches
-                averaged.copy_(current)
+        for averaged, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
+            if now.requires_grad:
+                averaged.detach().lerp_(now.detach(), share)
 
     @cached_property
     def _optimiser(self) -> Optimiser:
@@ -193,6 +192,13 @@ def _new_network(shape: tuple[int, int], settings: NeuralSettings) -> Network:
     return OwnNetwork(settings.network, shape)
 
 
+def _in_training(network: Network, planes: Tensor) -> tuple[Tensor, Tensor]:
+    try:
+        return network.train()(planes)
+    finally:
+        network.eval()
+
+
 @contextmanager
 def _seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Seed torch's generators for `device`, and afterwards leave them as they were."""
@@ -201,7 +207,3 @@ def _seeded(seed: int, device: torch.device) -> Iterator[None]:
         if device != CPU:
             torch.cuda.manual_seed(seed)
         yield
-
-
-def _contents(network: nn.Module) -> list[Tensor]:
-    return [tensor.detach() for tensor in (*network.parameters(), *network.buffers())]

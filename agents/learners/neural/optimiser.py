@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -15,6 +16,7 @@ from inarow.agents.named_arrays import Arrays, nested, unnested
 class Optimiser:
     def __init__(self, network: nn.Module, settings: NeuralSettings) -> None:
         self._settings, decay = settings, settings.weight_decay
+        self._steps = 0
         matrices = [
             weight
             for name, weight in network.named_parameters()
@@ -30,6 +32,9 @@ class Optimiser:
         settings = self._settings
         decayed = 1 - (1 - progress) ** settings.decay_power
         learning_rate = between(settings.learning_rate, settings.final_learning_rate, decayed)
+        if settings.decay_steps:
+            learning_rate /= 1 + self._steps / settings.decay_steps
+        self._steps += 1
         with _without_denormals():
             loss.backward()
             for part in self._parts.values():
@@ -38,18 +43,19 @@ class Optimiser:
                 part.zero_grad()
 
     def state(self) -> Arrays:
-        state: Arrays = {}
+        state: Arrays = {"gradient_steps": np.array(self._steps)}
         for name, part in self._parts.items():
             for number, moments in part.state_dict()["state"].items():
                 state |= nested(f"{name}/{number}", arrays_of(moments))
         return state
 
     def load_state(self, state: Arrays) -> None:
+        self._steps = int(state.get("gradient_steps", 0))
         for name, part in self._parts.items():
             fresh = part.state_dict()
-            for number in fresh["param_groups"][0]["params"]:
-                if moments := unnested(f"{name}/{number}", state):
-                    fresh["state"][number] = tensors_of(moments)
+            for number, weight in enumerate(part.param_groups[0]["params"]):
+                if moments := tensors_of(unnested(f"{name}/{number}", state)):
+                    fresh["state"][number] = {k: _laid_out(v, weight) for k, v in moments.items()}
             part.load_state_dict(fresh)
 
 
@@ -59,6 +65,11 @@ def arrays_of(tensors: dict[str, Tensor]) -> Arrays:
 
 def tensors_of(arrays: Arrays) -> dict[str, Tensor]:
     return {name: torch.tensor(array) for name, array in arrays.items()}
+
+
+def _laid_out(moment: Tensor, weight: Tensor) -> Tensor:
+    """Fused Adam takes a weight's strides for its moments' too, as with `channels_last`."""
+    return torch.empty_like(weight).copy_(moment) if moment.shape == weight.shape else moment
 
 
 @contextmanager

@@ -33,6 +33,8 @@ class NeuralSettings(LearnerSettings):
     final_learning_rate: float = Field(0.0, ge=0)
     #: 1 goes from one to the other in a line; more leaves longer for small steps at the end.
     decay_power: float = Field(1.0, gt=0, le=100)
+    #: If set, the step size is also divided by 1 + gradient steps / this, however long the run is.
+    decay_steps: int | None = Field(None, ge=1, le=10**9)
     weight_decay: float = Field(0.0, ge=0, le=10)
     #: Checkpoints hold a moving average of the weights, over about this many gradient steps.
     average_over: int = Field(1, ge=1, le=10**9)
@@ -46,10 +48,10 @@ class NeuralSettings(LearnerSettings):
     def finds_rules(self) -> bool:
         return self.network == "patterns"
 
-    @field_validator("network")
+    @field_validator("network", mode="before")
     @classmethod
-    def _known_network(cls, name: str) -> str:
-        if name not in _NETWORKS and not name.startswith(plugins.PREFIX):
+    def _known_network(cls, name: object) -> object:
+        if name not in _NETWORKS and not str(name).startswith(plugins.PREFIX):
             raise ValueError(f"expected {', '.join(_NETWORKS)} or py:module:Net")
         return name
 

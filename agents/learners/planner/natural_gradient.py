@@ -24,7 +24,7 @@ class NaturalGradient:
     def __init__(
         self, network: nn.Module, logits: Iterable[Tensor], rng: np.random.Generator
     ) -> None:
-        weights, self._positions = [*network.parameters()], 0
+        weights, self._positions = [w for w in network.parameters() if w.requires_grad], 0
         rows, columns = (defaultdict[nn.Parameter, Tensor](lambda: torch.tensor(0)) for _ in "rc")
         for batch in logits:
             self._positions += len(batch)

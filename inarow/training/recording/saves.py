@@ -30,7 +30,10 @@ class Save:
     format: int
 
     def arrays(self, run: Run) -> Arrays:
-        arrays = read_arrays(run.resume_file)
+        try:
+            arrays = read_arrays(run.resume_file)
+        except InputError as error:
+            raise _beyond_repair(run, str(error)) from None
         return arrays if self.format == FORMAT_VERSION else current_arrays(arrays, self.trainer)
 
 
@@ -62,6 +65,7 @@ def last_save(run: Run, config: Config) -> Save | None:
 def readable(paths: list[Path]) -> Iterator[Checkpoint]:
     for path in paths:
         with suppress(InputError, OSError):
+            read_arrays(path)  # for its checksum
             yield Checkpoint.read(path)
 
 
