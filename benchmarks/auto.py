@@ -44,7 +44,7 @@ ABLATIONS = {
 ABLATION_SECONDS = 60
 SELF_PLAY = ["opponents={self: 1}", "eval.audit_when=affordable"]
 EARLY = ["steps=10000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
-LARGE = ["steps=100000", "learner.decay_power=1", "learner.mending=0"]
+LARGE = ["steps=100000"]
 SPEED_TURNS = 8
 PROOF_HEADER = [
     "game",
@@ -90,7 +90,7 @@ class Benchmark:
 
     def warm_start(self):
         """6x6 from the weights of a 5x5 run."""
-        init = [f"init={run('5x5', self.seeds[0]).last}", "learner.mending=0"]
+        init = [f"init={run('5x5', self.seeds[0]).last}"]
         row = proof_row("6x6", self.runs("6x6", "warm", init))
         self.record("warm-start", "warm_start", PROOF_HEADER, [row])
 

@@ -13,7 +13,7 @@ learner:
   optimiser: muon
   learning_rate: 0.02
   final_learning_rate: 1e-4
-  decay_power: 12
+  decay_steps: 400
   weight_decay: 0.02
   average_over: 8
   final_average_over: 200

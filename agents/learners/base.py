@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inarow.agents.episodes import Counterexamples, Episodes
 from inarow.agents.named_arrays import Arrays
-from inarow.agents.players.protocol import Model, ScoreKind, ScoringPlayer
+from inarow.agents.players.protocol import Model, ScoreKind, ScoringPlayer, by_cell_or_column
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
@@ -23,6 +23,10 @@ class LearnerSettings(Settings):
 
     @property
     def finds_rules(self) -> bool:
+        return False
+
+    @property
+    def mends(self) -> bool:
         return False
 
 
@@ -130,5 +134,6 @@ class GreedyPlayer(ScoringPlayer):
     def equivalence(self) -> Equivalence | None:
         return self.learner.equivalence
 
+    @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.learner.scores(observations, masks)

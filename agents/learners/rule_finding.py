@@ -18,7 +18,7 @@ from inarow.game.equivalence import Equivalence
 
 
 class RuleFindingLearner(Learner[Any]):
-    """Revises the rules before `inner` learns from each round, and keeps them with its weights."""
+    """Revises the rules by each game that `inner` is shown, and keeps them with its weights."""
 
     found_rules: FoundRules
 
@@ -31,10 +31,12 @@ class RuleFindingLearner(Learner[Any]):
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        self._finder.study(episodes)
-        if self._finder.rules != self.found_rules:
-            self._use(self._finder.rules)
+        self._revised_by(episodes)
         return self.inner.learn(episodes, progress, rng)
+
+    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
+        """New rules make another player of it, which needs training first."""
+        return not self._revised_by(found.games) and self.inner.mend(found, rng)
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         """The earlier rules are only a first guess, as they may not hold in this game."""
@@ -58,6 +60,12 @@ class RuleFindingLearner(Learner[Any]):
         self.inner.load_training_state(state)
         self._finder.load_state(unnested("finder", state))
 
+    def _revised_by(self, episodes: Episodes) -> bool:
+        self._finder.study(episodes)
+        if revised := self._finder.rules != self.found_rules:
+            self._use(self._finder.rules)
+        return revised
+
     def _use(self, rules: FoundRules) -> None:
         self.found_rules = rules
         self.inner.use_rules(rules)
@@ -69,9 +77,6 @@ class RuleFindingLearner(Learner[Any]):
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
     ) -> Actions:
         return self.inner.explore(observations, masks, progress, rng)
-
-    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
-        return self.inner.mend(found, rng)
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         self.inner.use_symmetries(symmetries)

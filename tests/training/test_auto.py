@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import example, given, settings
 
 import inarow
+from inarow.agents.learners.planner.learner import Planner
 from inarow.game.board import Board
 from inarow.solver import Solver
 from inarow.solver.engine import Engine
@@ -11,6 +13,7 @@ from inarow.storage.run import Run
 from inarow.training.exploiter.loop import Phase
 from inarow.training.trainer import Trainer
 from tests.learners.games import true_rules
+from tests.strategies import games
 from tests.training.test_presets import can_lose
 
 
@@ -72,3 +75,32 @@ def test_auto_trains_with_no_solver_of_the_real_game_and_resumes_exactly(
     (_, first), (_, second) = whole.state(), resumed.state()
     assert first.keys() == second.keys()
     assert [name for name in first if first[name].tobytes() != second[name].tobytes()] == []
+
+
+#: Its learner once had a wrong pattern, and mended three positions back and forth for ever.
+ONCE_ENDLESS = "01279 0139 02345 03579 067 12367 135 1489 2458 2479 456 4567"
+
+
+@settings(max_examples=25)
+@given(games(max_cells=12))
+@example(inarow.Game(2, 5, [map(int, pattern) for pattern in ONCE_ENDLESS.split()]))
+def test_auto_masters_any_small_game(game):
+    trainer = Trainer(load_config("auto", {"game": game}))
+    for _ in range(100):
+        trainer.prepare()
+        if trainer.awaits_audit:
+            break
+        trainer.train_round()
+    assert inarow.audit(trainer.player, game).proven
+
+
+def test_mending_that_never_helps_gets_a_bounded_share(monkeypatch):
+    shown = []
+    monkeypatch.setattr(Planner, "mend", lambda _, found, rng: shown.append(found.games) or True)
+    monkeypatch.setattr(Planner, "learn", lambda *_: {})
+    trainer = Trainer(load_config("auto", ["exploiter.lines=5"]))
+    for _ in range(100):
+        trainer.prepare()
+        trainer.train_round()
+    assert 5 < len(shown) < 60
+    assert sum(map(len, shown)) < trainer.step / 4

@@ -50,6 +50,10 @@ class PlannerSettings(QSettings):
     def finds_rules(self) -> bool:
         return True
 
+    @property
+    def mends(self) -> bool:
+        return self.mending > 0
+
 
 class _Kept(NamedTuple):
     lookahead: Lookahead
@@ -101,8 +105,6 @@ class Planner(QLearner[PlannerSettings]):
 
     def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
         """What was mended before has to stay so."""
-        if not self.settings.mending:
-            return False
         room = self.settings.mending - len(self._mended.legal)
         values = partial(self._kept.lookahead.separate_values, nodes=self.settings.mending_nodes)
         new = find_mistakes(found.games, found.goals, values, room)
@@ -143,7 +145,7 @@ class Planner(QLearner[PlannerSettings]):
         tied = np.where(solved, targets == 0, legal & (progress >= _FAVOURITES_FORMED))
         targets = np.where(runners_up(estimates, tied), targets - settings.action_gap, targets)
 
-        errors = (values - self.tensor(np.nan_to_num(targets))).square() * self.tensor(given)
+        errors = (values - self.tensor(targets)).where(self.tensor(given), 0).square()
         order = ordering_losses(values, self.tensor(ranks), self.tensor(legal))
         return errors.sum(1) / self.tensor(given.sum(1)), order
 

@@ -1,3 +1,6 @@
+import signal
+import threading
+
 import numpy as np
 import pytest
 
@@ -61,3 +64,12 @@ def test_with_nodes_to_spare_a_win_is_timed_exactly(text):
     )
     assert (won := scores > 0).sum() > 10
     assert np.array_equal(best[won], 0.5 ** (WON - 1 - scores[won]))
+
+
+def test_ctrl_c_does_not_wait_for_the_budget_to_run_out():
+    lookahead, empty = Lookahead((8, 8), true_rules("8x8k5"), 1, 1), np.zeros((1, 2), np.int64)
+    lookahead.separate_values(empty, 1)  # compiles
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        lookahead.separate_values(empty, 10**8)
+    assert 100 < lookahead._search.state["nodes"] < 10**7

@@ -115,3 +115,11 @@ def test_the_natural_gradient_spares_what_the_sample_depends_on():
     gradient.descend(network(rare)[0, 0], gain=1)
     assert (network(rare) - before[1])[0, 0].item() == pytest.approx(-1)
     assert (network(typical) - before[0]).abs().max() < 0.05  # a plain gradient moves it by 0.5
+
+
+def test_the_games_to_be_mended_inform_the_rules():
+    learner, games = pattern_learner("3x3", lookahead=9, mending=9), games_as_o(LOST_AS_O)
+    found = Counterexamples(games, np.int8([TIE]), games.observations, games.masks)
+    assert not learner.mend(found, np.random.default_rng(0))
+    (pattern,) = learner.found_rules.patterns
+    assert {*pattern} <= {*LOST_AS_O[::2]}
