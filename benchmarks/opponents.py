@@ -25,7 +25,8 @@ MIXES = {
 def train_mix(mix):
     name = mix.replace(" ", "-")
     return [
-        finished_run(f"4x4/{name}-{seed}", "4x4", [*MIXES[mix], f"seed={seed}"]) for seed in SEEDS
+        finished_run(f"4x4/{name}-{seed}", "4x4", [*MIXES[mix], f"seed={seed}", "eval.early=false"])
+        for seed in SEEDS
     ]
 
 

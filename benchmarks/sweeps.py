@@ -17,7 +17,7 @@ def timed_sweep(workers: int, seeds: int, steps: int) -> tuple[float, float]:
     """Seconds on the clock, and of the workers' processor time."""
     with tempfile.TemporaryDirectory() as out:
         before, start = os.times(), time.perf_counter()
-        grid = [f"steps={steps}", "eval.every=100000"]
+        grid = [f"steps={steps}", "eval.every=100000", "eval.early=false"]
         result = inarow.sweep(CONFIG, grid, seeds=seeds, out=out, workers=workers, report=False)
         seconds, after = time.perf_counter() - start, os.times()
     if result.failed:

@@ -49,6 +49,7 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
 
 def rules(player: Trained, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
+    from inarow.game.notation import cell_name
     from inarow.loading import inspection
     from inarow.loading.source import checkpoint_of, resolve
 
@@ -62,6 +63,12 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
     stdout.print("A move opens the cell above it." if found.gravity else "Every free cell is open.")
     missing, wrong = {*game.patterns} - {*found.patterns}, {*found.patterns} - {*game.patterns}
     stdout.print(f"Beside the real {game}: {len(missing)} missing, {len(wrong)} wrong.")
+    for fault, patterns in ("Missing", missing), ("Wrong", wrong):
+        for pattern in sorted(patterns):
+            cells = " ".join(cell_name(game, cell) for cell in pattern)
+            is_idle = any({*smaller} < {*pattern} for smaller in game.patterns)
+            note = ", which contains a smaller pattern and so changes nothing" * is_idle
+            stdout.print(f"{fault}: {cells}{note}.")
 
 
 def _grid(shape: tuple[int, int], pattern: tuple[int, ...]) -> Text:

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ from inarow.errors import InputError
 
 if TYPE_CHECKING:
     from inarow.training import loop
+
+_SECONDS_BETWEEN_LINES = 20
 
 
 def train(
@@ -63,8 +66,8 @@ def train(
 
 @contextmanager
 def _progress_bar() -> Iterator["loop.Progress"]:
-    """A live bar in a terminal; in a log, a line for each evaluation."""
-    from inarow.training.result import standing
+    """A live bar in a terminal; in a log, a line for each evaluation, and some in between."""
+    from inarow.training.result import progress_in_words
 
     bar = Progress(
         BarColumn(bar_width=20),
@@ -77,15 +80,16 @@ def _progress_bar() -> Iterator["loop.Progress"]:
     )
     task = bar.add_task("loading and compiling", total=None)
     shown: dict[str, Any] = {}
+    next_line = 0.0
 
     def update(step: int, steps: int, row: dict[str, Any]) -> None:
-        nonlocal shown
-        if row is not shown:
-            shown = row
-            bar.update(task, description=standing(row))
-            if bar.disable:
-                stderr.print(f"{min(1, step / steps):4.0%}  step {step:,}  {standing(row)}")
-        bar.update(task, completed=step, total=steps)
+        nonlocal shown, next_line
+        where, words = f"step {step:,}", progress_in_words(row)
+        bar.update(task, completed=step, total=steps, description=f"{where}  {words}")
+        if bar.disable and (row is not shown or time.monotonic() > next_line):
+            line = f"{min(1, step / steps):4.0%}  {where}  {words * (row is not shown)}"
+            stderr.print(line.rstrip(), soft_wrap=True)
+            shown, next_line = row, time.monotonic() + _SECONDS_BETWEEN_LINES
 
     with bar:
         yield update

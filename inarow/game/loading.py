@@ -12,6 +12,8 @@ from inarow.inputs.yaml_text import read_yaml
 
 GameLike: TypeAlias = Game | str | Path | Mapping[str, Any]
 
+_OR_A_FILE = " Or name a game file, which ends in .yaml."
+
 
 class _OwnGame(Settings):
     rows: int
@@ -33,9 +35,9 @@ def load_game(game: GameLike) -> Game:
     if isinstance(game, Mapping):
         return Game(**_OwnGame.parse(game, "game").model_dump())
     if not isinstance(game, str | Path):
-        raise InputError(f"{game!r} is not a game. Write rows x columns, as in 3x3.")
+        raise InputError(f"{game!r} is not a game. Write rows x columns, as in 3x3.{_OR_A_FILE}")
     if isinstance(game, str) and not game.lower().endswith((".yaml", ".yml")):
-        return parse_game(game)
+        return parse_game(game, _OR_A_FILE)
     if not Path(game).is_file():
         raise InputError(f"The game file {game} does not exist.")
     return load_game({"name": Path(game).stem, **read_yaml(Path(game))})

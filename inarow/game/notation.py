@@ -20,10 +20,10 @@ _MAX_POSITIONS_TAKEN_BACK = 20_000
 
 
 @lru_cache
-def parse_game(text: str) -> Game:
+def parse_game(text: str, or_else: str = "") -> Game:
     """Read `ROWSxCOLUMNS`, then optionally `kLENGTH`, `+squares`, `+misere` and `+gravity`.
 
-    `connect4` stands for `6x7+gravity`.
+    `connect4` stands for `6x7+gravity`. `or_else` ends the error for text that is no game.
 
     >>> game = parse_game("6×7 + Gravity")
     >>> str(game), len(game.patterns)
@@ -34,8 +34,8 @@ def parse_game(text: str) -> Game:
     size = _SIZE.fullmatch(size_text)
     if not size:
         raise InputError(
-            f"{text!r} is not a game. "
-            "Write connect4, or rows x columns, as in 3x3, 8x8k5 or 5x6+gravity."
+            f"{text!r} is not a game. Write connect4, or rows x columns, as in 3x3, 8x8k5 or "
+            f"5x6+gravity.{or_else}"
         )
     for switch in switches:
         if switch not in _SWITCHES:

@@ -89,6 +89,8 @@ class ExploiterSettings(Settings):
 class Eval(Settings):
     #: Steps between evaluations. Each one is logged and saves a checkpoint.
     every: int = Field(50_000, ge=1)
+    #: Before the first of those, also evaluate twice for each doubling of the steps.
+    early: bool = True
     against: Annotated[tuple[PlayerText, ...], BeforeValidator(_listed)] = (
         "random",
         "minimax:depth=2",

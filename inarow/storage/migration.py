@@ -24,6 +24,7 @@ _ONLY_FOR: dict[str, dict[str, float]] = {
     | {"mistake_memory": 50_000, "position_memory": 100_000}
     | {"mending": 0, "mending_nodes": 2_000_000},
 }
+_LATER_KEYS: dict[str, dict[str, Any]] = {"learner": {"decay_steps": None}, "eval": {"early": True}}
 _RENAMED_ARRAYS = {
     "learner/finder/harmless": "learner/finder/negatives",
     "learner/finder/deciding": "learner/finder/positives",
@@ -58,6 +59,14 @@ def with_earlier_keys(config: dict[str, Any], **more: str) -> dict[str, Any]:
     if config.get("learner", {}).get("name") not in ONCE_DQN:
         return config
     return config | {"learner": _ONLY_FOR["dqn"] | _ONLY_FOR["planner"] | config["learner"] | more}
+
+
+def without_later_keys(config: dict[str, Any]) -> dict[str, Any]:
+    """Without the keys that format 2 lacked, where they have their defaults."""
+    return config | {
+        name: dict(item for item in config[name].items() if item not in later.items())
+        for name, later in _LATER_KEYS.items()
+    }
 
 
 def current_description(header: dict[str, Any], game: Game) -> dict[str, Any]:

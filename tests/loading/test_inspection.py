@@ -6,6 +6,7 @@ import pytest
 import inarow
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.run import Run
+from tests.learners.games import random_games
 
 
 @pytest.fixture(scope="module")
@@ -93,3 +94,19 @@ def test_only_a_search_on_the_real_rules_is_labelled_simulator(run):
         == ["rule-family"]
     )
     assert inarow.info("search:8:pretrained:3x3")["knowledge"] == ["simulator"]
+
+
+@pytest.mark.parametrize("told", ["3x3+gravity", None])
+@pytest.mark.parametrize("prefix", ["plan:", "search:8:"])
+@pytest.mark.filterwarnings("ignore::inarow.Notice")
+def test_planning_and_search_keep_to_the_mask_under_a_gravity_never_seen(run, prefix, told):
+    player = inarow.load_player(f"{prefix}{Run(run).last}", told)
+    games = random_games("3x3+gravity", 20)
+    assert games.masks[np.arange(len(games)), player.act(games.observations, games.masks)].all()
+
+
+def test_a_missing_pattern_is_named_with_why_it_cannot_be_found(cli, tmp_path):
+    game = {"rows": 2, "columns": 3, "patterns": [[0, 1], [0, 1, 2]]}
+    inarow.train("auto", {"game": game, "steps": 1, "eval.audit_positions": 99}, out=tmp_path)
+    told = " ".join(cli("rules", Run(tmp_path).last).out.split())
+    assert "Missing: a1 b1 c1, which contains a smaller pattern and so changes nothing." in told

@@ -198,3 +198,16 @@ def test_any_override_gives_a_config_or_a_clear_error(key, equals, value):
     except inarow.InputError:
         return
     assert load_config(config.plain()) == config
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("learner.hidden=[257,257]", "^In 'learner': the patterns network needs equal widths"),
+        ("exploiter.solver_nodes=1", "^In 'exploiter': a guided exploiter uses no solver"),
+        ("game=torus", "is not a game.*Or name a game file"),
+    ],
+)
+def test_a_message_says_what_to_change(override, message):
+    with pytest.raises(inarow.InputError, match=message):
+        load_config("auto", [override])

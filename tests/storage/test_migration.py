@@ -79,7 +79,8 @@ def test_a_run_gives_the_notice(tmp_path):
     [("3x3", "sweep-341e8fb4"), ("auto", "sweep-4284f630"), ("3x3-ppo", "sweep-c0755b4c")],
 )
 def test_a_sweep_keeps_the_default_folder_that_release_0_2_0_gave_it(preset, folder):
-    assert plan(preset, ["learner.learning_rate=1e-3,3e-3"], 1, None)[0].name == folder
+    as_then = ["learner.decay_power=12", "learner.decay_steps=null"] * (preset == "auto")
+    assert plan(preset, ["learner.learning_rate=1e-3,3e-3", *as_then], 1, None)[0].name == folder
 
 
 def test_the_planners_run_answers_to_its_earlier_name(tmp_path, monkeypatch):

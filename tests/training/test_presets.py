@@ -6,7 +6,7 @@ from inarow.game.board import Board
 from inarow.storage.run import Run
 
 # How often a run is evaluated does not change what it learns.
-ONLY_AT_THE_ENDS = "eval.every=1e9"
+ONLY_AT_THE_ENDS = ["eval.every=1e9", "eval.early=false"]
 
 
 def can_lose(player, board, seat):
@@ -35,7 +35,7 @@ def assert_ends_unbeatable(result):
     ],
 )
 def test_a_preset_ends_unbeatable(preset, game, tmp_path):
-    assert_ends_unbeatable(inarow.train(preset, [f"game={game}", ONLY_AT_THE_ENDS], out=tmp_path))
+    assert_ends_unbeatable(inarow.train(preset, [f"game={game}", *ONLY_AT_THE_ENDS], out=tmp_path))
 
 
 def test_an_unchanged_preset_learns_a_game_of_scrambled_patterns(tmp_path):
@@ -44,12 +44,12 @@ def test_an_unchanged_preset_learns_a_game_of_scrambled_patterns(tmp_path):
     patterns = [sorted(shuffled[list(pattern)].tolist()) for pattern in usual]
     assert len({*map(tuple, patterns)} & {*usual}) <= 1
     game = f"game={{rows: 3, columns: 3, patterns: {patterns}}}"
-    assert_ends_unbeatable(inarow.train("3x3", [game, ONLY_AT_THE_ENDS], out=tmp_path))
+    assert_ends_unbeatable(inarow.train("3x3", [game, *ONLY_AT_THE_ENDS], out=tmp_path))
 
 
 @pytest.mark.parametrize("game", ["4x4", "5x5", "6x6", "4x5+gravity"])
 def test_the_neural_preset_improves_on_other_boards(game, tmp_path):
-    quick = ["steps=3e5", ONLY_AT_THE_ENDS, "eval.audit_positions=0", "eval.against=minimax:easy"]
+    quick = ["steps=3e5", *ONLY_AT_THE_ENDS, "eval.audit_positions=0", "eval.against=minimax:easy"]
     inarow.train("3x3-dqn", [f"game={game}", "eval.games=500", *quick], out=tmp_path)
     before, after = (
         sum(row[f"eval/minimax:easy/{seat}/loss_rate"] for seat in "xo") / 2

@@ -4,6 +4,7 @@ import gymnasium as gym
 import pytest
 
 import inarow
+from inarow.training.result import standing
 from tests.examples import ROOT
 from tests.training.tiny import tiny, weights
 
@@ -31,3 +32,7 @@ def test_a_run_without_its_checkpoints_resumes_and_one_without_its_config_says_s
     (tmp_path / "config.yaml").unlink()
     with pytest.raises(inarow.InputError, match=r"config\.yaml is missing"):
         inarow.resume(tmp_path)
+
+
+def test_a_seat_that_is_lost_anyway_is_said_to_be():
+    assert standing({"audit/proven": 1, "audit/o/proven": 1}) == "x is lost anyway, o proven"

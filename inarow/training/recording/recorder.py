@@ -1,12 +1,13 @@
 """Evaluates a run when that is due, and keeps its folder up to date."""
 
+import math
 import time
 from dataclasses import replace
 
 from inarow.errors import notify
 from inarow.evaluation.ratings.curves import proof_rows
 from inarow.evaluation.report.patterns_plot import patterns_plot
-from inarow.storage.checkpoint import Checkpoint, all_finite
+from inarow.storage.checkpoint import Checkpoint, has_diverged
 from inarow.storage.files import write_arrays
 from inarow.storage.run import Run
 from inarow.training.recording.dashboard import Dashboard
@@ -37,8 +38,7 @@ class Recorder:
 
     @property
     def is_due(self) -> bool:
-        awaited = self._trainer.awaits_audit and self._trainer.step > self._recorded_step
-        return awaited or self._passed_multiple_of(self._config.eval.every)
+        return self._is_main_evaluation or self._is_early_evaluation
 
     @property
     def stopped_by_proof(self) -> bool:
@@ -47,7 +47,7 @@ class Recorder:
     def evaluate(self) -> Row:
         """Measure the learner as it is now. This changes nothing, so it is safe to interrupt."""
         trainer, started = self._trainer, time.perf_counter()
-        if not all_finite(trainer.learner.weights()):
+        if has_diverged(trainer.learner.weights(), dict(self._config.learner)):
             raise trainer.diverged("its weights are no longer finite")
         row: Row = {"step": trainer.step, "games": trainer.games, "seconds": trainer.seconds}
         if trainer.exploiter and trainer.exploiter.positions is not None:
@@ -59,7 +59,8 @@ class Recorder:
             steps, seconds = (row[clock] - self.history[-1][clock] for clock in ("step", "seconds"))
             row["time/steps_per_second"] = steps / seconds
             self._draw_openings(row)
-        self._draw_patterns()
+        if self._is_main_evaluation:  # patterns come and go at first, and drawing is slow
+            self._draw_patterns()
         row["time/evaluation_seconds"] = time.perf_counter() - started
         evaluating = sum(each["time/evaluation_seconds"] for each in [*self.history, row])
         return row | {"time/total_seconds": trainer.seconds + evaluating}
@@ -99,6 +100,18 @@ class Recorder:
     @property
     def _recorded_step(self) -> int:
         return self.history[-1]["step"] if self.history else -1
+
+    @property
+    def _is_main_evaluation(self) -> bool:
+        awaited = self._trainer.awaits_audit and self._trainer.step > self._recorded_step
+        return awaited or self._passed_multiple_of(self._config.eval.every)
+
+    @property
+    def _is_early_evaluation(self) -> bool:
+        """They fall at the same steps for every seed: `every`, divided again and again by √2."""
+        settings, steps = self._config.eval, (self._trainer.step, self._recorded_step)
+        now, before = (math.ceil(2 * math.log2(settings.every / max(step, 0.5))) for step in steps)
+        return settings.early and 0 < now < before
 
     def _passed_multiple_of(self, steps: int) -> bool:
         """Whether that has happened since the last evaluation; the run's end counts as one."""

@@ -1,5 +1,6 @@
 """What a run measures, and when."""
 
+import numpy as np
 import pytest
 
 import inarow
@@ -35,6 +36,7 @@ def test_a_game_too_large_to_solve_trains_at_once_and_says_what_it_leaves_out(tm
 def test_a_costly_audit_waits_until_training_has_paid_for_it_but_the_end_is_audited(tmp_path):
     config = audited(game="4x4", steps=30_000, parallel_games=256)
     often = {"eval": {"every": 10_000, "accuracy_positions": 100, "audit_positions": 20_000}}
+    often["eval.early"] = False
     with pytest.warns(inarow.Notice, match="some audits"):
         result = inarow.train(config, often, out=tmp_path / "a")
     every_step = steps_with("accuracy/overall", result.path)
@@ -75,7 +77,7 @@ def test_a_run_and_an_audit_give_one_accuracy(tmp_path):
 
 def test_the_best_of_a_weak_run_is_not_its_untrained_start(tmp_path):
     config = audited(game="4x5+gravity", steps=60_000, parallel_games=1024)
-    inarow.train(config, {"eval": {"every": 10**9, "games": 200}}, out=tmp_path)
+    inarow.train(config, {"eval": {"every": 10**9, "early": False, "games": 200}}, out=tmp_path)
     first, last = Run(tmp_path).metrics()
     assert first["audit/x/failures"] < last["audit/x/failures"]
     assert weights(tmp_path, "best") == weights(tmp_path, "last")
@@ -98,3 +100,16 @@ def test_a_network_is_measured_on_the_cpu_as_its_checkpoint_plays(tmp_path, monk
     monkeypatch.setattr(NeuralLearner, "scores", noting_the_device)
     inarow.train(tiny("ppo", steps=1, opponents={"self": 1}), ["learner.device=auto"], out=tmp_path)
     assert devices == {"cpu"}
+
+
+def test_evaluations_are_dense_at_first_and_change_nothing_that_is_learned(tmp_path, cli):
+    settings = ["3x3-qlearning", "steps=40000", "parallel_games=32", "eval.every=20000"]
+    settings += ["eval.audit_positions=0", "eval.stop_when_proven=false", "eval.games=10"]
+    log = cli("train", *settings, "--out", tmp_path / "dense").err
+    cli("train", *settings, "eval.early=false", "--out", tmp_path / "sparse")
+    dense, sparse = (steps_with("step", tmp_path / name) for name in ("dense", "sparse"))
+    assert (len(sparse), dense[-2:]) == (3, sparse[-2:])
+    assert dense[1] < 300
+    assert np.diff(np.log2(dense[-8:-1])) == pytest.approx([0.5] * 6, abs=0.1)
+    assert len(Run(tmp_path / "dense").checkpoints()) == len(dense) == log.count(" and ties ")
+    assert weights(tmp_path / "dense") == weights(tmp_path / "sparse")
