@@ -59,7 +59,7 @@ class TrainingResult(Tabular):
             lasting = "but not at the end" if since is None else f"proven ever since step {since:,}"
             when = f"step {first:,} ({last['proof/first/seconds']:.2f} s of training)"
             if last.get("proof/first/at_most"):
-                when += " or sooner, as earlier audits were skipped"
+                when += " or sooner, as earlier audits were skipped or undecided"
             lines.append(f"First proven at {when}; {lasting}.")
         return lines
 

@@ -97,7 +97,7 @@ def proof_rows(history: History) -> tuple[dict[str, Any] | None, dict[str, Any] 
 
 
 def is_bound(history: History, proven: dict[str, Any]) -> bool:
-    """Whether a proof may have come sooner, at an evaluation that skipped or gave up its audit."""
+    """Whether a proof may have come sooner, where an audit was skipped or undecided."""
     keys = "audit/proven", "audit/refuted", "audit/x/failures", "audit/o/failures"
     return any(not any(map(row.get, keys)) for row in history if 0 < row["step"] < proven["step"])
 

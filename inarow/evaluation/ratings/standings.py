@@ -47,7 +47,7 @@ class Moment:
     step: float
     games: float
     seconds: float
-    at_most: bool = False  #: earlier audits were skipped or given up, so it may have come sooner
+    at_most: bool = False  #: earlier audits were skipped or undecided, so it may have come sooner
 
     def in_words(self) -> tuple[str, str]:
         """The steps, and the time."""
