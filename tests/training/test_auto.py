@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 import inarow
 from inarow.agents.learners.planner.learner import Planner
@@ -77,15 +78,15 @@ def test_auto_trains_with_no_solver_of_the_real_game_and_resumes_exactly(
     assert [name for name in first if first[name].tobytes() != second[name].tobytes()] == []
 
 
-#: Its learner once had a wrong pattern, and mended three positions back and forth for ever.
-ONCE_ENDLESS = "01279 0139 02345 03579 067 12367 135 1489 2458 2479 456 4567"
+#: A wrong pattern can survive here, and have a few positions mended back and forth.
+TRICKY = "01279 0139 02345 03579 067 12367 135 1489 2458 2479 456 4567"
 
 
 @settings(max_examples=25)
-@given(games(max_cells=12))
-@example(inarow.Game(2, 5, [map(int, pattern) for pattern in ONCE_ENDLESS.split()]))
-def test_auto_masters_any_small_game(game):
-    trainer = Trainer(load_config("auto", {"game": game}))
+@given(games(max_cells=12), st.integers(0, 9))
+@example(inarow.Game(2, 5, [map(int, pattern) for pattern in TRICKY.split()]), 5)
+def test_auto_masters_any_small_game(game, seed):
+    trainer = Trainer(load_config("auto", {"game": game, "seed": seed}))
     for _ in range(100):
         trainer.prepare()
         if trainer.awaits_audit:
