@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Column
 
 from inarow.cli.output import JsonFlag, plain_table, print_json, stderr, stdout
 from inarow.errors import InputError
@@ -73,8 +74,9 @@ def _progress_bar() -> Iterator["loop.Progress"]:
         BarColumn(bar_width=20),
         TaskProgressColumn(),
         TimeRemainingColumn(elapsed_when_finished=True),
-        TextColumn("{task.description}", markup=False),
+        TextColumn("{task.description}", markup=False, table_column=Column(ratio=1)),
         console=stderr,
+        expand=True,
         refresh_per_second=4,
         disable=not stderr.is_terminal,
     )
