@@ -50,17 +50,17 @@ def _keys(model: type[BaseModel], values: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
-    key = (prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))).rstrip(".")
+    key = prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "extra_forbidden":
         misplaced = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
         hint = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(key, known)
         return f"Unknown key {key!r}. {hint}"
     if problem["type"] == "missing":
         return f"The key {key!r} is missing."
-    if problem["type"] == "value_error" and isinstance(problem["input"], Mapping):
-        # A fault between keys, which its message names.
-        message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        return f"In {key!r}: {_clause(message)}." if key else f"{message}."
+    if not key:  # a fault between keys, which its message names
+        return problem["msg"].removeprefix("Value error, ") + "."
+    if problem["type"] == "value_error" and isinstance(problem["input"], Mapping):  # in a section
+        return f"In {key.removesuffix('.')!r}: {_clause(problem['msg'])}."
     reason = "expected keys and values" if problem["type"] == "model_type" else problem["msg"]
     return f"Bad value {problem['input']!r:.60} for {key!r}: {_clause(reason)}."
 

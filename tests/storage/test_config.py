@@ -205,6 +205,7 @@ def test_any_override_gives_a_config_or_a_clear_error(key, equals, value):
     [
         ("learner.hidden=[257,257]", "^In 'learner': the patterns network needs equal widths"),
         ("exploiter.solver_nodes=1", "^In 'exploiter': a guided exploiter uses no solver"),
+        ("eval.games.=1", r"^Unknown key 'eval\.games\.'"),
         ("game=torus", "is not a game.*Or name a game file"),
     ],
 )
