@@ -82,16 +82,17 @@ def _progress_bar() -> Iterator["loop.Progress"]:
     )
     task = bar.add_task("loading and compiling", total=None)
     shown: dict[str, Any] = {}
-    next_line = 0.0
+    words, next_line = "", 0.0
 
     def update(step: int, steps: int, row: dict[str, Any]) -> None:
-        nonlocal shown, next_line
-        where, words = f"step {step:,}", progress_in_words(row)
-        bar.update(task, completed=step, total=steps, description=f"{where}  {words}")
-        if bar.disable and (row is not shown or time.monotonic() > next_line):
-            line = f"{min(1, step / steps):4.0%}  {where}  {words * (row is not shown)}"
+        nonlocal shown, words, next_line
+        if is_new := row is not shown:
+            shown, words = row, progress_in_words(row)
+        bar.update(task, completed=step, total=steps, description=f"step {step:,}  {words}")
+        if bar.disable and (is_new or time.monotonic() > next_line):
+            line = f"{min(1, step / steps):4.0%}  step {step:,}  {words * is_new}"
             stderr.print(line.rstrip(), soft_wrap=True)
-            shown, next_line = row, time.monotonic() + _SECONDS_BETWEEN_LINES
+            next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     with bar:
         yield update

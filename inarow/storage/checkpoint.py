@@ -74,13 +74,13 @@ class Checkpoint:
 
     def weights(self) -> Arrays:
         weights = read_arrays(self.path)
-        if has_diverged(weights, {**self.config.get("learner", {}), "name": self.learner}):
+        if has_diverged(weights, self._learner_section()):
             raise InputError(f"The checkpoint {self.path} has weights that are not finite.")
         return weights
 
     def restore(self, game: Game, permitted: str | None = None) -> Learner[Any]:
         """The learner, on the CPU. `permitted` must name any code of a user's own that it needs."""
-        section = {**self.config.get("learner", {}), "name": self.learner}
+        section = self._learner_section()
         section |= self._permit(own_code(section), permitted)
         if "device" in section:
             section["device"] = "cpu"
@@ -90,6 +90,9 @@ class Checkpoint:
         except (KeyError, RuntimeError, ValueError):
             raise InputError(f"The weights in {self.path} do not fit its learner.") from None
         return learner
+
+    def _learner_section(self) -> dict[str, Any]:
+        return {**self.config.get("learner", {}), "name": self.learner}
 
     def _permit(self, needed: dict[str, str], permitted: str | None) -> dict[str, str]:
         """What to import for `needed`: only what the user named, never what the file alone says."""

@@ -51,9 +51,8 @@ def curves_plot(comparison: Comparison) -> Figure | None:
 
 def matches_plot(comparison: Comparison) -> Figure | None:
     """A row for each opponent and seat, and a column for each result."""
-    if not (
-        panels := [panel for panel in comparison.match_curves if _shows_a_course(panel.curves)]
-    ):
+    panels = [panel for panel in comparison.match_curves if _shows_a_course(panel.curves)]
+    if not panels:
         return None
     results = list(RESULT_NAMES.values())
     rows = list(dict.fromkeys((one.opponent, one.opening_moves, one.seat) for one in panels))

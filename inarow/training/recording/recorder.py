@@ -14,7 +14,7 @@ from inarow.training.recording.dashboard import Dashboard
 from inarow.training.recording.history import Row, merit, proof_times
 from inarow.training.recording.monitor import Monitor
 from inarow.training.recording.openings_plot import openings_plot
-from inarow.training.recording.saves import RESUME_KIND, Save, readable
+from inarow.training.recording.saves import RESUME_KIND, Save, is_whole, readable
 from inarow.training.trainer import Trainer
 
 _PICTURES_PER_RUN = 5
@@ -142,11 +142,11 @@ class Recorder:
             notify(f"The end of {run.path / 'metrics.jsonl'} was lost. Its main rows are back.")
         last = replace(self._checkpoint(), version=save.checkpoint.version)
         last.write(self._trainer.learner.weights())
-        found = readable([run.last, *run.checkpoints(), run.best])
-        whole = {checkpoint.step: checkpoint for checkpoint in found}
-        kept = [row for row in self.history if row["step"] in whole]
-        self.best = max(kept, key=merit, default=None)
-        if self.best and (checkpoint := whole[self.best["step"]]).path != run.best:
+        found = [*readable([run.best, *run.checkpoints(), run.last])]
+        by_merit = sorted(self.history, key=merit, reverse=True)
+        kept = ((row, one) for row in by_merit for one in found if one.step == row["step"])
+        self.best, checkpoint = next((pair for pair in kept if is_whole(pair[1])), (None, None))
+        if checkpoint and checkpoint.path != run.best:
             self._as_best(checkpoint).write(checkpoint.weights())
             notify(f"{run.best} is now the checkpoint of step {checkpoint.step:,}, the best left.")
 

@@ -65,8 +65,16 @@ def last_save(run: Run, config: Config) -> Save | None:
 def readable(paths: list[Path]) -> Iterator[Checkpoint]:
     for path in paths:
         with suppress(InputError, OSError):
-            read_arrays(path)  # for its checksum
             yield Checkpoint.read(path)
+
+
+def is_whole(checkpoint: Checkpoint) -> bool:
+    """This reads all its arrays, for their checksum."""
+    try:
+        read_arrays(checkpoint.path)
+    except (InputError, OSError):
+        return False
+    return True
 
 
 def _description(run: Run, header: dict[str, Any]) -> Checkpoint:
