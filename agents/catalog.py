@@ -16,6 +16,7 @@ LEARNERS = {
     "planner": ("planner.learner", "Planner"),
     "ppo": ("ppo", "Ppo"),
     "alphazero": ("alphazero", "AlphaZero"),
+    "gumbel": ("gumbel", "Gumbel"),
 }
 
 

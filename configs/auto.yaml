@@ -51,3 +51,34 @@ eval:
   audit_positions: 100_000_000
   count_failures: false
   stop_when_proven: true
+
+# On a board of more than 64 cells nothing can be proven, and these take the place of those above.
+large_boards:
+  steps: 1_000_000
+  parallel_games: 64
+  learner:
+    name: gumbel
+    network: patterns
+    nearby: true
+    hidden: [32, 32, 32, 32]
+    simulations: 12
+    optimiser: muon
+    batch_size: 128
+    learning_rate: 0.015
+    final_learning_rate: 5e-4
+    weight_decay: 0.02
+    average_over: 8
+    final_average_over: 100
+  opponents:
+    self: 1
+  openings:
+    share: 0.97
+    plies: 7
+    candidates: 3
+  exploiter: {}
+  eval:
+    every: 100_000
+    against: [minimax:medium, minimax:hard]
+    games: 20
+    opening_moves: 4
+    early: false

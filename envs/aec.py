@@ -9,7 +9,8 @@ from pettingzoo import AECEnv
 from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
 from inarow.envs.contract import NO_ACTION, Contract, IllegalMoves, Observation, Version, checked
-from inarow.envs.dynamics import LEGAL, OTHER, OWN, RESULT, Dynamics, GameState, forfeited
+from inarow.envs.dynamics import LEGAL, OTHER, OWN, RESULT, GameState, forfeited
+from inarow.envs.large import dynamics_for
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.errors import InputError
 from inarow.game.arrays import LOSS, ONGOING
@@ -59,7 +60,7 @@ class BoardAECEnv(AECEnv):
         self.observation_spaces = {agent: self._contract.observation_space() for agent in agents}
         self.action_spaces = {agent: self._contract.action_space() for agent in agents}
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
-        self._dynamics, self._empty = Dynamics(self._contract), Board(game)
+        self._dynamics, self._empty = dynamics_for(self._contract), Board(game)
         self._start(self._empty)
 
     @property

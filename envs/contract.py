@@ -13,7 +13,6 @@ from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import cell_name, parse_position
-from inarow.kernels.bits import bitboard_of
 
 Choice = TypeVar("Choice")
 Part = TypeVar("Part")
@@ -40,8 +39,8 @@ class Contract:
             raise InputError(f'actions="columns" needs a game with gravity, which {game} lacks.')
         #: A move on `cell` is the action `cell % action_count`.
         self.action_count = game.columns if self.by_column else game.cells
-        #: The cells that action 0 stands for. Those of any action are `span << action`.
-        self.span = bitboard_of(range(0, game.cells, self.action_count))
+        #: The cells that action 0 stands for. Those of any other lie that many further on.
+        self.span = range(0, game.cells, self.action_count)
         #: `info["seat"]` for x and for o.
         self.seats = (0, 1) if version else SEATS
 

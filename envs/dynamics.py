@@ -19,7 +19,7 @@ from inarow.kernels.jit import no_alloc_kernel
 
 #: The bitboards `own`, `other` and `legal`, the last move, and the result for its maker.
 #: `legal` is empty once the game is over.
-GameState: TypeAlias = tuple[int, int, int, int, int]
+GameState: TypeAlias = tuple[Any, Any, int, int, int]
 OWN, OTHER, LEGAL, LAST_MOVE, RESULT = range(5)
 
 Bytes: TypeAlias = NDArray[np.int8]
@@ -32,21 +32,25 @@ def forfeited(state: GameState) -> GameState:
 
 
 class Dynamics:
-    """Turns one game's states into the next, and into observations."""
+    """Turns one game's states into the next, and into observations, on a board of one word."""
 
     def __init__(self, contract: Contract) -> None:
         self._contract, game = contract, contract.game
         self._grid_shape, self._actions = (*game.shape, 2), contract.action_count
         self._grids_shape, self._masks_shape = (1, *self._grid_shape), (1, game.cells)
-        self._cells_by_action = [contract.span << action for action in range(self._actions)]
+        self._cells_by_action = [
+            sum(1 << cell + action for cell in contract.span) for action in range(self._actions)
+        ]
         self._rules = np.array([game.rules])  # Numba takes an array sooner than a record
 
     def state_of(self, board: Board) -> GameState:
-        return board.own, board.other, bitboard_of(board.legal_moves), NO_ACTION, ONGOING
+        own, other, legal = map(bitboard_of, (board.own, board.other, board.legal_moves))
+        return own, other, legal, NO_ACTION, ONGOING
 
     def board_of(self, state: GameState) -> Board:
         own, other, _, last_move, _ = state
-        return Board(self._contract.game, own, other, None if last_move == NO_ACTION else last_move)
+        last = None if last_move == NO_ACTION else last_move
+        return Board.at(self._contract.game, (own, other), last)
 
     def cell_of(self, state: GameState, action: Any) -> int:
         """The cell that an action of any integer type marks, or NO_ACTION if it is masked out.
@@ -60,6 +64,10 @@ class Dynamics:
         if not 0 <= number < self._actions:
             raise self._contract.outside_space(action)
         return (state[LEGAL] & self._cells_by_action[number]).bit_length() - 1
+
+    def random_cell(self, state: GameState, draw: float) -> int:
+        """The legal move that a uniform `draw` from [0, 1) picks."""
+        return random_cell(state[LEGAL], draw)
 
     def play(self, state: GameState, cell: int) -> GameState:
         """The state after a legal move."""
@@ -83,7 +91,7 @@ class Dynamics:
         state = _play_against_random(self._rules, own, other, cell, seed, grid, mask)
         return state, self._contract.observation(grid, mask)
 
-    def observe(self, own: int, other: int, legal: int) -> Observation:
+    def observe(self, own: Any, other: Any, legal: int) -> Observation:
         grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         _fill(grid, mask, own, other, legal)
         return self._contract.observation(grid, mask)

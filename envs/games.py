@@ -24,13 +24,13 @@ from inarow.game.board import Board
 from inarow.game.encoding import grids, masks_of
 from inarow.game.index import position_hash
 from inarow.game.rules import Rules, legal_moves, move_result, position_result
-from inarow.kernels.bits import count_cells, lowest_cell, random_cell
+from inarow.kernels.bits import bitboard_of, count_cells, lowest_cell, random_cell, word_axis
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
 Flags: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.int64]
 #: A cell for each game, or NO_ACTION.
-Cells: TypeAlias = NDArray[np.int8]
+Cells: TypeAlias = NDArray[np.signedinteger]
 #: (2, n): a row of bitboards for the agents and one for their opponents.
 Marks: TypeAlias = NDArray[Any]
 #: One `Rules` in an array, which Numba takes sooner than a record.
@@ -41,21 +41,23 @@ _SMALL_BOARD = 16  # up to this many cells, bitboards take 16 bits and results a
 
 
 class Games:
-    """The state of every game, as its agent sees it."""
+    """The state of every game, as its agent sees it, on a board of one word."""
 
     def __init__(self, contract: Contract, count: int, as_o: bool) -> None:
         self._contract, game = contract, contract.game
         self._rules, self._result_table = np.array([game.rules]), _result_table(game.rules)
-        self.marks = np.zeros((2, count), np.uint16 if game.cells <= _SMALL_BOARD else np.int64)
+        word = np.uint16 if game.cells <= _SMALL_BOARD else np.int64
+        self.marks: Marks = np.zeros((2, count, *word_axis(game.cells)), word)
+        self._span = bitboard_of(contract.span)
         self.results = np.full(count, LOSS, np.int8)
-        self.last_moves = np.full(count, NO_ACTION, np.int8)
+        self.last_moves: Cells = np.full(count, NO_ACTION, np.int16 if game.is_large else np.int8)
         # Copies share these three, so they are replaced and never written to.
         self.as_o = np.full(count, as_o)
         self.drawn = np.zeros(count, np.int32)  #: the opponent's place in the mix that it came from
         self.opponents = np.zeros(count, np.int32)  #: its place among all that are still playing
 
     def copy(self) -> "Games":
-        games = object.__new__(Games)
+        games = object.__new__(type(self))
         games.__dict__ = vars(self).copy()
         games.marks, games.results = self.marks.copy(), self.results.copy()
         games.last_moves = self.last_moves.copy()
@@ -63,12 +65,13 @@ class Games:
 
     def start(self, starting: Flags, board: Board, replying: Flags) -> None:
         """Put the `starting` games at `board`, and add those the opponent opens to `replying`."""
+        own, other = board.bitboards
         state = self.marks, self.results, self.last_moves
-        _start(*state, self.as_o, starting, board.own, board.other, replying)
+        _start(*state, self.as_o, starting, own, other, replying)
 
     def agents_cells(self, actions: Actions) -> tuple[Cells, Flags]:
         """The cells that `actions` mark in the unfinished games, and which actions are illegal."""
-        count, span = self._contract.action_count, self._contract.span
+        count, span = self._contract.action_count, self._span
         return _agents_cells(self._rules, self.marks, self.results, actions, count, span)
 
     def pick_at_random(self, chosen: Indices, rng: np.random.Generator, cells: Cells) -> None:
@@ -96,16 +99,17 @@ class Games:
         legal = _open_actions(self._rules, self.marks, self.results, self._contract.by_column)
         return masks_of(legal, self._contract.action_count)
 
-    def opponents_positions(self, chosen: Indices) -> Positions:
-        """The `chosen` games as the opponent sees them."""
-        return np.stack([self.marks[side][chosen] for side in (OPPONENT, AGENT)], 1, dtype=np.int64)
+    def positions(self, side: int, chosen: Indices) -> Positions:
+        """The `chosen` games as that side sees them."""
+        both = [self.marks[first].take(chosen, 0) for first in (side, 1 - side)]
+        return np.stack(both, 1, dtype=np.int64)
 
     def board(self, index: int) -> Board:
         game, last_move = self._contract.game, self.last_moves[index].item()
-        own, other = self.marks[:, index].tolist()
-        if Board(game, own, other).ply % 2 != self.as_o[index]:
-            own, other = other, own
-        return Board(game, own, other, None if last_move == NO_ACTION else last_move)
+        position = self.marks[:, index]
+        if Board.at(game, position).ply % 2 != self.as_o[index]:
+            position = position[::-1]
+        return Board.at(game, position, None if last_move == NO_ACTION else last_move)
 
 
 @kernel

@@ -18,22 +18,13 @@ from inarow.envs.contract import (
     Version,
     checked,
 )
-from inarow.envs.dynamics import (
-    LAST_MOVE,
-    LEGAL,
-    OTHER,
-    OWN,
-    RESULT,
-    Dynamics,
-    GameState,
-    forfeited,
-)
+from inarow.envs.dynamics import LAST_MOVE, LEGAL, OTHER, OWN, RESULT, GameState, forfeited
+from inarow.envs.large import dynamics_for
 from inarow.envs.opponents import HasOpponents, Opponent, Opponents, ask
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.game.arrays import LOSS, ONGOING, SEATS
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.kernels.bits import MAX_CELLS, random_cell
 
 
 class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
@@ -76,7 +67,7 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
         self._seat_choice = checked("seat", seat, SeatChoice)
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
-        self._dynamics = Dynamics(self._contract)
+        self._dynamics = dynamics_for(self._contract)
         self._empty = self._dynamics.state_of(contract.start_board(game, None, seat))
         self._state = forfeited(self._empty)  # no move is legal until `reset`
         self.set_opponent(opponent)
@@ -173,8 +164,8 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
 
     def _reply(self, opponent: Opponent, state: GameState) -> int:
         if opponent is None:
-            return random_cell(state[LEGAL], self.np_random.random())
+            return self._dynamics.random_cell(state, self.np_random.random())
         cell = ask(opponent, *self._dynamics.observe_as_player(state), self.np_random).item()
-        if not (0 <= cell < MAX_CELLS and state[LEGAL] >> cell & 1):
+        if not (0 <= cell < self.game.cells and state[LEGAL] >> cell & 1):
             raise contract.masked_out(cell, "The opponent")
         return cell

@@ -22,6 +22,7 @@ from inarow.envs.contract import (
     checked,
 )
 from inarow.envs.games import AGENT, OPPONENT, Cells, Flags, Games
+from inarow.envs.large import games_for
 from inarow.envs.opponents import HasOpponents, Opponent, Opponents, ask
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.errors import InputError
@@ -77,7 +78,7 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         self._seat_choice = checked("seat", seat, SeatChoice)
         self._illegal_moves = checked("illegal_moves", illegal_moves, IllegalMoves)
         self._empty = contract.start_board(game, None, seat)
-        self._unstarted = Games(self._contract, self.num_envs, as_o=seat == "o")
+        self._unstarted = games_for(self._contract, self.num_envs, as_o=seat == "o")
         self._everywhere = np.ones(self.num_envs, bool)
         self._games: Games | None = None
         #: Those of the mix, and then earlier ones that had games to finish.
@@ -205,14 +206,14 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
 
     def _reply(self, games: Games, replying: Flags) -> Cells:
         """Let the opponents move where they are `replying`."""
-        cells = np.full(self.num_envs, NO_ACTION, np.int8)
+        cells = np.full_like(games.last_moves, NO_ACTION)
         for place, opponent in enumerate(self._opponents):
             theirs = replying & (games.opponents == place) if len(self._opponents) > 1 else replying
             chosen = theirs.nonzero()[0]
             if opponent is None:
                 games.pick_at_random(chosen, self.np_random, cells)
             elif len(chosen):
-                positions = games.opponents_positions(chosen)
+                positions = games.positions(OPPONENT, chosen)
                 moves = ask(opponent, *batch.observe(self.game, positions), self.np_random)
                 cells[chosen] = batch.legal_actions(self.game, positions, moves)
         games.play(OPPONENT, cells)

@@ -3,6 +3,7 @@ from .agents.episodes import Episodes as Episodes
 from .agents.learners.base import Learner as Learner
 from .agents.learners.base import LearnerSettings as LearnerSettings
 from .agents.players.protocol import Player as Player
+from .cli.engine import engine as engine
 from .cli.terminal import play as play
 from .errors import InputError as InputError
 from .errors import Notice as Notice
@@ -17,6 +18,8 @@ from .loading.inspection import info as info
 from .loading.inspection import rules as rules
 from .loading.networks import load_network as load_network
 from .loading.players import load_player as load_player
+from .protocols.records import read_games as read_games
+from .protocols.records import write_games as write_games
 from .registration import pettingzoo_env as pettingzoo_env
 from .solver import Solver as Solver
 from .solver import solve as solve

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from inarow.agents.episodes import Counterexamples, Episodes
 from inarow.agents.named_arrays import Arrays
-from inarow.agents.players.protocol import Model, ScoreKind, ScoringPlayer, by_cell_or_column
+from inarow.agents.players.protocol import ScoreKind, ScoringPlayer, by_cell_or_column
 from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.agents.search.model import Model
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.equivalence import Equivalence
@@ -114,6 +115,11 @@ class Learner(ABC, Generic[OwnSettings]):
         """The inverse of `training_state`; called after `load_weights`."""
 
     # The rest is not in the API, and so has no docstrings.
+
+    forcing_nodes = 0  # for each position in its tree search
+
+    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
+        return self.scores(observations, masks).max(axis=1, where=masks != 0, initial=-1)
 
     def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
         return False  # True if it has stopped playing as in `found.games`, and changed little else

@@ -10,9 +10,9 @@ from inarow.agents.episodes import Counterexamples, Episodes
 from inarow.agents.learners.base import Learner
 from inarow.agents.learners.neural.learner import NeuralLearner
 from inarow.agents.named_arrays import Arrays, nested, unnested
-from inarow.agents.players.protocol import Model
 from inarow.agents.rule_finding.finder import RuleFinder
 from inarow.agents.rule_finding.found_rules import FoundRules, holds_rules
+from inarow.agents.search.model import Model
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.equivalence import Equivalence
 
@@ -25,7 +25,7 @@ class RuleFindingLearner(Learner[Any]):
     def __init__(self, inner: NeuralLearner[Any]) -> None:
         self.inner, self.shape, self.settings = inner, inner.shape, inner.settings
         self.knowledge, self.score_kind = ("rule-family", *inner.knowledge), inner.score_kind
-        self._finder = RuleFinder(self.shape)
+        self.forcing_nodes, self._finder = inner.forcing_nodes, RuleFinder(self.shape)
         self._use(FoundRules())
 
     def learn(
@@ -43,7 +43,7 @@ class RuleFindingLearner(Learner[Any]):
         self.inner.warm_start(weights, shape)
         if holds_rules(weights):
             earlier = FoundRules.among(weights)
-            self._finder.guess(earlier.bitboards, columns=shape[1])
+            self._finder.guess(earlier.patterns, columns=shape[1])
             self._use(replace(earlier, patterns=self._finder.rules.patterns))
 
     def weights(self) -> Arrays:
@@ -62,8 +62,8 @@ class RuleFindingLearner(Learner[Any]):
 
     def _revised_by(self, episodes: Episodes) -> bool:
         self._finder.study(episodes)
-        if revised := self._finder.rules != self.found_rules:
-            self._use(self._finder.rules)
+        if revised := (rules := self._finder.rules) != self.found_rules:
+            self._use(rules)
         return revised
 
     def _use(self, rules: FoundRules) -> None:
@@ -80,6 +80,9 @@ class RuleFindingLearner(Learner[Any]):
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         self.inner.use_symmetries(symmetries)
+
+    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
+        return self.inner.position_values(observations, masks)
 
     def search_model(self) -> tuple[Model, float]:
         return self.inner.search_model()

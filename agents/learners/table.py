@@ -81,7 +81,7 @@ class TableLearner(Learner[TableSettings]):
 
     def load_weights(self, weights: Arrays) -> None:
         self._index = PositionIndex()
-        self._index.add(weights["positions"].reshape(-1, 2))
+        self._index.add(weights["positions"])
         self.values = np.zeros((len(self._index) + 1, self.values.shape[1]), np.float32)
         self.values[:-1] = weights["values"]
         self._tries = np.zeros(self.values.shape, np.uint32)

@@ -31,9 +31,7 @@ class HumanPlayer(BasePlayer):
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
-        boards = (
-            Board(self._game, *bitboards) for bitboards in positions_of(observations).tolist()
-        )
+        boards = (Board.at(self._game, position) for position in positions_of(observations))
         return np.array([self._ask(board) for board in boards], np.int64)
 
     def _ask(self, board: Board) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
 from inarow.game.board import Board
+from inarow.game.playout import moves_of
 
 MAX_SECONDS = 3600
 
@@ -32,7 +33,7 @@ def within(seconds: float, player: Player) -> Player:
 
 
 def choose(player: Player, board: Board, rng: np.random.Generator | None = None) -> Choice:
-    move = int(player.act(*board.observe(), rng)[0])
+    (move,) = moves_of(board.game, player.act, board.positions, rng).tolist()
     search = as_player(player).search
     return Choice(move, guess=bool(search and search.guessed))
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import BasePlayer, by_cell_or_column
-from inarow.agents.players.tree_search import check_simulations, search
+from inarow.agents.search.policies import Search, check_simulations, uct
 from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
-from inarow.game.rules import Rules, legal_moves, move_result
-from inarow.kernels.bits import random_cell
+from inarow.game.position import make_move, random_move, result_of
+from inarow.game.rules import Rules
 from inarow.kernels.jit import kernel
 
 _EXPLORATION = math.sqrt(2)
@@ -35,20 +35,20 @@ class MctsPlayer(BasePlayer):
             order, moves = draw((2, *legal.shape), np.float32)
             return order, _random_results(game.rules, positions_of(leaves), moves)
 
-        roots, luck = positions_of(observations), draw(masks.shape, np.float32)
-        visits = search(game, roots, luck, playouts, self._simulations, _EXPLORATION, uct=True)
-        return best_moves(np.add(visits, luck / 2), masks)
+        how = Search(game.rules, playouts, self._simulations, _EXPLORATION)
+        visits = uct(how, positions_of(observations))
+        return best_moves(np.add(visits, draw(masks.shape, np.float32) / 2), masks)
 
 
 @kernel
 def _random_results(rules: Rules, positions: Positions, draws: Scores) -> NDArray[np.float32]:
-    """How a random game from each position ends, for the side to move."""
+    """How a random game from each position ends, for the side to move. They are played in place."""
     results = np.empty(len(positions), np.float32)
     for index in range(len(positions)):
-        own, other, result, ply = positions[index, 0], positions[index, 1], ONGOING, 0
+        position, result, ply = positions[index], ONGOING, 0
         while result == ONGOING:
-            cell = random_cell(legal_moves(rules, own | other), draws[index, ply])
-            result = move_result(rules, own, other, cell)
-            own, other, ply = other, own | 1 << cell, ply + 1
+            cell = random_move(rules, position, draws[index, ply])
+            result, ply = result_of(rules, position, cell), ply + 1
+            make_move(position, cell, position)
         results[index] = result if ply % 2 else -result
     return results

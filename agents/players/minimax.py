@@ -163,9 +163,11 @@ class PerfectPlayer(_SearchingPlayer):
 
     def _guess(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
         if self.seconds is None and not self._stop_asked:
-            advice = missing_book_advice(self.game) or (
-                "Allow more, as in perfect:nodes=1e9, let it guess, as in perfect:seconds=1, "
-                "or use minimax:hard."
+            guess = "let it guess, as in perfect:seconds=1, or use minimax:hard."
+            if self.game.is_large:
+                raise InputError(f"{self.game} is too large for 'perfect' to solve: {guess}")
+            advice = (
+                missing_book_advice(self.game) or f"Allow more, as in perfect:nodes=1e9, {guess}"
             )
             raise InputError(
                 f"{self.game} is too large for 'perfect' to solve in {self.max_nodes:,} nodes a "

@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, get_args, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inarow.errors import InputError, suggestion
 from inarow.game.arrays import Actions, Masks, Observations, Scores
@@ -17,8 +16,6 @@ from inarow.game.moves import best_moves
 ScoreKind: TypeAlias = Literal["value", "logit", "score"]
 #: What a player's masks, moves and scores stand for. Columns need gravity.
 ActionKind: TypeAlias = Literal["cells", "columns"]
-#: What guides a tree search: move probabilities (n, cells), and values for the side to move (n,).
-Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 

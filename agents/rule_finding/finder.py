@@ -7,22 +7,32 @@ negative. This is learning a monotone DNF by least general generalisation (Plotk
 A pattern is also tried at every other place on the grid, and kept there if it explains a game and
 nothing refutes it. A shape that is found twice and refuted nowhere is assumed to count everywhere.
 That only saves games: patterns that are nowhere repeated are found as well.
+
+All bitboards here have the axis of words, even if there is only one.
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.episodes import Episodes
 from inarow.agents.named_arrays import Arrays
-from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.agents.rule_finding.found_rules import FoundRules, Shape, places_of, shapes_of
+from inarow.agents.rule_finding.shapes import common_shapes
 from inarow.errors import notify
-from inarow.game.arrays import MAX_PATTERNS, Bitboards
-from inarow.game.encoding import positions_of
-from inarow.kernels.bits import bitboard_of, cells_of, count_cells
+from inarow.game.arrays import MAX_MEMBERS, Bitboards, most_patterns
+from inarow.game.encoding import masks_of, positions_of
+from inarow.kernels.bits import (
+    WORD,
+    as_words,
+    bitboards_holding,
+    cell_counts,
+    cells_of,
+    count_cells,
+    single_cells,
+)
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: Of each kind. Past this, only sets that the patterns got wrong are kept, in place of the oldest.
@@ -30,38 +40,35 @@ _MAX_SETS = 20_000
 #: Bounds the work of one round. What is left unexplained waits for the next.
 _MAX_NEW_PATTERNS = 1000
 
-#: The row and column of each cell of a pattern that is moved to the top left corner.
-_Shape: TypeAlias = tuple[tuple[int, ...], ...]
-
 
 class RuleFinder:
     """Keeps the evidence, and the patterns that explain it."""
 
     def __init__(self, shape: tuple[int, int]) -> None:
-        self._shape = shape
-        self._patterns = np.empty(0, np.int64)
-        self._negatives = np.empty(0, np.int64)
-        self._positives = np.empty((0, 2), np.int64)  # the marks, and the last of them alone
+        self._shape, self._cells = shape, shape[0] * shape[1]
+        self._patterns = self._negatives = self._everywhere([])
+        # The marks, and the last of them alone.
+        self._positives = np.stack([self._patterns] * 2, axis=1)
         self._results = np.zeros(2, np.int64)  # games that their last move won, and lost
         self._gravity = False
 
     @property
     def rules(self) -> FoundRules:
-        patterns = tuple(sorted(map(cells_of, self._patterns.tolist())))
+        patterns = tuple(sorted(map(cells_of, self._patterns)))
         return FoundRules(patterns, bool(self._results[1] > self._results[0]), self._gravity)
 
-    def guess(self, patterns: Bitboards, columns: int) -> None:
+    def guess(self, patterns: Iterable[Sequence[int]], columns: int) -> None:
         """Begin with the shapes of another game's `patterns`. They stand until refuted."""
-        self._patterns = self._everywhere(_shapes(patterns, columns))[:MAX_PATTERNS]
+        self._patterns = self._within_limits(self._everywhere(shapes_of(patterns, columns)))
 
     def study(self, episodes: Episodes) -> None:
         """Revise the rules, so that they agree with these games too."""
         self._study_masks(episodes)
         last, decided = episodes.ends - 1, episodes.results != 0
-        before, other = positions_of(episodes.observations[last]).T
-        move = 1 << episodes.actions[last]
-        negatives = np.concatenate([other, np.where(decided, before, before | move)])
-        positives = np.column_stack([before | move, move])[decided]
+        before, other = map(as_words, positions_of(episodes.observations[last]).swapaxes(0, 1))
+        move = as_words(single_cells(episodes.actions[last], self._cells))
+        negatives = np.concatenate([other, np.where(decided[:, None], before, before | move)])
+        positives = np.stack([before | move, move], axis=1)[decided]
         self._results += (episodes.results > 0).sum(), (episodes.results < 0).sum()
 
         refuting = _contain_any(negatives, self._patterns)
@@ -78,46 +85,55 @@ class RuleFinder:
         return {name: np.array(getattr(self, f"_{name}")) for name in names}
 
     def load_state(self, state: Arrays) -> None:
-        self._patterns, self._results = state["patterns"], state["results"].copy()
-        self._negatives, self._positives = state["negatives"], state["positives"]
+        self._patterns, self._negatives = as_words(state["patterns"]), as_words(state["negatives"])
+        self._positives = state["positives"].reshape(-1, *self._positives.shape[1:])
+        self._results = state["results"].copy()
         self._gravity = bool(state["gravity"])
 
     def _revise(self, refuting: Bitboards) -> None:
-        columns = self._shape[1]
         standing = self._patterns[~_lie_in_any(self._patterns, refuting)]
+        if self._cells > WORD:
+            standing = _union(standing, self._proposed(standing))
         patterns, explicable = _explain(self._positives, self._negatives, standing)
         if not explicable.all():
             self._positives = self._positives[explicable]
             _notice("the same marks ended one game and did not end another")
-        patterns, support = _needed(patterns, self._positives[:, 0])
-        guesses = self._everywhere(_shapes(patterns[support > 1], columns))
+        marks = self._positives[:, 0].copy()
+        patterns, support = _needed(patterns, marks)
+        guesses = self._everywhere(self._shapes(patterns[support > 1]))
         guesses = guesses[~_lie_in_any(guesses, self._negatives)]
-        patterns, _ = _needed(np.union1d(patterns, guesses), self._positives[:, 0])
-        assumed, marks = self._assumed(patterns), self._positives[:, 0].copy()
+        patterns, _ = _needed(_union(patterns, guesses), marks)
+        assumed = self._assumed(patterns)
         # A pattern that came by chance is seldom refuted, so it goes once others explain its games.
         others, _ = _needed(patterns, marks[~_contain_any(marks, assumed)])
-        patterns = patterns[np.isin(patterns, np.union1d(assumed, others))]
-        self._patterns = np.concatenate([patterns, np.setdiff1d(assumed, patterns)])[:MAX_PATTERNS]
+        patterns = patterns[_is_among(patterns, _union(assumed, others))]
+        added = _union(assumed[~_is_among(assumed, patterns)])
+        self._patterns = self._within_limits(np.concatenate([patterns, added]))
+
+    def _proposed(self, standing: Bitboards) -> Bitboards:
+        """On a large board few games end in one place, so they are compared wherever they ended."""
+        assumed = self._assumed(standing)
+        open_games = self._positives[~_contain_any(self._positives[:, 0].copy(), assumed)]
+        marks, moves = (masks_of(open_games[:, part], self._cells) for part in (0, 1))
+        grids = marks.reshape(-1, *self._shape)
+        return self._everywhere(common_shapes(grids, moves.argmax(axis=1), self._is_refuted))
 
     def _assumed(self, patterns: Bitboards) -> Bitboards:
         """Every place of each shape that is among `patterns` twice, and is refuted nowhere."""
-        shapes = _shapes(patterns, self._shape[1])
-        return self._everywhere(
-            shape
-            for shape, times in shapes.items()
-            if times > 1 and not _lie_in_any(self._everywhere([shape]), self._negatives).any()
-        )
+        repeated = (shape for shape, times in self._shapes(patterns).items() if times > 1)
+        return self._everywhere(shape for shape in repeated if not self._is_refuted(shape))
 
-    def _everywhere(self, shapes: Iterable[_Shape]) -> Bitboards:
-        """`shapes`, at every place where they fit."""
-        rows, columns = self._shape
-        placed = [
-            bitboard_of((top + down) * columns + left + across for down, across in shape)
-            for shape in shapes
-            for top in range(rows - max(down for down, _ in shape))
-            for left in range(columns - max(across for _, across in shape))
-        ]
-        return np.array(placed, np.int64)
+    def _is_refuted(self, shape: Shape) -> bool:
+        return bool(_lie_in_any(self._everywhere([shape]), self._negatives).any())
+
+    def _shapes(self, patterns: Bitboards) -> Counter[Shape]:
+        return shapes_of(map(cells_of, patterns), self._shape[1])
+
+    def _everywhere(self, shapes: Iterable[Shape]) -> Bitboards:
+        return as_words(bitboards_holding(places_of(shapes, self._shape), self._cells))
+
+    def _within_limits(self, patterns: Bitboards) -> Bitboards:
+        return patterns[cell_counts(patterns).cumsum() <= MAX_MEMBERS][: most_patterns(self._cells)]
 
     def _study_masks(self, episodes: Episodes) -> None:
         free = episodes.observations.sum(axis=3) == 0
@@ -132,12 +148,13 @@ class RuleFinder:
             _notice("the legal moves are neither the free cells nor the lowest in each column")
 
 
-def _shapes(patterns: Bitboards, columns: int) -> Counter[_Shape]:
-    shapes = Counter[_Shape]()
-    for pattern in patterns:
-        cells = np.column_stack(np.divmod(cells_of(pattern), columns))
-        shapes[tuple(map(tuple, (cells - cells.min(axis=0)).tolist()))] += 1
-    return shapes
+def _union(*patterns: Bitboards) -> Bitboards:
+    return np.unique(np.concatenate(patterns), axis=0)
+
+
+def _is_among(patterns: Bitboards, others: Bitboards) -> NDArray[np.bool_]:
+    known = {pattern.tobytes() for pattern in others}
+    return np.array([pattern.tobytes() in known for pattern in patterns], np.bool_)
 
 
 def _notice(symptom: str) -> None:
@@ -153,17 +170,25 @@ def _with_evidence(kept: Bitboards, new: Bitboards, surprising: NDArray[np.bool_
 
 
 @no_alloc_kernel
-def _contains_one(marks: int, patterns: Bitboards) -> bool:
-    for pattern in patterns:  # noqa: SIM110 (Numba compiles no generators)
-        if pattern & ~marks == 0:
+def _lies_in(part: Bitboards, whole: Bitboards) -> bool:
+    for word in range(len(part)):  # noqa: SIM110 (Numba compiles no generators)
+        if part[word] & ~whole[word] != 0:
+            return False
+    return True
+
+
+@no_alloc_kernel
+def _contains_one(marks: Bitboards, patterns: Bitboards) -> bool:
+    for pattern in patterns:  # noqa: SIM110
+        if _lies_in(pattern, marks):
             return True
     return False
 
 
 @no_alloc_kernel
-def _lies_in_one(part: int, sets: Bitboards) -> bool:
+def _lies_in_one(part: Bitboards, sets: Bitboards) -> bool:
     for marks in sets:  # noqa: SIM110
-        if part & ~marks == 0:
+        if _lies_in(part, marks):
             return True
     return False
 
@@ -183,7 +208,8 @@ def _explain(
     positives: Bitboards, negatives: Bitboards, standing: Bitboards
 ) -> tuple[Bitboards, NDArray[np.bool_]]:
     """`standing` and a new pattern for each positive that has none; and which can have one."""
-    patterns, count = np.empty(len(standing) + _MAX_NEW_PATTERNS, np.int64), len(standing)
+    count = len(standing)
+    patterns = np.empty((count + _MAX_NEW_PATTERNS, standing.shape[1]), np.int64)
     patterns[:count] = standing
     explicable = np.ones(len(positives), np.bool_)
     for index in range(len(positives)):
@@ -198,19 +224,31 @@ def _explain(
     return patterns[:count], explicable
 
 
-@no_alloc_kernel
-def _smallest_common_part(marks: int, move: int, positives: Bitboards, negatives: Bitboards) -> int:
+@kernel
+def _smallest_common_part(
+    marks: Bitboards, move: Bitboards, positives: Bitboards, negatives: Bitboards
+) -> Bitboards:
     """Cut `marks` down to what it shares with other positives, short of lying in a negative."""
     while True:
-        smallest = marks
+        smallest = marks.copy()
         for other in range(len(positives)):
-            common, moves = marks & positives[other, 0], move | positives[other, 1]
+            theirs, their_move = positives[other, 0], positives[other, 1]
             # A game ends by its last move, so a part without it is negative, and needs no search.
-            if moves & ~common == 0 and count_cells(common) < count_cells(smallest):
-                smallest = smallest if _lies_in_one(common, negatives) else common
-        if smallest == marks:
-            return marks
+            if _lies_in(move, theirs) and _lies_in(their_move, marks):
+                common = marks & theirs
+                if _size(common) < _size(smallest) and not _lies_in_one(common, negatives):
+                    smallest = common
+        if _size(smallest) == _size(marks):
+            return smallest
         marks = smallest
+
+
+@no_alloc_kernel
+def _size(marks: Bitboards) -> int:
+    size = 0
+    for word in marks:
+        size += count_cells(word)
+    return size
 
 
 def _needed(patterns: Bitboards, positives: Bitboards) -> tuple[Bitboards, NDArray[np.int64]]:
@@ -218,10 +256,9 @@ def _needed(patterns: Bitboards, positives: Bitboards) -> tuple[Bitboards, NDArr
 
     Those that explain most come first. Of two that explain the same games, the smaller stays.
     """
-    unmarked = ~positives
-    games = [np.flatnonzero(pattern & unmarked == 0) for pattern in patterns]
+    games = [np.flatnonzero(_contain_any(positives, pattern[None])) for pattern in patterns]
     support = np.array([*map(len, games)], np.int64)
-    sizes = np.bitwise_count(patterns.view(np.uint64)).astype(np.int64)
+    sizes = cell_counts(patterns)
     explanations = np.bincount(np.concatenate([support[:0], *games]), minlength=len(positives))
     needed = []
     for index in np.lexsort((-sizes, support)):

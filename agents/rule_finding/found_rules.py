@@ -1,16 +1,22 @@
 """The rules of a game, as far as a learner has worked them out."""
 
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from inarow.agents.named_arrays import Arrays
 from inarow.game.arrays import Bitboards
-from inarow.kernels.bits import bitboard_of, cells_of
+from inarow.kernels.bits import WORD, bitboards_holding, cells_of
 
 _PATTERNS, _SWITCHES = "rules/patterns", "rules/switches"
+_MOST_DRAWN = 32
+
+#: The row and column of each cell of a pattern that is moved to the top left corner.
+Shape: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,8 @@ class FoundRules:
 
     @cached_property
     def bitboards(self) -> Bitboards:
-        return np.array([*map(bitboard_of, self.patterns)], np.int64)
+        """In as many words as they need."""
+        return bitboards_holding(self.patterns, 1 + max(map(max, self.patterns), default=0))
 
     def arrays(self) -> Arrays:
         """As they lie among a checkpoint's weights."""
@@ -33,6 +40,36 @@ class FoundRules:
     def among(cls, weights: Arrays) -> "FoundRules":
         misere, gravity = map(bool, weights[_SWITCHES])
         return cls(tuple(sorted(map(cells_of, weights[_PATTERNS]))), misere, gravity)
+
+
+def shapes_of(patterns: Iterable[Sequence[int]], columns: int) -> Counter[Shape]:
+    """How many of the patterns have each shape."""
+    shapes = Counter[Shape]()
+    for pattern in patterns:
+        top, left = min(pattern) // columns, min(cell % columns for cell in pattern)
+        shapes[tuple((cell // columns - top, cell % columns - left) for cell in pattern)] += 1
+    return shapes
+
+
+def places_of(shapes: Iterable[Shape], grid: tuple[int, int]) -> list[tuple[int, ...]]:
+    """`shapes` as patterns, at every place where they fit."""
+    rows, columns = grid
+    return [
+        tuple((top + down) * columns + left + across for down, across in shape)
+        for shape in shapes
+        for top in range(rows - max(down for down, _ in shape))
+        for left in range(columns - max(across for _, across in shape))
+    ]
+
+
+def examples_of(
+    patterns: Sequence[Sequence[int]], grid: tuple[int, int]
+) -> Sequence[Sequence[int]]:
+    """Those to draw: all, or on a large board the first of each of the commonest shapes."""
+    if grid[0] * grid[1] <= WORD:
+        return patterns
+    firsts = {next(iter(shapes_of([pattern], grid[1]))): pattern for pattern in reversed(patterns)}
+    return [firsts[shape] for shape, _ in shapes_of(patterns, grid[1]).most_common(_MOST_DRAWN)]
 
 
 def holds_rules(names_of_weights: Container[str]) -> bool:

@@ -19,6 +19,7 @@ app.command()(inspection.rules)
 app.command(context_settings={"ignore_unknown_options": True})(solve.solve)  # as in ---/-x-/---
 app.command()(play.play)
 app.command()(play.serve)
+app.command()(play.engine)
 app.command()(sweep.sweep)
 app.command()(evaluation.dataset)
 
@@ -39,3 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def pbrain() -> None:
+    """`inarow engine`, under the kind of name that Gomocup managers look for."""
+    main(["engine", *sys.argv[1:]])

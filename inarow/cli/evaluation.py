@@ -26,6 +26,10 @@ Actions = Annotated[
     Literal["cells", "columns"] | None,
     Option(help="What a py: player answers with, unless it says so itself.", show_default="cells"),
 ]
+OpeningFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Play these openings, each from both seats: text, .psq or .sgf."),
+]
 CountFlag = Annotated[
     bool, Option("--count", help="Count the end positions of all lines that refute a player.")
 ]
@@ -47,6 +51,10 @@ def evaluate(
         int | None,
         count_option("Random moves that begin each game.", show_default="0, or 2 with --all"),
     ] = None,
+    opening_file: OpeningFile = None,
+    save_games: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the games played: .txt, .psq or .sgf.")
+    ] = None,
     seed: Seed = 0,
     all_checkpoints: Annotated[
         bool, Option("--all", help="Compare all checkpoints of a run, and write a report.")
@@ -64,8 +72,11 @@ def evaluate(
     from inarow.evaluation.matches import evaluate
 
     more: dict[str, Any] = {"seed": seed, "learner": learner, "actions": actions}
+    more["opening_file"] = opening_file
     if opening_moves is not None:
         more["opening_moves"] = opening_moves
+    if all_checkpoints and save_games:
+        raise InputError("--save-games does not go with --all.")
     if all_checkpoints:
         folder = out or Path(player).expanduser() / "report"
         players = [player, *(against or [])]
@@ -73,6 +84,7 @@ def evaluate(
         return
     if out:
         raise InputError("--out is for the report that --all writes.")
+    more["save_games"] = save_games
     with status_display() as status:
         matches = evaluate(player, game, against=against or (), games=games, status=status, **more)
     (print_json if as_json else output.print_matches)(matches)
@@ -139,6 +151,7 @@ def compare(
     opening_moves: Annotated[
         int, count_option("Random moves in an opening.")
     ] = defaults.OPENING_MOVES,
+    opening_file: OpeningFile = None,
     last: Annotated[
         bool, Option("--last", help="Enter each run's last checkpoint, rather than its best.")
     ] = False,
@@ -152,7 +165,7 @@ def compare(
     """Rate and audit players beside minimax, and write an HTML report."""
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
     options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
-    _compare(players, game, out, as_json, last=last, **options)
+    _compare(players, game, out, as_json, last=last, opening_file=opening_file, **options)
 
 
 def dataset(

@@ -31,6 +31,7 @@ def print_matches(matches: Matches) -> None:
     _print_notes(matches.labels_in_words())
     games, opening = matches[0].games, matches[0].opening_moves
     opened = f", each opened with {wording.counted(opening, 'random move')}" * bool(opening)
+    opened += f", from the openings of {matches[0].opening_file}" * bool(matches[0].opening_file)
     stdout.print(
         f"{wording.counted(games, 'game')} a row{opened}. Under each rate is its 95% interval, "
         "which rests on the distinct games."
@@ -126,7 +127,10 @@ def _print_seat(start: Board, seat: Seat, found: SeatAudit, tolerance: float) ->
             f"tolerance {tolerance:g}",
         ]
     stdout.print(", ".join(facts), style="dim")
-    if found.line:
+    if found.line and start.game.is_large:
+        stdout.print("", draw_board(start.play_all(found.line)), "", sep="\n")
+        stdout.print(f"Moves: {wording.cells(start.game, found.line)}", soft_wrap=True)
+    elif found.line:
         stdout.print("", Columns(_line_boards(start, found), padding=(1, 3)), "", sep="")
         for mistake in found.mistakes:
             stdout.print(mistake.in_words(start.game))

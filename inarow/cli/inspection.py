@@ -1,5 +1,6 @@
 """`inarow info` and `inarow rules`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from rich.columns import Columns
@@ -49,6 +50,7 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
 
 def rules(player: Trained, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
+    from inarow.agents.rule_finding.found_rules import examples_of
     from inarow.game.notation import cell_name
     from inarow.loading import inspection
     from inarow.loading.source import checkpoint_of, resolve
@@ -57,8 +59,12 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
     if as_json:
         return print_json(found)
     game = checkpoint_of(source).game
-    stdout.print(Columns([_grid(game.shape, one) for one in found.patterns], padding=(1, 3)))
-    stdout.print(f"\nPatterns found: {len(found.patterns)}.", end=" ")
+    shown = examples_of(found.patterns, game.shape)
+    stdout.print(Columns([_grid(game.shape, one) for one in shown], padding=(1, 3)))
+    some = f", of which one of each of {len(shown)} shapes is shown" * (
+        len(shown) < len(found.patterns)
+    )
+    stdout.print(f"\nPatterns found: {len(found.patterns)}{some}.", end=" ")
     stdout.print(f"Completing one {'loses' if found.misere else 'wins'}.", end=" ")
     stdout.print("A move opens the cell above it." if found.gravity else "Every free cell is open.")
     missing, wrong = {*game.patterns} - {*found.patterns}, {*found.patterns} - {*game.patterns}
@@ -71,7 +77,7 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
             stdout.print(f"{fault}: {cells}{note}.")
 
 
-def _grid(shape: tuple[int, int], pattern: tuple[int, ...]) -> Text:
+def _grid(shape: tuple[int, int], pattern: Sequence[int]) -> Text:
     rows, columns = shape
     marks = ["#" if cell in pattern else "." for cell in range(rows * columns)]
     grid = Text("\n".join(" ".join(marks[row * columns :][:columns]) for row in range(rows)))

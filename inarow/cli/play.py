@@ -1,13 +1,13 @@
-"""`inarow play` and `inarow serve`."""
+"""`inarow play`, `inarow serve` and `inarow engine`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from inarow.cli.options import GameOption, OwnLearner
 from inarow.cli.output import stderr
-from inarow.inputs.defaults import SECONDS
+from inarow.inputs.defaults import ENGINE, SECONDS
 
 Seconds = Annotated[float, Option(help="The longest that a program may think about a move.")]
 
@@ -54,3 +54,19 @@ def serve(
 
     stderr.print("Starting. The first time, this compiles the search.", style="dim")
     server.serve(runs, port=port, host=host, seconds=seconds, learner=learner)
+
+
+def engine(
+    player: Annotated[
+        str, Argument(help="A run folder, search:1000:RUN, minimax:hard and so on.")
+    ] = ENGINE,
+    seconds: Annotated[
+        float, Option(help="The time for a move, until the manager gives one.")
+    ] = SECONDS,
+    seed: Annotated[int | None, Option(min=0, help="Repeat the player's choices.")] = None,
+    learner: OwnLearner = None,
+) -> None:
+    """Play five in a row for a Gomocup manager, on standard input and output."""
+    from inarow.cli.engine import engine
+
+    engine(player, seconds=seconds, seed=seed, learner=learner)

@@ -84,7 +84,9 @@ def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list
         moves = " ".join(cell_name(board.game, move) for move in solution.line)
         sentences.append(f"{'Best line' if solution.exact else 'Guessed line'}: {moves}")
     untimed = options["distance"] and solution.value != "tie" and solution.plies is None
-    if not solution.exact or open_moves or untimed:
+    if board.game.is_large:
+        sentences.append("On a board of more than 64 cells, only forcing moves are searched.")
+    elif not solution.exact or open_moves or untimed:
         limits = "--depth or --max-nodes" if "depth" in options else "--max-nodes"
         sentences.append(f"The search ended before the whole answer was found; raise {limits}.")
     return [*sentences, f"{counted(solution.nodes, 'node')} in {solution.seconds:.3f} s."]

@@ -12,13 +12,13 @@ from inarow.errors import InputError
 
 def solve(
     game: Annotated[
-        str, Argument(help="As in 5x5, 8x8k5 or connect4, or a YAML file of own patterns.")
+        str, Argument(help="As in 5x5, connect4 or gomoku, or a YAML file of own patterns.")
     ],
     position: Annotated[
         str | None,
         Argument(
-            help="Rows from the top, as in x../.o./...; or, under gravity, the columns played, "
-            "as in 4453.",
+            help="Rows from the top, as in x../.o./...; the cells played, as in h8i9; or, under "
+            "gravity, the columns played, as in 4453.",
             show_default="the empty board",
         ),
     ] = None,

@@ -169,8 +169,6 @@ class _Sitting:
         if self._watching and stdout.is_terminal:
             time.sleep(_SECONDS_BETWEEN_WATCHED_MOVES)
         choice = self._think(self._sides[board.seat].player, f"{label} is thinking")
-        if choice.move not in board.legal_moves:
-            raise InputError(f"{label} chose action {choice.move}, which its mask rules out.")
         remark = ", a guess: time ran out before an exact answer" if choice.guess else ""
         stdout.print(label.append(f" plays {cell_name(board.game, choice.move)}{remark}."))
         self._play(choice.move)

@@ -11,7 +11,7 @@ from inarow.agents.players.protocol import ActionKind
 from inarow.errors import InputError
 from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
 from inarow.evaluation.labels import labels_in, training_of
-from inarow.evaluation.matches import distinct_openings
+from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.ratings import curves
 from inarow.evaluation.ratings.curves import History, RunsByConfig
@@ -21,7 +21,7 @@ from inarow.evaluation.ratings.match_curves import match_curves
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Pairing, Standing
 from inarow.evaluation.ratings.tournament import points_of, round_robin
 from inarow.evaluation.wording import Status, silent
-from inarow.game.arrays import RESULT_NAMES, Results
+from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Results
 from inarow.game.loading import GameLike
 from inarow.inputs.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
 from inarow.loading.source import PlayerLike, game_for, permitted, resolve
@@ -40,6 +40,7 @@ def compare(
     last: bool = False,
     openings: int = OPENINGS,
     opening_moves: int = OPENING_MOVES,
+    opening_file: str | Path | None = None,
     count: bool = False,
     budget: int = BUDGET,
     seed: int = 0,
@@ -58,6 +59,7 @@ def compare(
         last: Enter each run's last checkpoint, so that none is picked by what is reported.
         openings: The most openings. Every pair plays each of them twice, changing seats.
         opening_moves: The number of random moves in an opening.
+        opening_file: Take the openings from this file, in place of those two. See `read_games`.
         count: Count the end positions of all lines that refute a player.
         budget: The most positions that a player scores for one seat's verdict.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
@@ -71,6 +73,9 @@ def compare(
     learner = permitted(players.values() if isinstance(players, Mapping) else players, learner)
     entrants = _entrants(players, all_checkpoints, last)
     chosen = game_for([entrant.source for entrant in entrants], game)
+    given = read_openings(chosen, opening_file) if opening_file else None
+    if given is not None and len(given) > MAX_OPENINGS:
+        raise InputError(f"{opening_file} has more than {MAX_OPENINGS:,} openings, the limit.")
     auditor = Auditor(chosen, seed=seed)
     status(f"solving {chosen}")
     entrants = _with_ladder(entrants, ladder(solved=auditor.values["x"] is not None))
@@ -82,7 +87,7 @@ def compare(
         return lambda doing: status(f"auditing {name}: {doing}")
 
     rng = np.random.default_rng(seed)
-    starts = distinct_openings(chosen, openings, opening_moves, rng)
+    starts = distinct_openings(chosen, openings, opening_moves, rng) if given is None else given
     played = round_robin(
         chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
     )
@@ -95,7 +100,7 @@ def compare(
     comparison = Comparison(
         game=chosen,
         seed=seed,
-        openings=starts.tolist(),
+        openings=[line[line != NO_MOVE].tolist() for line in starts],
         players=standings,
         pairings=_pairings(entrants, played),
         groups=[_group(config, runs, ranked, rng) for config, runs in configs.items()],

@@ -76,6 +76,8 @@ def dataset(
     """
     chosen, path = load_game(game), None if out is None else Path(out).expanduser()
     check_seed(seed)
+    if chosen.is_large:
+        raise InputError(f"Exact values need a board of at most 64 cells, and {chosen} has more.")
     if sample is not None and not 1 <= sample <= MAX_POSITIONS:
         raise InputError(f"The sample must be from 1 to {MAX_POSITIONS:,} positions.")
     sample = sample and int(sample)  # as typed in 1e6

@@ -1,32 +1,32 @@
 """Games between two players, a whole batch at a time."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import ActionKind, Player
-from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.labels import Labelled, had, labels_in, training_of
+from inarow.evaluation.openings import random_openings, read_openings
 from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
-from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Results, Seat
+from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Seat
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
-from inarow.game.playout import play_out
+from inarow.game.playout import PlayedGames, play_out
 from inarow.inputs.defaults import GAMES
 from inarow.loading.source import PlayerLike, game_for, resolve
-
-MAX_GAMES = 1_000_000
-
-_SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS = 39, 78_000
+from inarow.protocols.records import check_writable, write_games
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +45,9 @@ class Match(Labelled, Tabular):
     opening_moves: int  #: random ones, with which each game began
     opponent_knowledge: tuple[str, ...] | None = None
     opponent_help: tuple[str, ...] | None = None
+    opening_file: str | None = None  #: where the openings came from, if they were not random
+    forfeits: int = 0  #: of its losses, those by an engine's hang, crash or illegal move
+    opponent_forfeits: int = 0
 
     def table(self) -> Table:
         return Matches([self]).table()
@@ -63,12 +66,21 @@ class Matches(Tabular, list[Match]):
         return Table(header, rows, self.labels_in_words())
 
     def labels_in_words(self) -> list[str]:
-        """Sentences on the player and its opponents, as far as they were trained."""
+        """Sentences on the player and its opponents, as far as they were trained or at fault."""
         sentences = [f"This player: {said}" for match in self for said in match.labels_in_words()]
         sentences += [
             f"Opponent {match.opponent}: {had(match.opponent_knowledge, match.opponent_help)}"
             for match in self
             if match.opponent_help is not None
+        ]
+        sentences += [
+            f"{who} forfeited {wording.counted(count, 'game')} {where}."
+            for match in self
+            for who, count, where in (
+                ("This player", match.forfeits, f"as {match.seat} against {match.opponent}"),
+                (f"Opponent {match.opponent}", match.opponent_forfeits, f"against {match.seat}"),
+            )
+            if count
         ]
         return list(dict.fromkeys(sentences))
 
@@ -80,6 +92,8 @@ def evaluate(
     against: PlayerLike | Iterable[PlayerLike] = (),
     games: int = GAMES,
     opening_moves: int = 0,
+    opening_file: str | os.PathLike[str] | None = None,
+    save_games: str | os.PathLike[str] | None = None,
     seed: int = 0,
     learner: str | None = None,
     actions: ActionKind | None = None,
@@ -94,6 +108,9 @@ def evaluate(
         against: The opponents; by default `random`, the three minimax levels and `perfect`.
         games: For each opponent and seat.
         opening_moves: Begin each game with this many random moves, the same in both seats.
+        opening_file: In place of `games` and `opening_moves`, play each opening of this file once
+            from each seat. It is any file that `read_games` reads.
+        save_games: A file for `write_games` to write all games to, in the order of the matches.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if players of your own answer by column and do not say so themselves.
         status: Told what is being done, for a progress display.
@@ -104,21 +121,34 @@ def evaluate(
     """
     source, opponents = resolve(player), [*map(resolve, listed(against))]
     chosen = game_for([source, *opponents], game)
+    if opening_file and opening_moves:
+        raise InputError("Give either a file of openings or random opening moves, not both.")
+    openings = read_openings(chosen, opening_file) if opening_file else None
+    if save_games:  # now, so that a bad path costs no games
+        check_writable(chosen)
+        Path(save_games).expanduser().parent.mkdir(parents=True, exist_ok=True)
+        if Path(save_games).expanduser().is_dir():
+            raise InputError(f"The games go into a file, and {save_games} is a folder.")
     loaded = load(source, chosen, seed, learner, actions)
     if not opponents:
         status(f"solving {chosen}")
         opponents += map(resolve, ladder(solved=Auditor(chosen).values["x"] is not None))
     rivals = [load(opponent, chosen, seed, learner, actions) for opponent in opponents]
-    matches, labels = Matches(), labels_in(training_of(source))
+    matches, lines, labels = Matches(), list[Any](), labels_in(training_of(source))
+    labels |= {"opening_file": os.fspath(opening_file), "opening_moves": 0} if opening_file else {}
     for opponent, rival in zip(opponents, rivals, strict=True):
         name, theirs = opponent.name, labels_in(training_of(opponent))
         labels |= {f"opponent_{label}": theirs[label] for label in ("knowledge", "help")}
         status(f"playing {name}")
         rng = np.random.default_rng(seed)  # afresh, so that a match does not depend on the others
-        played = play_match(
-            chosen, loaded, rival, name=name, games=games, rng=rng, opening_moves=opening_moves
+        starts = (
+            random_openings(chosen, games, opening_moves, rng) if openings is None else openings
         )
-        matches += [replace(match, **labels) for match in played]
+        for match, played in play_match(chosen, loaded, rival, name, starts, rng):
+            matches.append(replace(match, **labels))
+            lines += [line[line != NO_MOVE] for line in played] if save_games else []
+    if save_games:
+        write_games(save_games, lines, chosen)
     return matches
 
 
@@ -126,26 +156,17 @@ def play_match(
     game: Game,
     player: Player,
     opponent: Player,
-    *,
     name: str,
-    games: int,
+    openings: Lines,
     rng: np.random.Generator,
-    opening_moves: int = 0,
-) -> list[Match]:
-    """Play `games` games from each seat against the opponent called `name`: x first, then o."""
-    if not 1 <= games <= MAX_GAMES:
-        raise InputError(f"The number of games must be from 1 to {MAX_GAMES:,}, not {games}.")
-    if not 0 <= opening_moves < game.cells:
-        raise InputError(f"An opening has from 0 to {game.cells - 1} moves, not {opening_moves}.")
-    seating, openings = np.tile([0, 1], (games, 1)), np.empty((games, 0), np.int8)
-    if opening_moves:
-        distinct = distinct_openings(game, games, opening_moves, rng)
-        openings = distinct[np.arange(games) % len(distinct)]
-    as_x, lines_as_x = play_games(game, [player, opponent], seating, rng, openings)
-    as_o, lines_as_o = play_games(game, [opponent, player], seating, rng, openings)
+) -> list[tuple[Match, Lines]]:
+    """Play each opening from each seat against the opponent called `name`: x first, then o."""
+    seating = np.tile([0, 1], (len(openings), 1))
+    as_x = play_games(game, [player, opponent], seating, rng, openings)
+    as_o = play_games(game, [opponent, player], seating, rng, openings)
     return [
-        _summary(name, "x", as_x, lines_as_x, openings.shape[1]),
-        _summary(name, "o", -as_o, lines_as_o, openings.shape[1]),
+        (_summary(name, "x", as_x, openings.shape[1]), as_x.lines),
+        (_summary(name, "o", as_o._replace(results=-as_o.results), openings.shape[1]), as_o.lines),
     ]
 
 
@@ -154,41 +175,30 @@ def play_games(
     players: Sequence[Player],
     seating: NDArray[np.integer],
     rng: np.random.Generator,
-    openings: Lines | None = None,
-) -> tuple[Results, Lines]:
+    openings: Lines,
+) -> PlayedGames:
     """Play a game for each row of `seating`, (n, 2): the indexes of x and o among `players`.
 
-    Each game starts with its row of `openings`, (n, plies) actions. Returns x's results, and the
-    games' lines.
+    Each game starts with its row of `openings`. The lines include those, and the results are x's.
     """
-    starts = batch.empty_positions(len(seating))
-    openings = np.empty((len(seating), 0), np.int8) if openings is None else openings
-    for moves in openings.T:
-        batch.play(game, starts, moves)
-    sides = np.roll(seating, openings.shape[1], axis=1)
-    played, results = play_out(game, starts, [player.act for player in players], sides, rng)
-    lines = np.hstack([openings, played])[:, : game.cells]
-    return np.where((lines != NO_MOVE).sum(axis=1) % 2, results, -results), lines
+    starts, plies = batch.follow_lines(game, openings, (openings != NO_MOVE).sum(axis=1))
+    sides = np.where(plies[:, None] % 2, seating[:, ::-1], seating)
+    played = play_out(game, starts, [player.act for player in players], sides, rng)
+    lines = np.hstack([openings, played.lines])
+    order = np.argsort(lines == NO_MOVE, axis=1, kind="stable")[:, : game.cells]
+    x_moved_last = (lines != NO_MOVE).sum(axis=1) % 2
+    results = np.where(x_moved_last, played.results, -played.results)
+    return PlayedGames(np.take_along_axis(lines, order, 1), results, played.forfeited)
 
 
-def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generator) -> Lines:
-    """Up to `count` different starts of random games, cut shorter only if no game outlasts them."""
-    draws = count + min(count * _SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS)
-    _, lines = play_games(game, [RandomPlayer()], np.zeros((draws, 2), np.int64), rng)
-    lengths = (lines != NO_MOVE).sum(axis=1)
-    plies = min(plies, lengths.max() - 1)
-    by_position = {
-        (frozenset(start[::2]), frozenset(start[1::2])): start
-        for start in lines[lengths > plies, :plies].tolist()
-    }
-    distinct = list(by_position.values())[:count]
-    return np.array(distinct, np.int8).reshape(len(distinct), plies)
-
-
-def _summary(opponent: str, seat: Seat, results: Results, lines: Lines, opening: int) -> Match:
-    distinct = len({line.tobytes() for line in lines})
+def _summary(opponent: str, seat: Seat, played: PlayedGames, opening: int) -> Match:
+    results, distinct = played.results, len({line.tobytes() for line in played.lines})
     rates = {name: float(np.mean(results == result)) for result, name in RESULT_NAMES.items()}
     intervals = {name: wilson_interval(rate, distinct) for name, rate in rates.items()}
     win, tie, loss = rates.values()
     measured = intervals if distinct > 1 else None
-    return Match(opponent, seat, len(results), distinct, win, tie, loss, measured, opening)
+    return replace(
+        Match(opponent, seat, len(results), distinct, win, tie, loss, measured, opening),
+        forfeits=int(np.sum(played.forfeited & (results < 0))),
+        opponent_forfeits=int(np.sum(played.forfeited & (results > 0))),
+    )

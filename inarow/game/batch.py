@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from inarow.errors import InputError
 from inarow.game.arrays import (
+    FORFEIT,
     NO_MOVE,
     ONGOING,
     Actions,
@@ -19,24 +20,26 @@ from inarow.game.arrays import (
 )
 from inarow.game.definition import Game
 from inarow.game.encoding import grids, masks_of
-from inarow.game.moves import random_cells
-from inarow.game.rules import Rules, legal_moves, move_result
-from inarow.kernels.bits import has_cell, random_cell
+from inarow.game.moves import nearby_moves, random_cells
+from inarow.game.position import is_legal, legal_word, make_move, random_move, result_of
+from inarow.game.rules import Rules, legal_moves
+from inarow.kernels.bits import cell_counts, word_axis
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
 
-def empty_positions(count: int) -> Positions:
-    """A batch of `count` empty boards."""
-    return np.zeros((count, 2), np.int64)
+def empty_positions(count: int, game: Game | None = None) -> Positions:
+    """A batch of `count` empty boards. One of more than 64 cells needs its `game`."""
+    return np.zeros((count, 2, *word_axis(game.cells if game else 1)), np.int64)
 
 
 def plies_of(positions: Positions) -> NDArray[np.int64]:
     """The number of moves made in each position."""
-    return np.bitwise_count((positions[:, 0] | positions[:, 1]).view(np.uint64)).astype(np.int64)
+    return cell_counts(positions[:, 0] | positions[:, 1])
 
 
 def observe(game: Game, positions: Positions) -> tuple[Observations, Masks]:
     """What the side to move sees in each of these unfinished games."""
+    _check_shape(game, positions)
     legal = legal_bitboards(game.rules, positions)
     return grids(positions, game.rows, game.columns), masks_of(legal, game.cells)
 
@@ -51,8 +54,11 @@ def play(game: Game, positions: Positions, actions: ArrayLike) -> Results:
 
 def legal_actions(game: Game, positions: Positions, actions: ArrayLike) -> Actions:
     """A move for each position as int64 numbers. If any is not legal, this raises."""
+    _check_shape(game, positions)
     moves = as_actions(actions, len(positions))
     illegal = _first_illegal(game.rules, positions, moves)
+    if illegal >= 0 and moves[illegal] == FORFEIT:
+        raise InputError("A player gave its game up, but here it must move.")
     if illegal >= 0:
         raise InputError(f"A player chose action {moves[illegal]}, which its mask rules out.")
     return moves
@@ -74,8 +80,11 @@ def restart_finished(positions: Positions, results: Results) -> None:
     """Empty the board of each game that has a result, in place."""
     for index in range(len(positions)):
         kept = results[index] == ONGOING
-        positions[index, 0] *= kept
-        positions[index, 1] *= kept
+        if positions.ndim == 2:
+            positions[index, 0] *= kept
+            positions[index, 1] *= kept
+        elif not kept:
+            positions[index] = 0
 
 
 def random_moves(game: Game, positions: Positions, rng: np.random.Generator) -> Actions:
@@ -88,28 +97,66 @@ def random_openings(
 ) -> tuple[Positions, NDArray[np.int64]]:
     """Unfinished positions after `plies[i]` random moves each, and how many moves each has.
 
-    An opening stops short where its next random move would have ended the game.
+    An opening stops short where its next random move would have ended the game. On a board of more
+    than 64 cells, its marks lie near one another.
     """
     wanted = np.asarray(plies, np.int64)
-    draws = rng.random((len(wanted), wanted.max(initial=0)))
-    return follow_lines(game.rules, np.full(draws.shape, NO_MOVE, np.int8), wanted, draws)
+    if not game.is_large:
+        draws = rng.random((len(wanted), wanted.max(initial=0)))
+        return follow_lines(game, np.full(draws.shape, NO_MOVE, np.int16), wanted, draws)
+    positions, made = empty_positions(len(wanted), game), np.zeros_like(wanted)
+    for ply in range(wanted.max(initial=0)):
+        chosen = np.flatnonzero((made == ply) & (wanted > ply))
+        after = positions[chosen]
+        going_on = play(game, after, nearby_moves(*observe(game, after), rng)) == ONGOING
+        positions[chosen[going_on]] = after[going_on]
+        made[chosen] += going_on
+    return positions, made
+
+
+def follow_lines(
+    game: Game, lines: Lines, lengths: NDArray[np.int64], draws: NDArray[np.float64] | None = None
+) -> tuple[Positions, NDArray[np.int64]]:
+    """Play each line up to its length, while it stays legal and does not end the game.
+
+    In place of NO_MOVE comes the random move that the same place in `draws` picks.
+    """
+    positions = empty_positions(len(lines), game)
+    draws = np.zeros(lines.shape) if draws is None else draws
+    return positions, _follow(game.rules, positions, lines, lengths, draws)
+
+
+def replay(starts: Positions, lines: Lines) -> tuple[Positions, Actions]:
+    """Each move of each line from its start, one line after another, and where it was made."""
+    positions = np.repeat(starts, (lines != NO_MOVE).sum(axis=1), axis=0)
+    return positions, _replay(positions, lines)
 
 
 @kernel
 def legal_bitboards(rules: Rules, positions: Positions) -> Bitboards:
     """The legal moves of each unfinished game, as a bitboard."""
-    legal = np.empty(len(positions), np.int64)
-    bitboards: Any = positions.flat  # a stride known to be 2 lets the compiler vectorise
-    for index in range(len(positions)):
-        legal[index] = legal_moves(rules, bitboards[2 * index] | bitboards[2 * index + 1])
+    legal = np.empty_like(positions[:, 0])
+    if positions.ndim == 2:
+        bitboards: Any = positions.flat  # a stride known to be 2 lets the compiler vectorise
+        for index in range(len(positions)):
+            legal[index] = legal_moves(rules, bitboards[2 * index] | bitboards[2 * index + 1])
+    else:
+        for index, word in np.ndindex(legal.shape):
+            legal[index, word] = legal_word(rules, positions[index], word)
     return legal
+
+
+def _check_shape(game: Game, positions: Positions) -> None:
+    if positions.shape[2:] != word_axis(game.cells):
+        raise InputError(
+            f"These are not positions of {game}. Make them with empty_positions(count, game)."
+        )
 
 
 @no_alloc_kernel
 def _first_illegal(rules: Rules, positions: Positions, actions: Actions) -> int:
     for index in range(len(positions)):
-        legal = legal_moves(rules, positions[index, 0] | positions[index, 1])
-        if not (0 <= actions[index] < rules.cells and has_cell(legal, actions[index])):
+        if not is_legal(rules, positions[index], actions[index]):
             return index
     return -1
 
@@ -118,29 +165,40 @@ def _first_illegal(rules: Rules, positions: Positions, actions: Actions) -> int:
 def _play(rules: Rules, positions: Positions, actions: Actions) -> Results:
     results = np.empty(len(positions), np.int8)
     for index in range(len(positions)):
-        own, other, cell = positions[index, 0], positions[index, 1], actions[index]
-        results[index] = move_result(rules, own, other, cell)
-        positions[index, 0], positions[index, 1] = other, own | 1 << cell
+        results[index] = result_of(rules, positions[index], actions[index])
+        make_move(positions[index], actions[index], positions[index])
     return results
 
 
 @kernel
-def follow_lines(
-    rules: Rules, lines: Lines, lengths: NDArray[np.int64], draws: NDArray[np.float64]
-) -> tuple[Positions, NDArray[np.int64]]:
-    """Play each line up to its length, while it stays legal and does not end the game.
-
-    In place of NO_MOVE comes the random move that the same place in `draws` picks.
-    """
-    positions, plies = np.empty((len(lines), 2), np.int64), np.zeros(len(lines), np.int64)
-    for index in range(len(lines)):
-        own, other = 0, 0
+def _follow(
+    rules: Rules,
+    positions: Positions,
+    lines: Lines,
+    lengths: NDArray[np.int64],
+    draws: NDArray[np.float64],
+) -> NDArray[np.int64]:
+    plies = np.zeros(len(lines), np.int64)
+    for index, position in enumerate(positions):
         for ply in range(lengths[index]):
-            legal, cell = legal_moves(rules, own | other), int(lines[index, ply])
-            cell = random_cell(legal, draws[index, ply]) if cell == NO_MOVE else cell
-            if not has_cell(legal, cell) or move_result(rules, own, other, cell) != ONGOING:
+            cell = int(lines[index, ply])
+            cell = random_move(rules, position, draws[index, ply]) if cell == NO_MOVE else cell
+            if not is_legal(rules, position, cell) or result_of(rules, position, cell) != ONGOING:
                 break
-            own, other = other, own | 1 << cell
+            make_move(position, cell, position)
             plies[index] += 1
-        positions[index, 0], positions[index, 1] = own, other
-    return positions, plies
+    return plies
+
+
+@kernel
+def _replay(positions: Positions, lines: Lines) -> Actions:
+    """`positions` come with each line's start in the place of each of its moves."""
+    moves, index = np.empty(len(positions), np.int64), 0
+    for line in lines:
+        for ply, cell in enumerate(line):
+            if cell == NO_MOVE:
+                break
+            if ply:
+                make_move(positions[index - 1], moves[index - 1], positions[index])
+            moves[index], index = cell, index + 1
+    return moves

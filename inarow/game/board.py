@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from inarow.errors import InputError
-from inarow.game import rules
-from inarow.game.arrays import ONGOING, SEATS, TIE, WIN, Masks, Observations, Positions, Seat
+from inarow.game import batch
+from inarow.game.arrays import LOSS, ONGOING, SEATS, TIE, WIN, Masks, Observations, Positions, Seat
 from inarow.game.definition import Game
 from inarow.game.encoding import grids, masks_of
-from inarow.kernels.bits import bitboard_of, cells_of
+from inarow.game.position import Position
+from inarow.kernels.bits import bitboards_holding, cells_of
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,24 @@ class Board:
     """
 
     game: Game
-    own: int = 0  #: the marks of the side to move, as a bitboard
-    other: int = 0  #: the other side's marks
+    own: frozenset[int] = frozenset()  #: the cells of the side to move
+    other: frozenset[int] = frozenset()
     last_move: int | None = field(default=None, compare=False)
+
+    @classmethod
+    def at(cls, game: Game, position: Position, last_move: int | None = None) -> Self:
+        """The board of one row of `Positions`."""
+        own, other = (frozenset(cells_of(bitboard)) for bitboard in position)
+        return cls(game, own, other, last_move)
 
     def __str__(self) -> str:
         marks, columns = "".join(mark or "." for mark in self.marks), self.game.columns
         return "/".join(marks[start : start + columns] for start in range(0, len(marks), columns))
 
-    @cached_property
+    @property
     def ply(self) -> int:
         """The number of moves made."""
-        return len(cells_of(self.own | self.other))
+        return len(self.own) + len(self.other)
 
     @property
     def seat(self) -> Seat:
@@ -48,8 +55,8 @@ class Board:
     def marks(self) -> list[Seat | None]:
         """Who holds each cell."""
         marks: list[Seat | None] = [None] * self.game.cells
-        for seat, bitboard in (self.seat, self.own), (SEATS[1 - self.ply % 2], self.other):
-            for cell in cells_of(bitboard):
+        for seat, cells in (self.seat, self.own), (SEATS[1 - self.ply % 2], self.other):
+            for cell in cells:
                 marks[cell] = seat
         return marks
 
@@ -76,22 +83,30 @@ class Board:
     @property
     def completed_cells(self) -> tuple[int, ...]:
         """The cells of the patterns that ended the game, if any did."""
-        return cells_of(rules.completed_cells(self.game.rules, self.other))
+        completed = filter(self.other.issuperset, self.game.patterns)
+        return tuple(sorted(set().union(*completed)))
 
-    @property
+    @cached_property
     def legal_moves(self) -> tuple[int, ...]:
-        return cells_of(self._legal)
+        if self.finished:
+            return ()
+        return cells_of(batch.legal_bitboards(self.game.rules, self.positions)[0])
+
+    @cached_property
+    def bitboards(self) -> list[Any]:
+        """`own` and `other`, each as a word or a list of words."""
+        return bitboards_holding([self.own, self.other], self.game.cells).tolist()
 
     @property
     def positions(self) -> Positions:
         """This position as a batch of one."""
-        return np.array([[self.own, self.other]], np.int64)
+        return np.array([self.bitboards], np.int64)
 
     def observe(self, seat: Seat | None = None) -> tuple[Observations, Masks]:
         """What `seat`, by default the one to move, sees: a batch of one, ready for `Player.act`."""
         to_move = seat in (None, self.seat)
         positions = self.positions if to_move else self.positions[:, ::-1].copy()
-        legal = np.array([self._legal if to_move else 0], np.int64)
+        legal = bitboards_holding([self.legal_moves * to_move], self.game.cells)
         return grids(positions, *self.game.shape), masks_of(legal, self.game.cells)
 
     def play(self, action: int) -> "Board":
@@ -103,7 +118,7 @@ class Board:
         if action not in self.legal_moves:
             taken = self.marks[action] is not None
             raise InputError("That cell is taken." if taken else "That cell has nothing under it.")
-        return Board(self.game, self.other, self.own | bitboard_of([action]), int(action))
+        return Board(self.game, self.other, self.own | {int(action)}, int(action))
 
     def play_all(self, actions: Iterable[int]) -> "Board":
         board = self
@@ -113,8 +128,6 @@ class Board:
 
     @cached_property
     def _result(self) -> int:
-        return rules.position_result(self.game.rules, self.own, self.other)
-
-    @property
-    def _legal(self) -> int:
-        return 0 if self.finished else rules.legal_moves(self.game.rules, self.own | self.other)
+        if self.completed_cells:
+            return WIN if self.game.misere else LOSS
+        return TIE if self.ply == self.game.cells else ONGOING

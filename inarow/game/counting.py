@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from inarow.errors import InputError
 from inarow.game.arrays import LOSS, SEATS, TIE, WIN
+from inarow.game.definition import Game
 from inarow.game.equivalence import Equivalence
 from inarow.game.loading import GameLike, load_game
 from inarow.game.symmetry import canonical_forms
@@ -32,6 +33,8 @@ def count_positions(game: GameLike) -> Counts:
     255168
     """
     game = load_game(game)
+    if game.is_large:
+        raise _too_large(game)
     walk = Walk(game, equivalence=Equivalence(game.symmetries), weight=1)
     classes, unfinished, finished, games = 1, 1, 0, {"x": 0, "o": 0, "tie": 0}
     while walk:
@@ -39,13 +42,17 @@ def count_positions(game: GameLike) -> Counts:
         positions_fit = games_fit and walk.advance(limit=MAX_COUNTED - classes)
         classes += len(walk.open.positions) + len(walk.ended.positions)
         if not positions_fit or classes > MAX_COUNTED:
-            raise InputError(
-                f"{game} is too large to count: the limits are {MAX_COUNTED:,} positions, "
-                "mirror images aside, and about 10^17 games."
-            )
+            raise _too_large(game)
         unfinished += int(canonical_forms(game.symmetries, walk.open.positions)[1].sum())
         finished += int(canonical_forms(game.symmetries, walk.ended.positions)[1].sum())
         seat = walk.ply % 2
         for result, name in (WIN, SEATS[1 - seat]), (LOSS, SEATS[seat]), (TIE, "tie"):
             games[name] += int(walk.ended.weights[walk.ended.results == result].sum())
     return Counts(unfinished + finished, classes, unfinished, sum(games.values()), *games.values())
+
+
+def _too_large(game: Game) -> InputError:
+    return InputError(
+        f"{game} is too large to count: the limits are 64 cells, {MAX_COUNTED:,} positions, "
+        "mirror images aside, and about 10^17 games."
+    )

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.errors import InputError
-from inarow.game.arrays import MAX_PATTERNS
+from inarow.game.arrays import MAX_MEMBERS, MAX_SIDE, most_patterns
 from inarow.game.rules import Rules, make_rules
 from inarow.game.symmetry import symmetries_of
-from inarow.kernels.bits import MAX_CELLS
+from inarow.kernels.bits import WORD
 
 #: An action, `row * columns + column`, or a `(row, column)` pair; both count from 0.
 Cell: TypeAlias = int | Sequence[int]
@@ -73,6 +73,11 @@ class Game:
     def cells(self) -> int:
         return self.rows * self.columns
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it has more than 64 cells, and so is past the exact solver."""
+        return self.cells > WORD
+
     @cached_property
     def rules(self) -> Rules:
         """This game in the form that the kernels take."""
@@ -90,8 +95,11 @@ class Game:
 def check_size(rows: int, columns: int) -> None:
     if not (_is_whole(rows) and _is_whole(columns) and rows >= 1 and columns >= 1):
         raise InputError(f"Rows and columns must be whole numbers from 1, not {rows}x{columns}.")
-    if rows * columns > MAX_CELLS:
-        raise InputError(f"A board has at most {MAX_CELLS} cells; {rows}x{columns} is too large.")
+    if rows * columns > WORD and max(rows, columns) > MAX_SIDE:
+        raise InputError(
+            f"A board is at most {MAX_SIDE}x{MAX_SIDE}, or any shape of up to {WORD} cells; "
+            f"{rows}x{columns} is too large."
+        )
 
 
 def lines(rows: int, columns: int, length: int) -> Iterator[list[Cell]]:
@@ -113,15 +121,17 @@ def _normal_patterns(
 ) -> tuple[tuple[int, ...], ...]:
     if not isinstance(patterns, Iterable):
         raise InputError(f"A game needs a list of patterns, not {patterns!r}.")
-    distinct = set()
+    distinct, most = set(), most_patterns(rows * columns)
     for number, pattern in enumerate(patterns, start=1):
         listed = list(pattern) if isinstance(pattern, Iterable) else []
         cells = {_action(cell, rows, columns, number) for cell in listed}
         if not cells or len(cells) < len(listed):
             raise InputError(f"Pattern {number} must be a list of different cells.")
         distinct.add(tuple(sorted(cells)))
-        if len(distinct) > MAX_PATTERNS:
-            raise InputError(f"A game has at most {MAX_PATTERNS} patterns.")
+        if len(distinct) > most:
+            raise InputError(f"A game on this board has at most {most:,} patterns.")
+    if sum(map(len, distinct)) > MAX_MEMBERS:
+        raise InputError(f"A game's patterns have at most {MAX_MEMBERS:,} cells in all.")
     if not distinct:
         raise InputError("A game needs at least one winning pattern.")
     return tuple(sorted(distinct))

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.arrays import Positions
+from inarow.game.position import OTHER, OWN, Position, marks_word, word_count
 from inarow.kernels.bits import shift_down
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
@@ -23,7 +24,7 @@ class PositionIndex:
     def __init__(self) -> None:
         self._size = 0
         self._positions = np.empty((0, 2), np.int64)
-        self._reserve(64)
+        self._slots = np.full(1, MISSING, np.int32)
 
     def __len__(self) -> int:
         return self._size
@@ -35,19 +36,23 @@ class PositionIndex:
 
     def add(self, positions: Positions) -> NDArray[np.int64]:
         """The number of each position; new ones get the next numbers."""
+        if not self._size:  # the first positions tell how many words a bitboard has
+            self._positions = np.empty((0, *positions.shape[1:]), np.int64)
         if self._size + len(positions) > len(self._positions):
-            self._reserve(self._size + len(positions))
+            self._reserve(max(64, self._size + len(positions)))
         added = np.ascontiguousarray(positions, np.int64)
         numbers, self._size = _add(self._slots, self._positions, self._size, added)
         return numbers
 
     def find(self, positions: Positions) -> NDArray[np.int64]:
         """The number of each position, or MISSING."""
+        if not self._size:
+            return np.full(len(positions), MISSING)
         return _find(self._slots, self._positions, np.ascontiguousarray(positions, np.int64))
 
     def _reserve(self, needed: int) -> None:
         known, capacity = self.positions, 1 << (needed - 1).bit_length()
-        self._positions = np.empty((capacity, 2), np.int64)
+        self._positions = np.empty((capacity, *known.shape[1:]), np.int64)
         self._slots = np.full(2 * capacity, MISSING, np.int32)  # half empty keeps probes short
         _add(self._slots, self._positions, 0, known)
 
@@ -63,14 +68,25 @@ def position_hash(first: int, second: int) -> int:
 
 
 @no_alloc_kernel
-def _slot(slots: NDArray[np.int32], known: Positions, first: int, second: int) -> int:
+def _slot(slots: NDArray[np.int32], known: Positions, position: Position) -> int:
     """The slot that holds this position's number, or the empty one where it belongs."""
-    slot = position_hash(first, second) & (len(slots) - 1)
-    while slots[slot] != MISSING:
-        if known[slots[slot], 0] == first and known[slots[slot], 1] == second:
-            break
+    slot = 0
+    for word in range(word_count(position)):
+        own, other = marks_word(position, OWN, word), marks_word(position, OTHER, word)
+        slot = position_hash(slot ^ own, other)
+    slot &= len(slots) - 1
+    while slots[slot] != MISSING and not _are_equal(known[slots[slot]], position):
         slot = (slot + 1) & (len(slots) - 1)
     return slot
+
+
+@no_alloc_kernel
+def _are_equal(first: Position, second: Position) -> bool:
+    differences = 0
+    for word in range(word_count(first)):
+        for side in range(2):
+            differences |= marks_word(first, side, word) ^ marks_word(second, side, word)
+    return differences == 0
 
 
 @kernel
@@ -79,11 +95,11 @@ def _add(
 ) -> tuple[NDArray[np.int64], int]:
     numbers = np.empty(len(positions), np.int64)
     for index in range(len(positions)):
-        first, second = positions[index, 0], positions[index, 1]
-        slot = _slot(slots, known, first, second)
+        slot = _slot(slots, known, positions[index])
         if slots[slot] == MISSING:
             slots[slot] = size
-            known[size, 0], known[size, 1] = first, second
+            for place in np.ndindex(positions.shape[1:]):  # quicker to compile than a row at once
+                known[size][place] = positions[index][place]
             size += 1
         numbers[index] = slots[slot]
     return numbers, size
@@ -93,5 +109,5 @@ def _add(
 def _find(slots: NDArray[np.int32], known: Positions, positions: Positions) -> NDArray[np.int64]:
     numbers = np.empty(len(positions), np.int64)
     for index in range(len(positions)):
-        numbers[index] = slots[_slot(slots, known, positions[index, 0], positions[index, 1])]
+        numbers[index] = slots[_slot(slots, known, positions[index])]
     return numbers

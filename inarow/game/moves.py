@@ -4,22 +4,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.errors import InputError
-from inarow.game.arrays import Actions, Bitboards, Masks, Scores
+from inarow.game.arrays import Actions, Bitboards, Masks, Observations, Scores
 from inarow.game.encoding import bitboards_of
-from inarow.kernels.bits import lowest_cell, random_cell, without_lowest
+from inarow.kernels.bits import (
+    WORD,
+    as_words,
+    count_cells,
+    lowest_cell,
+    nth_cell,
+    random_cell,
+    without_lowest,
+)
 from inarow.kernels.jit import kernel
+
+_NEARBY = 3  # rows and columns
 
 
 def best_moves(scores: Scores, masks: Masks) -> Actions:
     """The legal move with the highest score, ties going to the lowest cell; 0 if there is none."""
     if np.shape(scores) != np.shape(masks):
         raise InputError(f"Expected scores of shape {np.shape(masks)}, not {np.shape(scores)}.")
-    return _best_cells(np.ascontiguousarray(scores, np.float32), bitboards_of(masks))
+    return _best_cells(np.ascontiguousarray(scores, np.float32), as_words(bitboards_of(masks)))
 
 
 def random_legal_moves(masks: Masks, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each mask; 0 if there is none."""
     return random_cells(bitboards_of(masks), rng)
+
+
+def nearby_moves(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
+    """A random legal move near the middle of the marks, if there are marks and such a move."""
+    marks, places = observations.max(axis=3), np.indices(observations.shape[1:3])
+    counts = np.maximum(marks.sum(axis=(1, 2)), 1)
+    middles = np.einsum("nrc,arc->na", marks, places) / counts[:, None]
+    near = (abs(places - middles[..., None, None]) <= _NEARBY).all(axis=1).reshape(masks.shape)
+    return best_moves(rng.random(masks.shape) + near * marks.max(axis=(1, 2))[:, None], masks)
 
 
 def random_cells(bitboards: Bitboards, rng: np.random.Generator) -> Actions:
@@ -29,22 +48,33 @@ def random_cells(bitboards: Bitboards, rng: np.random.Generator) -> Actions:
 
 @kernel
 def _random_cells(bitboards: Bitboards, draws: NDArray[np.float32]) -> Actions:
-    cells = np.empty(len(bitboards), np.int64)
+    cells = np.zeros(len(bitboards), np.int64)
     for index in range(len(bitboards)):
-        cells[index] = random_cell(bitboards[index], draws[index])
+        if bitboards.ndim == 1:
+            cells[index] = random_cell(bitboards[index], draws[index])
+        else:
+            count = 0
+            for word in bitboards[index]:
+                count += count_cells(word)
+            lower = int(draws[index] * count)
+            for number, word in enumerate(bitboards[index]):
+                if 0 <= lower < count_cells(word):
+                    cells[index] = number * WORD + nth_cell(word, lower)
+                lower -= count_cells(word)
     return cells
 
 
 @kernel
-def _best_cells(scores: Scores, bitboards: Bitboards) -> Actions:
-    cells = np.empty(len(bitboards), np.int64)
-    for index in range(len(bitboards)):
-        rest = bitboards[index]
-        best = lowest_cell(rest) if rest else 0
-        top = scores[index, best]
-        while rest:
-            cell, rest = lowest_cell(rest), without_lowest(rest)
-            score = scores[index, cell]
-            best, top = (cell, score) if score > top else (best, top)
+def _best_cells(scores: Scores, words: Bitboards) -> Actions:
+    cells = np.empty(len(words), np.int64)
+    for index in range(len(words)):
+        best, top, first = 0, np.float32(0), True
+        for word in range(words.shape[1]):
+            rest = words[index, word]
+            while rest:
+                cell, rest = word * WORD + lowest_cell(rest), without_lowest(rest)
+                score = scores[index, cell]
+                best, top = (cell, score) if first | (score > top) else (best, top)
+                first = False
         cells[index] = best
     return cells

@@ -2,20 +2,20 @@
 
 import re
 import string
+from collections.abc import Iterable
 from functools import lru_cache
 
 from inarow.errors import InputError, suggestion
-from inarow.game import rules
 from inarow.game.arrays import SEATS
 from inarow.game.board import Board
 from inarow.game.definition import Game, check_size, lines, squares
 from inarow.game.diagrams import read_rows
-from inarow.kernels.bits import bitboard_of, cells_of
 
 _SWITCHES = ("squares", "misere", "gravity")
 _SIZE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})(?:k([0-9]{1,9}))?")
-_CONNECT_FOUR = re.compile(r"^connect-?(4|four)(?=\+|$)")
+_NAMED = {"connect4": "6x7+gravity", "connectfour": "6x7+gravity", "gomoku": "15x15k5"}
 _COLUMNS_PLAYED = re.compile(r"[0-9,\s]*")
+_CELLS_PLAYED = re.compile(r"[,\s]*([a-z][0-9]{1,3}[,\s]*)+", re.IGNORECASE)
 _MAX_POSITIONS_TAKEN_BACK = 20_000
 
 
@@ -23,19 +23,21 @@ _MAX_POSITIONS_TAKEN_BACK = 20_000
 def parse_game(text: str, or_else: str = "") -> Game:
     """Read `ROWSxCOLUMNS`, then optionally `kLENGTH`, `+squares`, `+misere` and `+gravity`.
 
-    `connect4` stands for `6x7+gravity`. `or_else` ends the error for text that is no game.
+    `connect4` stands for `6x7+gravity`, and `gomoku` for `15x15k5`. `or_else` ends the error for
+    text that is no game.
 
     >>> game = parse_game("6×7 + Gravity")
     >>> str(game), len(game.patterns)
     ('6x7+gravity', 69)
     """
     plain = "".join(text.lower().split()).replace("×", "x").replace("è", "e")
-    size_text, *switches = _CONNECT_FOUR.sub("6x7+gravity", plain).split("+")
+    name, plus, rest = plain.partition("+")
+    size_text, *switches = (_NAMED.get(name.replace("-", ""), name) + plus + rest).split("+")
     size = _SIZE.fullmatch(size_text)
     if not size:
         raise InputError(
-            f"{text!r} is not a game. Write connect4, or rows x columns, as in 3x3, 8x8k5 or "
-            f"5x6+gravity.{or_else}"
+            f"{text!r} is not a game. Write connect4, gomoku, or rows x columns, as in 3x3, "
+            f"8x8k5 or 5x6+gravity.{or_else}"
         )
     for switch in switches:
         if switch not in _SWITCHES:
@@ -66,7 +68,7 @@ def parse_game(text: str, or_else: str = "") -> Game:
 
 
 def parse_position(game: Game, text: str | int) -> Board:
-    """Read a board's rows from the top or, under gravity, the columns played, counted from 1.
+    """Read a board's rows from the top, the cells played or, under gravity, the columns played.
 
     A position that no game reaches raises, saying why.
 
@@ -74,6 +76,8 @@ def parse_position(game: Game, text: str | int) -> Board:
     'x'
     >>> str(parse_position(parse_game("3x4+gravity"), "223"))
     '..../.o../.xx.'
+    >>> str(parse_position(parse_game("3x3"), "b2a1"))
+    'o../.x./...'
     """
     if game.gravity and type(text) is int:  # as JSON and YAML read 4453
         text = str(text)
@@ -81,17 +85,21 @@ def parse_position(game: Game, text: str | int) -> Board:
         raise InputError(f"A position is text such as {Board(game)}, not {text!r}.")
     if game.gravity and _COLUMNS_PLAYED.fullmatch(text):
         return _play_columns(game, text)
+    if _CELLS_PLAYED.fullmatch(text):
+        return Board(game).play_all(parse_line(game, text))
     rows = read_rows(text, game.rows, game.columns)
     if [len(row) for row in rows] != [game.columns] * game.rows:
         raise InputError(
             f"The position {text!r} does not fit {game}: "
-            f"it needs {game.rows} rows of {game.columns}, as in {Board(game)}"
+            f"it needs {game.rows} rows of {game.columns}"
+            + (f", as in {Board(game)}" if not game.is_large else "")
             + (", or the columns played, as in 1121" if game.gravity else "")
+            + (", or the cells played, as in a1b2" if game.is_large and not game.gravity else "")
         )
     marks = "".join(rows)
     if strange := sorted(set(marks) - set("xo.")):
         raise InputError(f"The position {text!r} has {strange[0]!r}; use x, o and '.' only.")
-    x, o = (bitboard_of(cell for cell, mark in enumerate(marks) if mark == seat) for seat in SEATS)
+    x, o = (frozenset(cell for cell, mark in enumerate(marks) if mark == seat) for seat in SEATS)
     lead = marks.count("x") - marks.count("o")
     if lead not in (0, 1):
         reason: str | None = (
@@ -103,6 +111,35 @@ def parse_position(game: Game, text: str | int) -> Board:
     if reason:
         raise InputError(f"The position {text!r} is impossible: {reason}.")
     return board
+
+
+def parse_line(game: Game, text: str) -> list[int]:
+    """Read the cells played, in order. A move that is not legal raises.
+
+    >>> parse_line(parse_game("gomoku"), "h8 I9")
+    [112, 128]
+    """
+    if text.strip() and not _CELLS_PLAYED.fullmatch(text):
+        raise InputError(f"{text!r:.60} is not a list of cells, as in a1b2.")
+    named = re.findall("([a-z])([0-9]+)", text.lower())
+    return checked_line(game, [(int(row) - 1, ord(letter) - ord("a")) for letter, row in named])
+
+
+def checked_line(game: Game, places: Iterable[tuple[int, int]]) -> list[int]:
+    """The actions of moves that are given by row and column, from 0, if they are all legal."""
+    board, line = Board(game), []
+    for number, (row, column) in enumerate(places, start=1):
+        if not (0 <= row < game.rows and 0 <= column < game.columns):
+            raise InputError(
+                f"Move {number} is off the board of {game}, which runs from a1 to "
+                f"{cell_name(game, game.cells - 1)}."
+            )
+        line.append(row * game.columns + column)
+        try:
+            board = board.play(line[-1])
+        except InputError as error:
+            raise InputError(f"Move {number}, {cell_name(game, line[-1])}: {error}") from None
+    return line
 
 
 def column_name(column: int) -> str:
@@ -143,38 +180,37 @@ def _play_columns(game: Game, text: str) -> Board:
 
 def _why_unreachable(board: Board) -> str | None:
     game, occupied = board.game, board.own | board.other
-    if rules.completed_cells(game.rules, board.own):
+    if Board(game, other=board.own).completed_cells:
         return f"play went on after {board.seat} completed a pattern"
-    for cell in cells_of(occupied):
-        if cell not in cells_of(rules.legal_moves(game.rules, occupied ^ bitboard_of([cell]))):
+    for cell in sorted(occupied) if game.gravity else ():
+        if cell + game.columns < game.cells and cell + game.columns not in occupied:
             return f"the mark on {cell_name(game, cell)} has nothing under it"
-    if board.completed_cells and not _earlier_positions(game, board.own, board.other):
+    earlier = [one for one in _taken_back(board) if not Board(game, other=one.own).completed_cells]
+    if board.completed_cells and not earlier:
         return "the game would have ended before the last move"
-    if game.gravity and not _can_be_taken_back(board):
+    if game.gravity and board.ply and not _lead_back_to_the_start(earlier):
         return "no order of alternating moves stacks the marks that way"
     return None
 
 
-def _earlier_positions(game: Game, own: int, other: int) -> list[tuple[int, int]]:
-    """The unfinished positions that are one move before this one."""
-    occupied = set(cells_of(own | other))
-    earlier = (
-        other ^ bitboard_of([cell])
-        for cell in cells_of(other)
+def _taken_back(board: Board) -> list[Board]:
+    """The boards that are one move before this one."""
+    game, occupied = board.game, board.own | board.other
+    return [
+        Board(game, board.other - {cell}, board.own)
+        for cell in sorted(board.other)
         if not (game.gravity and cell - game.columns in occupied)
-    )
-    return [(marks, own) for marks in earlier if not rules.completed_cells(game.rules, marks)]
+    ]
 
 
-def _can_be_taken_back(board: Board) -> bool:
+def _lead_back_to_the_start(pending: list[Board]) -> bool:
     """Whether moves can be undone down to the empty board. A long search counts as yes."""
-    pending = [(board.own, board.other)]
-    seen: set[tuple[int, int]] = set()
+    seen = set[tuple[frozenset[int], frozenset[int]]]()
     while pending:
-        position = pending.pop()
-        if position == (0, 0) or len(seen) > _MAX_POSITIONS_TAKEN_BACK:
+        board = pending.pop()
+        if not board.ply or len(seen) > _MAX_POSITIONS_TAKEN_BACK:
             return True
-        if position not in seen:
-            seen.add(position)
-            pending += _earlier_positions(board.game, *position)
+        if (board.own, board.other) not in seen:
+            seen.add((board.own, board.other))
+            pending += _taken_back(board)
     return False

@@ -1,15 +1,17 @@
 """Plays many games side by side, for matches and for training alike."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game import batch
 from inarow.game.arrays import (
+    FORFEIT,
     NO_MOVE,
     ONGOING,
+    WIN,
     Actions,
     Lines,
     Masks,
@@ -25,15 +27,28 @@ Policy: TypeAlias = Callable[[Observations, Masks, Any], Actions]
 _BATCH = 4096
 
 
+class PlayedGames(NamedTuple):
+    lines: Lines  #: from each game's start
+    results: Results  #: for the maker of the last move
+    forfeited: NDArray[np.bool_]  #: by the side that was to move after that
+
+
 def moves_of(
-    game: Game, policy: Policy, positions: Positions, rng: np.random.Generator | None = None
+    game: Game,
+    policy: Policy,
+    positions: Positions,
+    rng: np.random.Generator | None = None,
+    may_forfeit: bool = False,
 ) -> Actions:
     """The policy's move in any number of positions, asked a batch at a time and checked."""
     moves = np.empty(len(positions), np.int64)
     for start in range(0, len(positions), _BATCH):
         asked = positions[start : start + _BATCH]
-        actions = policy(*batch.observe(game, asked), rng)
-        moves[start : start + _BATCH] = batch.legal_actions(game, asked, actions)
+        actions = batch.as_actions(policy(*batch.observe(game, asked), rng), len(asked))
+        moves[start : start + _BATCH] = actions
+        if may_forfeit and FORFEIT in actions:
+            asked, actions = asked[actions != FORFEIT], actions[actions != FORFEIT]
+        batch.legal_actions(game, asked, actions)
     return moves
 
 
@@ -43,21 +58,26 @@ def play_out(
     policies: Sequence[Policy],
     sides: NDArray[np.integer],
     rng: np.random.Generator,
-) -> tuple[Lines, Results]:
-    """Each game's moves from its start, and its result for the maker of the last one.
+) -> PlayedGames:
+    """Play each game from its start to its end.
 
     `sides`, (n, 2), has the indexes among `policies` of the side that moves first and the other.
     """
-    lines = np.full((len(starts), game.cells), NO_MOVE, np.int8)
-    results = np.empty(len(starts), np.int8)
+    lines = np.full((len(starts), game.cells), NO_MOVE, np.int16)
+    results, forfeited = np.empty(len(starts), np.int8), np.zeros(len(starts), np.bool_)
     running, positions, turn = np.arange(len(starts)), starts.copy(), 0
     while len(running):
         to_move, actions = sides[running, turn % 2], np.empty(len(running), np.int64)
         for number, policy in enumerate(policies):
             games = np.flatnonzero(to_move == number)
-            actions[games] = moves_of(game, policy, positions.take(games, 0), rng)
+            actions[games] = moves_of(game, policy, positions.take(games, 0), rng, True)
+        if (given_up := actions == FORFEIT).any():
+            results[running[given_up]], forfeited[running[given_up]] = WIN, True
+            running, positions, actions = (
+                part[~given_up] for part in (running, positions, actions)
+            )
         outcomes = batch.play(game, positions, actions)
         lines[running, turn], results[running] = actions, outcomes
         kept = np.flatnonzero(outcomes == ONGOING)
         running, positions, turn = running[kept], positions.take(kept, 0), turn + 1
-    return lines, results
+    return PlayedGames(lines, results, forfeited)

@@ -1,19 +1,29 @@
-"""The rules of every game, as kernels over bitboards. All other code asks these.
+"""The rules of every game, laid out for kernels, and applied to bitboards of one word.
 
 A position is two bitboards (see `bits`): `own`, the marks of the side to move, and `other`.
 Playing `cell` turns `(own, other)` into `(other, own | 1 << cell)`.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from inarow.game.arrays import LOSS, MAX_PATTERNS, ONGOING, TIE, WIN
-from inarow.kernels.bits import MAX_CELLS, bitboard_of, shift_down
-from inarow.kernels.jit import no_alloc_kernel
+from inarow.game.arrays import (
+    LOSS,
+    MAX_CELLS,
+    MAX_MEMBERS,
+    MAX_PATTERNS,
+    MAX_SMALL_PATTERNS,
+    ONGOING,
+    TIE,
+    WIN,
+)
+from inarow.kernels.bits import WORD, bitboard_of, bitboards_holding, shift_down, word_axis
+from inarow.kernels.jit import no_alloc_kernel, view_kernel
 
-_NEVER_COMPLETE = bitboard_of(range(MAX_CELLS))  # pads each cell's patterns
+_NEVER_COMPLETE = bitboard_of(range(WORD))  # pads each cell's patterns
 
 #: One record of `RULES_LAYOUT`. Kernels receive it as a plain pointer, so passing it on is free.
 Rules: TypeAlias = Any
@@ -21,15 +31,23 @@ RULES_LAYOUT = np.dtype(
     [
         ("cells", np.int64),
         ("columns", np.int64),
-        ("board", np.int64),  # all cells
-        ("floor", np.int64),  # cells that need no mark below: the last row under gravity, else all
         ("misere", np.bool_),
         ("gravity", np.bool_),
         ("pattern_count", np.int64),
-        ("patterns", np.int64, (MAX_PATTERNS,)),
-        ("most_through", np.int64),  # the largest `through_count`
-        ("through_count", np.int64, (MAX_CELLS,)),
-        ("through", np.int64, (MAX_CELLS, MAX_PATTERNS)),  # by cell: the patterns that hold it
+        # As bitboards of one word, unless the board is large:
+        ("board", np.int64),  # all cells
+        ("floor", np.int64),  # cells that need no mark below: the last row under gravity, else all
+        ("patterns", np.int64, (MAX_SMALL_PATTERNS,)),
+        ("most_through", np.int64),  # the most patterns that hold one cell
+        ("through", np.int64, (WORD, MAX_SMALL_PATTERNS)),  # by cell: the patterns that hold it
+        # For any board. Pattern `p` has `members[member_starts[p] : member_starts[p + 1]]`, and
+        # `holders` lists the patterns through each cell in the same way.
+        ("board_words", np.int64, word_axis(MAX_CELLS)),
+        ("floor_words", np.int64, word_axis(MAX_CELLS)),
+        ("member_starts", np.uint16, (MAX_PATTERNS + 1,)),
+        ("members", np.uint16, (MAX_MEMBERS,)),
+        ("holder_starts", np.uint16, (MAX_CELLS + 1,)),
+        ("holders", np.uint16, (MAX_MEMBERS,)),
     ],
     align=True,
 )
@@ -41,19 +59,37 @@ def make_rules(
     """Lay a game out for the kernels."""
     cells = rows * columns
     rules = np.zeros(1, RULES_LAYOUT)[0]
-    rules["cells"], rules["columns"] = cells, columns
-    rules["board"] = bitboard_of(range(cells))
-    rules["floor"] = bitboard_of(range(cells - columns if gravity else 0, cells))
+    rules["cells"], rules["columns"], rules["pattern_count"] = cells, columns, len(patterns)
     rules["misere"], rules["gravity"] = misere, gravity
-    rules["pattern_count"] = len(patterns)
-    rules["through"] = _NEVER_COMPLETE
-    for index, pattern in enumerate(patterns):
-        rules["patterns"][index] = bitboard = bitboard_of(pattern)
-        for cell in pattern:
-            rules["through"][cell, rules["through_count"][cell]] = bitboard
-            rules["through_count"][cell] += 1
-    rules["most_through"] = rules["through_count"].max()
+    board, floor = range(cells), range(cells - columns if gravity else 0, cells)
+    rules["board_words"], rules["floor_words"] = bitboards_holding([board, floor], MAX_CELLS)
+
+    members, sizes = np.fromiter(chain(*patterns), int), np.fromiter(map(len, patterns), int)
+    holders = np.repeat(np.arange(len(patterns)), sizes)[members.argsort(kind="stable")]
+    holder_counts = np.bincount(members, minlength=cells)
+    rules["members"][: len(members)], rules["holders"][: len(members)] = members, holders
+    rules["member_starts"][1 : len(patterns) + 1] = sizes.cumsum()
+    rules["holder_starts"][1 : cells + 1] = holder_counts.cumsum()
+
+    if cells <= WORD:
+        rules["board"], rules["floor"] = bitboards_holding([board, floor], cells)
+        rules["patterns"][: len(patterns)] = bitboards_holding(patterns, cells)
+        rules["most_through"], rules["through"] = holder_counts.max(), _NEVER_COMPLETE
+        for cell, held in enumerate(np.split(holders, holder_counts.cumsum()[:-1])):
+            rules["through"][cell, : len(held)] = rules["patterns"][held]
     return rules
+
+
+@view_kernel
+def members_of(rules: Rules, pattern: int) -> Any:
+    """The cells of a pattern."""
+    return rules.members[rules.member_starts[pattern] : rules.member_starts[pattern + 1]]
+
+
+@view_kernel
+def holders_of(rules: Rules, cell: int) -> Any:
+    """The patterns through a cell."""
+    return rules.holders[rules.holder_starts[cell] : rules.holder_starts[cell + 1]]
 
 
 @no_alloc_kernel

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.arrays import Positions
-from inarow.kernels.bits import lowest_cell, without_lowest
+from inarow.kernels.bits import WORD, lowest_cell, without_lowest
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: (symmetries, cells): where each takes each cell. The identity comes first.
@@ -59,6 +59,23 @@ def canonical_forms(
             unmoved += image_of(moved, first) == first and image_of(moved, second) == second
         counts[index] = len(symmetries) // unmoved
     return least, counts
+
+
+def images_of(positions: Positions, moved: NDArray[np.int64]) -> Positions:
+    """Each position under its own row of `moved`, on a board of any size."""
+    words = _images(positions.reshape(len(positions), 2, -(-moved.shape[1] // WORD)), moved)
+    return words.reshape(positions.shape)
+
+
+@kernel
+def _images(words: Positions, moved: NDArray[np.int64]) -> Positions:
+    images = np.zeros_like(words)
+    for index, side, word in np.ndindex(words.shape):
+        rest = words[index, side, word]
+        while rest != 0:
+            cell, rest = moved[index, word * WORD + lowest_cell(rest)], without_lowest(rest)
+            images[index, side, cell >> 6] |= 1 << (cell & 63)
+    return images
 
 
 @no_alloc_kernel

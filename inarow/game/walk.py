@@ -16,18 +16,19 @@ from inarow.game.arrays import NO_MOVE, ONGOING, Bitboards, Lines, Positions, Re
 from inarow.game.definition import Game
 from inarow.game.equivalence import Equivalence
 from inarow.game.index import PositionIndex
-from inarow.game.rules import Rules, legal_moves, move_result
-from inarow.kernels.bits import MAX_CELLS, count_cells, lowest_cell, without_lowest
+from inarow.game.position import legal_word, make_move, result_of
+from inarow.game.rules import Rules
+from inarow.kernels.bits import WORD, as_words, count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import kernel
 
-#: Each is `number of the parent in its ply * MAX_CELLS + move`.
+#: Each is `number of the parent in its ply * cells + move`.
 Edges: TypeAlias = NDArray[np.uint32]
 #: From positions to their indexes, with those that are most worth keeping first.
 Order: TypeAlias = Callable[[Positions], NDArray[np.int64]]
 
 _BATCH = 2048
-#: The most positions in one ply that edges can tell apart.
-MAX_PLY_SIZE = 2**32 // MAX_CELLS - _BATCH * MAX_CELLS
+#: The most positions in one ply that edges can tell apart, on a board of one word.
+MAX_PLY_SIZE = 2**32 // WORD - _BATCH * WORD
 
 
 class Ply(NamedTuple):
@@ -48,7 +49,7 @@ class Walk:
 
     Args:
         start: One unfinished position, by default the empty board.
-        equivalence: Positions that are equivalent by this count as one.
+        equivalence: Positions that are equivalent by this count as one, unless the board is large.
         weight: That of the start, to be passed down every edge. 1 counts the ways to a position.
 
     >>> from inarow.game.notation import parse_game
@@ -66,9 +67,10 @@ class Walk:
         equivalence: Equivalence | None = None,
         weight: float | None = None,
     ) -> None:
-        self.game, self._equivalence = game, equivalence
+        self.game, self._equivalence = game, None if game.is_large else equivalence
+        self._most = min(MAX_PLY_SIZE, 2**32 // game.cells - _BATCH * game.cells)
         self.open = Ply(
-            batch.empty_positions(1) if start is None else start,
+            batch.empty_positions(1, game) if start is None else start,
             np.full(1, ONGOING, np.int8),
             np.zeros(1, np.uint32),
             np.array([] if weight is None else [weight]),
@@ -96,21 +98,20 @@ class Walk:
         ply is then searched only until one game has ended.
         """
         parents, fits = self.open, True
-        opened, ended = (_Collector(parents, self._equivalence) for _ in range(2))
+        opened, ended = (_Collector(self.game, parents, self._equivalence) for _ in range(2))
         for start in range(0, len(parents.positions), _BATCH):
             some = parents.positions[start : start + _BATCH]
-            chosen = moves(some) if moves else np.full(len(some), -1)
-            children, results, edges = expand(self.game.rules, some, chosen, start)
+            children, results, edges = expand(self.game, some, moves and moves(some), start)
             self.visited += len(children)
             kept = wanted(children, results) if wanted else True
             ended.add(children, edges, kept & (results != ONGOING))
             opened.add(children, edges, kept & (results == ONGOING) & fits)
-            if len(opened.index) > min(limit, MAX_PLY_SIZE):
-                opened, fits = _Collector(parents, None), False
+            if len(opened.index) > min(limit, self._most):
+                opened, fits = _Collector(self.game, parents, None), False
             if not fits and len(ended.index):
                 break
         self._edges.append(parents.edges)
-        self.open, self.ended = opened.finish(self.game), ended.finish(self.game)
+        self.open, self.ended = opened.finish(), ended.finish()
         return fits
 
     def keep(self, chosen: NDArray[Any]) -> None:
@@ -125,10 +126,10 @@ class Walk:
 
     def lines(self, edges: Edges, ply: int | None = None) -> Lines:
         """The moves from the start along `edges`, which lead to `ply`, by default the newest."""
-        lines = np.full((len(edges), self.game.cells), NO_MOVE, np.int8)
+        lines = np.full((len(edges), self.game.cells), NO_MOVE, np.int16)
         plies = self.ply if ply is None else ply
         for move in reversed(range(plies if len(edges) else 0)):
-            parents, lines[:, move] = np.divmod(edges, MAX_CELLS)
+            parents, lines[:, move] = np.divmod(edges, self.game.cells)
             edges = self._edges[move][parents]
         return lines
 
@@ -141,8 +142,8 @@ def shuffled(rng: np.random.Generator) -> Order:
 class _Collector:
     """Gathers a ply. It keeps only the first edge to each position, and replays those at last."""
 
-    def __init__(self, parents: Ply, equivalence: Equivalence | None) -> None:
-        self._parents, self._equivalence = parents, equivalence
+    def __init__(self, game: Game, parents: Ply, equivalence: Equivalence | None) -> None:
+        self._game, self._parents, self._equivalence = game, parents, equivalence
         self.index = PositionIndex()
         self._edges, self._weights = list[Edges](), parents.weights[:0]
 
@@ -157,37 +158,44 @@ class _Collector:
         if len(self._parents.weights):
             if len(self.index) > len(self._weights):
                 self._weights = np.pad(self._weights, (0, len(self.index)))
-            np.add.at(self._weights, numbers, self._parents.weights[edges // MAX_CELLS])
+            np.add.at(self._weights, numbers, self._parents.weights[edges // self._game.cells])
 
-    def finish(self, game: Game) -> Ply:
+    def finish(self) -> Ply:
         if not len(self.index):
             return self._parents.select(np.empty(0, np.int64))  # a slice would keep them in memory
         del self.index  # the largest thing in a walk
         edges = np.concatenate(self._edges)
-        positions = self._parents.positions.take(edges // MAX_CELLS, 0)
-        results = batch.play(game, positions, edges % MAX_CELLS)
+        parents, moves = np.divmod(edges, self._game.cells)
+        positions = self._parents.positions.take(parents, 0)
+        results = batch.play(self._game, positions, moves)
         return Ply(positions, results, edges, self._weights[: len(edges)])
 
 
-@kernel
 def expand(
+    game: Game, positions: Positions, moves: Bitboards | None = None, first_number: int = 0
+) -> tuple[Positions, Results, Edges]:
+    """Play the legal `moves`, or all, in each position, of which the first has `first_number`."""
+    words = as_words(np.full_like(positions[:, 0], -1) if moves is None else moves)
+    return _expand(game.rules, positions, words, first_number)
+
+
+@kernel
+def _expand(
     rules: Rules, positions: Positions, moves: Bitboards, first_number: int
 ) -> tuple[Positions, Results, Edges]:
-    """Play the legal ones of `moves` in each position, of which the first has `first_number`."""
     room = 0
-    for index in range(len(positions)):
-        legal = legal_moves(rules, positions[index, 0] | positions[index, 1])
-        room += count_cells(moves[index] & legal)
-    children, results = np.empty((room, 2), np.int64), np.empty(room, np.int8)
+    for index, word in np.ndindex(moves.shape):
+        room += count_cells(moves[index, word] & legal_word(rules, positions[index], word))
+    children, results = np.empty((room, *positions.shape[1:]), np.int64), np.empty(room, np.int8)
     edges, child = np.empty(room, np.uint32), 0
-    for index in range(len(positions)):
-        own, other = positions[index, 0], positions[index, 1]
-        pending = moves[index] & legal_moves(rules, own | other)
+    for index, word in np.ndindex(moves.shape):
+        position = positions[index]
+        pending = moves[index, word] & legal_word(rules, position, word)
         while pending != 0:
-            cell, pending = lowest_cell(pending), without_lowest(pending)
-            children[child, 0], children[child, 1] = other, own | 1 << cell
-            results[child] = move_result(rules, own, other, cell)
-            edges[child] = (first_number + index) * MAX_CELLS + cell
+            cell, pending = word * WORD + lowest_cell(pending), without_lowest(pending)
+            make_move(position, cell, children[child])
+            results[child] = result_of(rules, position, cell)
+            edges[child] = (first_number + index) * rules.cells + cell
             child += 1
     return children, results, edges
 

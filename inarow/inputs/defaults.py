@@ -13,3 +13,5 @@ ACCURACY_POSITIONS = 6000
 MAX_NODES = 20_000_000
 #: The longest that a program thinks about a move or a hint, unless the user says otherwise.
 SECONDS = 5.0
+#: Who plays as an engine. Its time usually runs out before its simulations do.
+ENGINE = "search:100000:pretrained:gomoku"

@@ -8,9 +8,12 @@ Cell `row * columns + column` is the bit of that number, so on 3x3:
 
 They are signed, because Numba turns a mix of unsigned and plain integers into floats. That makes
 cell 63 the sign bit: test with `!= 0`, never `> 0`, and use these helpers for `>>` and `- 1`.
+
+On a large board, of more than 64 cells, a bitboard is several such words, with a cell in word
+`cell // 64`. An array of them then has one more axis, the last.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -18,10 +21,11 @@ from llvmlite import ir
 from numba import types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
+from numpy.typing import ArrayLike, NDArray
 
 from inarow.kernels.jit import no_alloc_kernel
 
-MAX_CELLS = 64
+WORD = 64  #: cells
 
 _, _PROCESSOR, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
 # AMD's processors before Zen 3 have the instruction, but take hundreds of cycles over it.
@@ -82,6 +86,14 @@ def has_cell(bitboard: int, cell: int) -> bool:
 
 
 @no_alloc_kernel
+def word_with(bitboards: NDArray[Any], index: int, cell: int) -> int:
+    """Of one of `bitboards`, the word that holds `cell`."""
+    if bitboards.ndim == 1:
+        return bitboards[index]
+    return bitboards[index, cell >> 6]
+
+
+@no_alloc_kernel
 def nth_cell(bitboard: int, n: int) -> int:
     """The cell of `bitboard` that has `n` lower ones."""
     if _FAST_DEPOSIT:
@@ -113,13 +125,48 @@ def bitboard_of(cells: Iterable[int]) -> int:
     (5, True)
     """
     bitboard = sum(1 << int(cell) for cell in set(cells))
-    return bitboard - (1 << MAX_CELLS) if bitboard >> (MAX_CELLS - 1) else bitboard
+    return bitboard - (1 << WORD) if bitboard >> (WORD - 1) else bitboard
 
 
-def cells_of(bitboard: int) -> tuple[int, ...]:
-    """The cells of `bitboard`, lowest first. For Python code, not for kernels.
+def cells_of(bitboard: ArrayLike) -> tuple[int, ...]:
+    """The cells of a bitboard of one word or several, lowest first. For Python code.
 
-    >>> cells_of(5)
-    (0, 2)
+    >>> cells_of(5), cells_of([0, 5])
+    ((0, 2), (64, 66))
     """
-    return tuple(cell for cell in range(MAX_CELLS) if int(bitboard) >> cell & 1)
+    bytes_ = np.array(bitboard, "<i8", ndmin=1).view(np.uint8)
+    return tuple(np.unpackbits(bytes_, bitorder="little").nonzero()[0].tolist())
+
+
+def word_axis(cells: int) -> tuple[int, ...]:
+    """The shape of one bitboard, on a board of so many cells.
+
+    >>> word_axis(64), word_axis(225)
+    ((), (4,))
+    """
+    return () if cells <= WORD else (-(-cells // WORD),)
+
+
+def as_words(bitboards: NDArray[np.int64]) -> NDArray[np.int64]:
+    """(n, words): a view that has the axis of words even if there is only one."""
+    return bitboards[:, None] if bitboards.ndim == 1 else bitboards
+
+
+def bitboards_holding(sets: Collection[Iterable[int]], cells: int) -> NDArray[np.int64]:
+    """A bitboard for each set of cells."""
+    shape = word_axis(cells)
+    numbers = (sum(1 << int(cell) for cell in set(members)) for members in sets)
+    bytes_ = b"".join(number.to_bytes(8 * max(shape, default=1), "little") for number in numbers)
+    return np.frombuffer(bytes_, "<i8").astype(np.int64).reshape(len(sets), *shape)
+
+
+def single_cells(moves: NDArray[np.int64], cells: int) -> NDArray[np.int64]:
+    """A bitboard for each move, with only its cell."""
+    if not (shape := word_axis(cells)):
+        return 1 << moves
+    return (1 << moves % WORD)[:, None] * (np.arange(*shape) == moves[:, None] // WORD)
+
+
+def cell_counts(bitboards: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The number of cells in each bitboard."""
+    return np.bitwise_count(as_words(bitboards).view(np.uint64)).sum(axis=1, dtype=np.int64)

@@ -38,6 +38,11 @@ def no_alloc_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def view_kernel(function: Function) -> Function:
+    """A kernel that returns a view into a record. That has no count, so any kernel may call it."""
+    return _compile(function, _nrt=True, forceinline=True)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     if compiled is function:

@@ -13,13 +13,15 @@ from inarow.agents.players.minimax import PlanPlayer
 from inarow.agents.players.minimax_text import minimax_player
 from inarow.agents.players.protocol import ActionKind, Player, answers_by_column, as_player
 from inarow.agents.players.random import RandomPlayer
-from inarow.agents.players.tree_search import SearchPlayer
+from inarow.agents.players.search import SearchPlayer
 from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.agents.search.policies import Search
 from inarow.errors import InputError, notify
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.inputs import plugins
 from inarow.loading.source import Source, game_for, permitted, resolve, unknown_player
+from inarow.protocols.engine_player import engine_player
 from inarow.storage.checkpoint import Checkpoint
 
 _MCTS = re.compile(r"mcts:([0-9]{1,9})", re.IGNORECASE)
@@ -41,7 +43,8 @@ def load_player(
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
             `minimax:depth=N`, `minimax:seconds=S`, `mcts:N`, `pretrained:5x5`, a checkpoint, a run
             folder (its best checkpoint), `search:N:CHECKPOINT` (a network with N simulations a
-            move), `plan:CHECKPOINT` (the solver on the rules that it found), or `py:module:name`.
+            move), `plan:CHECKPOINT` (the solver on the rules that it found), `engine:PATH` (a
+            program that speaks the Gomocup protocol), or `py:module:name`.
         game: By default a checkpoint's own game, and otherwise 3x3.
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
@@ -71,7 +74,9 @@ def build_player(
             return PlanPlayer(_found_game(checkpoint, trained, game.gravity))
         if source.kind == "search":
             known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
-            return SearchPlayer(known, *trained.search_model(), source.simulations)
+            model, exploration = trained.search_model()
+            effort = source.simulations, exploration, trained.forcing_nodes
+            return SearchPlayer(Search(known.rules, model, *effort))
         return GreedyPlayer(trained)
     text = source.name.strip()
     if source.kind == "object":
@@ -84,6 +89,8 @@ def build_player(
         return HumanPlayer(game)
     if source.kind in ("perfect", "minimax"):
         return minimax_player(text.lower(), game, seed)
+    if source.kind == "engine" and ":" in text:
+        return engine_player(text, game)
     if mcts := _MCTS.fullmatch(text):
         return MctsPlayer(game, int(mcts[1]), seed)
     raise unknown_player(text)
@@ -105,11 +112,15 @@ def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
 
 def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[Any]:
     trained_on = f"{checkpoint.path} was trained on {checkpoint.game}"
-    if game.shape != checkpoint.game.shape:
+    if game.shape != checkpoint.game.shape and not checkpoint.fits_any_board:
         raise InputError(f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board.")
-    if game != checkpoint.game:
+    trained = checkpoint.restore(game, learner)
+    rules = FoundRules(game.patterns, game.misere, game.gravity)
+    if game.shape != checkpoint.game.shape and trained.found_rules != rules:
+        notify(f"{trained_on}, and assumes the shapes that it found there, but is playing {game}.")
+    elif game.shape == checkpoint.game.shape and game != checkpoint.game:
         notify(f"{trained_on}, but is playing {game}.")
-    return checkpoint.restore(game, learner)
+    return trained
 
 
 def _found_game(checkpoint: Checkpoint, learner: Learner[Any], gravity: bool) -> Game:

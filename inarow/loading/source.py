@@ -22,7 +22,7 @@ from inarow.storage.run import Run, is_run
 LADDER = ("random", "minimax:easy", "minimax:medium", "minimax:hard", "perfect")
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
-_UNTRAINED = ("random", "human", "perfect", "minimax", "mcts", "py")
+_UNTRAINED = ("random", "human", "perfect", "minimax", "mcts", "py", "engine")
 _ON_A_CHECKPOINT = {
     "search": ("search:([0-9]{1,9}):(.+)", "search:N:CHECKPOINT, as in search:64:runs/mine"),
     "plan": ("plan:()(.+)", "plan:CHECKPOINT, as in plan:runs/mine"),

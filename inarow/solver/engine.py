@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from inarow.errors import InputError, check_range, notify
 from inarow.game.arrays import Actions, Positions
-from inarow.game.batch import plies_of
+from inarow.game.batch import empty_positions, plies_of
 from inarow.game.definition import Game
-from inarow.kernels.bits import MAX_CELLS
+from inarow.game.tally import make_tally
+from inarow.kernels.bits import WORD, word_axis
+from inarow.solver import large
 from inarow.solver.book import NO_BOOK, load_book, load_database, missing_book_advice
 from inarow.solver.database import DATABASE_MARKS, NO_DATABASE
+from inarow.solver.forcing import FORCING_LAYOUT
 from inarow.solver.root import answer
 from inarow.solver.scores import UNFINISHED
 from inarow.solver.search import TO_THE_END
@@ -28,8 +31,8 @@ MAX_DEPTH = 100
 UNLIMITED_NODES = 10**18
 
 #: By the number of free cells: up to how many plies an exact search times a win or a loss.
-NO_TIMING = np.zeros(MAX_CELLS + 1, np.int64)
-FULL_TIMING = np.arange(MAX_CELLS + 1, dtype=np.int64)
+NO_TIMING = np.zeros(WORD + 1, np.int64)
+FULL_TIMING = np.arange(WORD + 1, dtype=np.int64)
 #: On a large open board, timing a distant end can cost far more than proving it.
 BRISK_TIMING = np.where(FULL_TIMING <= 36, FULL_TIMING, 11)
 
@@ -40,6 +43,7 @@ _PARTS_PER_THREAD = 64
 class Engine:
     """One game's table, book and threads. It answers one call at a time.
 
+    On a large board it has none of them, and proves only what forcing moves settle.
     A copy, or a pickle, has the same settings and an empty table.
     """
 
@@ -55,8 +59,12 @@ class Engine:
         check_range("The table's size in MB", table_mb, 0, MAX_TABLE_MB)
         check_range("The number of threads", threads, 1, MAX_THREADS)
         self.game = game
-        self._states = make_states(game.rules, game.symmetries, techniques, threads)
-        self._table = make_table(table_mb, game.cells)
+        if game.is_large:
+            self._states = np.zeros(1, FORCING_LAYOUT)
+            self._scratch = make_tally(), np.empty((MAX_DEPTH, game.cells), np.int64)
+        else:
+            self._states = make_states(game.rules, game.symmetries, techniques, threads)
+            self._table = make_table(table_mb, game.cells)
         self._book = load_book(game) if book else NO_BOOK
         self._database = load_database(game) if book else NO_DATABASE
         self._advice = missing_book_advice(game) if book else ""
@@ -84,7 +92,7 @@ class Engine:
 
     def compile(self) -> None:
         """Have the kernels ready, so that a clock started now measures only the search."""
-        self.search(np.empty((0, 2), np.int64))
+        self.search(empty_positions(0, self.game))
 
     def search(
         self,
@@ -97,8 +105,9 @@ class Engine:
     ) -> tuple[NDArray[np.int64], Actions]:
         """Each unfinished position's score and, given a seed for each, a move that reaches it."""
         positions = np.ascontiguousarray(positions, np.int64)
-        if positions.shape[1:] != (2,):
-            raise InputError(f"Positions must have the shape (n, 2), not {positions.shape}.")
+        if positions.shape[1:] != (row := (2, *word_axis(self.game.cells))):
+            shape = ", ".join(map(str, row))
+            raise InputError(f"Positions must have the shape (n, {shape}), not {positions.shape}.")
         scores, actions = np.empty(len(positions), np.int64), np.empty(len(seeds), np.int64)
 
         def run(thread: int, parts: Iterable[slice] = (slice(None),)) -> None:
@@ -110,7 +119,10 @@ class Engine:
                 answer(*tools, positions[at], depth, timing, max_nodes, seeds[at], *answers)
 
         with self._busy:
-            if len(self._states) == 1 or len(positions) == 0:
+            if self.game.is_large:
+                tools = self.game.rules, *self._scratch, self._states
+                large.answer(*tools, positions, depth, max_nodes, seeds, scores, actions)
+            elif len(self._states) == 1 or len(positions) == 0:
                 run(0)
             elif len(positions) == 1:
                 self._on_all_threads(run, helping=True)

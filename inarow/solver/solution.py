@@ -54,6 +54,8 @@ def solve(
 ) -> Solution:
     """Solve a position, by default the empty board.
 
+    On a board of more than 64 cells it proves wins and losses by forcing moves, and times none.
+
     Args:
         value_only: Leave out the moves and the line.
         distance: Also find `plies`, and make the line that long.
@@ -78,8 +80,13 @@ def solve(
     started = time.perf_counter()
     score = search.score(board)
     timed = search.score(board, timing=FULL_TIMING) if distance and score else None
-    results = {} if value_only else search.results(board)
-    line = () if value_only else search.line(board, FULL_TIMING if distance else BRISK_TIMING)
+    results = search.results(board) if not value_only or (game.is_large and not score) else {}
+    first: list[int] = []
+    if score is None and "win" in results.values():  # by a move that is not forcing itself
+        score, first = WON_SOMETIME, [move for move in results if results[move] == "win"][:1]
+    timing = FULL_TIMING if distance else BRISK_TIMING
+    line = () if value_only else (*first, *search.line(board.play_all(first), timing))
+    results = {} if value_only else results
     return Solution(
         exact=score is not None,
         value=_name(score),

@@ -12,7 +12,7 @@ from inarow.game.loading import GameLike, load_game
 from inarow.game.symmetry import canonical_forms
 from inarow.game.walk import expand
 from inarow.inputs.defaults import MAX_NODES
-from inarow.kernels.bits import MAX_CELLS
+from inarow.kernels.bits import word_axis
 from inarow.solver.engine import DEFAULT_TABLE_MB, UNLIMITED_NODES, Engine
 from inarow.solver.scores import UNFINISHED
 
@@ -24,7 +24,8 @@ class Solver:
     """Solves unfinished positions of one game, and remembers what it can in `table_mb` megabytes.
 
     Positions are pairs of bitboards, or the observations of the side to move. One that takes more
-    than `max_nodes` nodes is UNKNOWN. No result depends on the clock.
+    than `max_nodes` nodes is UNKNOWN. On a board of more than 64 cells, so is any that forcing
+    moves do not settle. No result depends on the clock.
 
     >>> from inarow.game import batch
     >>> Solver("3x3+misere").move_values(batch.empty_positions(1)).tolist()
@@ -57,44 +58,44 @@ class Solver:
 
     def move_values(self, positions: Positions | Observations) -> NDArray[np.int8]:
         """(n, cells): the mover's WIN, TIE, LOSS or UNKNOWN after playing there, or ILLEGAL."""
-        asked, every_move = self._read(positions), np.full(len(positions), -1)
-        children, results, edges = expand(self.game.rules, asked, every_move, 0)
+        children, results, edges = expand(self.game, self._read(positions))
         going_on, distinct = results == ONGOING, PositionIndex()
-        numbers = distinct.add(canonical_forms(self.game.symmetries, children[going_on])[0])
+        children = children[going_on]
+        if not self.game.is_large:
+            children, _ = canonical_forms(self.game.symmetries, children)
+        numbers = distinct.add(children)
         replies = self.values(distinct.positions)[numbers]
         results[going_on] = np.where(replies == UNKNOWN, UNKNOWN, -replies)
         values = np.full((len(positions), self.game.cells), ILLEGAL, np.int8)
-        values[np.divmod(edges, MAX_CELLS)] = results
+        values[np.divmod(edges, self.game.cells)] = results
         return values
 
     def _read(self, given: Positions | Observations) -> Positions:
         shape, grid = np.shape(given), (*self.game.shape, 2)
-        if shape[1:] == (2,):
+        if shape[1:] == (row := (2, *word_axis(self.game.cells))):
             return np.ascontiguousarray(given, np.int64)
         if shape[1:] != grid:
             raise InputError(
-                f"For {self.game}, give positions of the shape (n, 2) or observations of the shape "
-                f"(n, {', '.join(map(str, grid))}), not {shape}."
+                f"For {self.game}, give positions of the shape (n, {', '.join(map(str, row))}) or "
+                f"observations of the shape (n, {', '.join(map(str, grid))}), not {shape}."
             )
-        positions = positions_of(np.asarray(given, np.int8))
-        _check_playable(self.game, positions)
-        return positions
+        _check_playable(self.game, np.asarray(given) != 0)
+        return positions_of(np.asarray(given, np.int8))
 
 
-def _check_playable(game: Game, positions: Positions) -> None:
+def _check_playable(game: Game, marks: NDArray[np.bool_]) -> None:
     """An environment also shows finished games, and the view of the side that is not to move."""
-    own, other = positions.view(np.uint64).T
-    occupied, rules = own | other, game.rules
-    lead = np.bitwise_count(other).astype(int) - np.bitwise_count(own)
-    finished = np.bitwise_count(occupied) == game.cells
-    for pattern in rules["patterns"][: len(game.patterns)].view(np.uint64):
-        finished |= (own & pattern == pattern) | (other & pattern == pattern)
-    supported = rules["floor"].view(np.uint64) | occupied >> np.uint64(game.columns)
+    own, other = marks.sum(axis=(1, 2)).T
+    occupied, by_cell = marks.max(axis=3), marks.reshape(len(marks), game.cells, 2)
+    finished = occupied.all(axis=(1, 2))
+    for pattern in game.patterns:
+        finished |= by_cell[:, pattern].min(axis=1).max(axis=1)
+    floating = (occupied[:, :-1] & ~occupied[:, 1:]).any(axis=(1, 2))
     faults = {
-        "has both sides' marks in one cell": own & other != 0,
+        "has both sides' marks in one cell": marks.min(axis=3).max(axis=(1, 2)),
         "is of a finished game": finished,
-        "does not have the side to move in plane 0": (lead != 0) & (lead != 1),
-        "has a mark with nothing under it": occupied & ~supported != 0,
+        "does not have the side to move in plane 0": (other != own) & (other != own + 1),
+        "has a mark with nothing under it": floating & game.gravity,
     }
     for fault, found in faults.items():
         if found.any():

@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.arrays import MAX_PATTERNS
+from inarow.game.arrays import MAX_SMALL_PATTERNS
 from inarow.game.rules import Rules
 from inarow.game.symmetry import Symmetries
-from inarow.kernels.bits import MAX_CELLS, bitboard_of
+from inarow.kernels.bits import WORD, bitboard_of
 from inarow.kernels.intrinsics import check_signals
 from inarow.kernels.jit import no_alloc_kernel
 
@@ -60,8 +60,8 @@ SIDE_LAYOUT = np.dtype(
         ("cells", np.int64),  # all cells of the live patterns, marked or free
         ("completing", np.int64),  # the cells that complete a pattern
         ("potential", np.int64),  # the sum of the weights
-        ("patterns", np.int64, (MAX_PATTERNS + 1,)),
-        ("missing_cells", np.int64, (MAX_PATTERNS + 1,)),  # by pattern
+        ("patterns", np.int64, (MAX_SMALL_PATTERNS + 1,)),
+        ("missing_cells", np.int64, (MAX_SMALL_PATTERNS + 1,)),  # by pattern
     ],
     align=True,
 )
@@ -78,16 +78,20 @@ STATE_LAYOUT = np.dtype(
         ("nodes", np.int64),
         ("node_limit", np.int64),
         ("symmetry_count", np.int64),
-        ("symmetries", np.int64, (8, MAX_CELLS)),
+        ("symmetries", np.int64, (8, WORD)),
         ("upper_rows", np.int64),  # the top row, and every second one from it
-        ("sides", SIDE_LAYOUT, (MAX_CELLS + 2, 2)),  # by 1 + the marks on the board, then by seat
-        ("uncovered", np.int64, (MAX_PATTERNS + 1,)),  # the patterns that a defence must yet meet
-        ("claimed_patterns", np.int64, (MAX_PATTERNS + 1,)),  # those that claimeven completes
-        ("pairs", np.int64, (MAX_PATTERNS + 1,)),  # the mover's that are missing two cells
-        ("threats_after", np.int64, (MAX_CELLS,)),  # by move: the mover's completing cells
-        ("keys_after", np.int64, (MAX_CELLS, 2)),  # by move: the key's two bitboards
-        ("dominators", np.int64, (MAX_CELLS,)),
-        ("priorities", np.int64, (MAX_CELLS + 1, MAX_CELLS)),  # by depth (0: the root), then cell
+        ("sides", SIDE_LAYOUT, (WORD + 2, 2)),  # by 1 + the marks on the board, then by seat
+        (
+            "uncovered",
+            np.int64,
+            (MAX_SMALL_PATTERNS + 1,),
+        ),  # the patterns that a defence must yet meet
+        ("claimed_patterns", np.int64, (MAX_SMALL_PATTERNS + 1,)),  # those that claimeven completes
+        ("pairs", np.int64, (MAX_SMALL_PATTERNS + 1,)),  # the mover's that are missing two cells
+        ("threats_after", np.int64, (WORD,)),  # by move: the mover's completing cells
+        ("keys_after", np.int64, (WORD, 2)),  # by move: the key's two bitboards
+        ("dominators", np.int64, (WORD,)),
+        ("priorities", np.int64, (WORD + 1, WORD)),  # by depth (0: the root), then cell
     ],
     align=True,
 )

@@ -78,6 +78,11 @@ class Checkpoint:
             raise InputError(f"The checkpoint {self.path} has weights that are not finite.")
         return weights
 
+    @property
+    def fits_any_board(self) -> bool:
+        """Whether its network is over patterns, whose shapes can be laid out on another board."""
+        return self._learner_section().get("network") == "patterns"
+
     def restore(self, game: Game, permitted: str | None = None) -> Learner[Any]:
         """The learner, on the CPU. `permitted` must name any code of a user's own that it needs."""
         section = self._learner_section()
@@ -86,7 +91,10 @@ class Checkpoint:
             section["device"] = "cpu"
         learner, weights = build_learner(game, learner_settings(section), seed=0), self.weights()
         try:
-            learner.load_weights(weights)
+            if game.shape == self.game.shape:
+                learner.load_weights(weights)
+            else:
+                learner.warm_start(weights, self.game.shape)
         except (KeyError, RuntimeError, ValueError):
             raise InputError(f"The weights in {self.path} do not fit its learner.") from None
         return learner

@@ -13,11 +13,11 @@ from pydantic import (
 )
 
 from inarow.agents.learners.base import LearnerSettings
+from inarow.game.arrays import MAX_CELLS
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.inputs.settings import Settings
-from inarow.kernels.bits import MAX_CELLS
 from inarow.storage.player_text import EXPLOITER, SELF, PlayerText
 
 _Weight = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
@@ -41,6 +41,8 @@ class Openings(Settings):
     share: float = Field(0.0, ge=0, le=1)
     #: Each such game gets from 1 to this many.
     plies: int = Field(2, ge=1, le=MAX_CELLS)
+    #: Of this many such openings, it gets the one that the learner rates most even.
+    candidates: int = Field(1, ge=1, le=100)
 
 
 class SnapshotSettings(Settings):
@@ -68,7 +70,7 @@ class ExploiterSettings(Settings):
     #: With this budget for a position, the solver ends each line at the learner's first mistake.
     solver_nodes: int = Field(0, ge=0, le=10**12)
     #: Its games start from 1 to this many plies before the end of a line.
-    rewind: int = Field(MAX_CELLS, ge=1, le=MAX_CELLS)
+    rewind: int = Field(64, ge=1, le=MAX_CELLS)
     #: The share of its games in which one move of the line is changed.
     variation: float = Field(0.3, ge=0, le=1)
     #: The share of its games in which the sides trade places: it takes the seat that went wrong.

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from inarow import configs
 from inarow.agents.catalog import learner_settings
 from inarow.errors import InputError, suggestion
+from inarow.game.loading import load_game
 from inarow.inputs.defaults import MAX_NODES
 from inarow.inputs.settings import as_data
 from inarow.inputs.yaml_text import parse_yaml, read_yaml
@@ -35,7 +36,11 @@ def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config
     1000000
     """
     values = _plain(config)
-    changes = read_overrides(overrides)
+    changes, on_large_boards = read_overrides(overrides), values.pop("large_boards", {})
+    if not isinstance(on_large_boards, dict) or "game" in on_large_boards:
+        raise InputError("'large_boards' holds other keys of a config than 'game'.")
+    if on_large_boards and load_game(changes.get("game", values.get("game", "3x3"))).is_large:
+        values |= on_large_boards
     for key in sorted(changes, key=lambda key: key != "learner.name"):
         _apply(values, key, changes[key])
     if "learner" in values:

@@ -21,7 +21,7 @@ def _without_effect(config: Config) -> Iterator[tuple[str, str, str]]:
     for name in sorted({EXPLOITER, SNAPSHOTS} - {*opponents}):
         yield name, "", f"'opponents' has no {name}"
     if not config.openings.share:
-        yield "openings", "plies", "openings.share is 0"
+        yield "openings", "plies candidates", "openings.share is 0"
     if not config.eval.audit_positions:
         yield "eval", "count_failures accuracy_positions solver_nodes", "eval.audit_positions is 0"
     if config.learner.name.startswith(plugins.PREFIX):
@@ -29,7 +29,7 @@ def _without_effect(config: Config) -> Iterator[tuple[str, str, str]]:
     if not (EXPLOITER in opponents and config.exploiter.guided):
         yield "learner", "mending mending_nodes", "mending needs a guided exploiter"
     if learner.get("network") != "patterns":
-        yield "learner", "column_hidden", "only the network 'patterns' uses that"
+        yield "learner", "column_hidden nearby", "only the network 'patterns' uses that"
     if learner.get("network", "").startswith(plugins.PREFIX):
         yield "learner", "hidden", "your own network sets its widths"
     pairs = {"replays": "replay_memory", "mistakes": "mistake_memory", "mending": "mending_nodes"}

@@ -13,6 +13,7 @@ from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
 _HELP_BY_FAMILY = {
     "perfect": ("solver",),
     "plan": ("solver",),
+    "engine": ("engine",),
     "mcts": ("tree-search",),
     "search": ("tree-search", "checkpoint"),
     plugins.PREFIX.removesuffix(":"): ("own-player",),

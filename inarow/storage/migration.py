@@ -24,7 +24,11 @@ _ONLY_FOR: dict[str, dict[str, float]] = {
     | {"mistake_memory": 50_000, "position_memory": 100_000}
     | {"mending": 0, "mending_nodes": 2_000_000},
 }
-_LATER_KEYS: dict[str, dict[str, Any]] = {"learner": {"decay_steps": None}, "eval": {"early": True}}
+_LATER_KEYS: dict[str, dict[str, Any]] = {
+    "learner": {"decay_steps": None, "nearby": False},
+    "openings": {"candidates": 1},
+    "eval": {"early": True},
+}
 _RENAMED_ARRAYS = {
     "learner/finder/harmless": "learner/finder/negatives",
     "learner/finder/deciding": "learner/finder/positives",

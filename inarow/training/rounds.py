@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.episodes import Episodes
+from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import NO_MOVE, Actions, Lines, Positions
+from inarow.game.arrays import NO_MOVE, Lines, Positions
 from inarow.game.definition import Game
 from inarow.game.playout import Policy, play_out
-from inarow.game.symmetry import image_of
-from inarow.kernels.jit import kernel
+from inarow.game.symmetry import images_of
 
 #: The learner's place among the policies.
 LEARNER = 0
@@ -31,50 +31,32 @@ class RoundPlan:
 def play_round(
     game: Game, plan: RoundPlan, rng: np.random.Generator, symmetry: bool = False
 ) -> Episodes:
-    """Play every game to its end. With `symmetry`, each is then turned or mirrored at random."""
-    actions, _ = play_out(game, plan.starts, plan.policies, plan.sides, rng)
-    return episodes_of(game, plan.starts, plan.sides, actions, rng if symmetry else None)
+    """Play every game to its end. With `symmetry`, each is then turned or mirrored at random.
+
+    A game that was forfeited says nothing true about the rules, so it is left out.
+    """
+    lines, _, forfeited = play_out(game, plan.starts, plan.policies, plan.sides, rng)
+    if forfeited.all():
+        raise InputError("An opponent forfeited every game of a round, so training cannot go on.")
+    kept = ~forfeited if forfeited.any() else slice(None)
+    mirroring = rng if symmetry else None
+    return episodes_of(game, plan.starts[kept], plan.sides[kept], lines[kept], mirroring)
 
 
 def episodes_of(
     game: Game,
     starts: Positions,
     sides: NDArray[np.int64],
-    actions: Lines,
+    lines: Lines,
     mirroring: np.random.Generator | None = None,
 ) -> Episodes:
-    """The games that these `actions` finish. `starts` and `sides` are as in a `RoundPlan`."""
-    lengths = (actions != NO_MOVE).sum(axis=1)
-    views = np.zeros_like(lengths)
+    """The games that these `lines` finish. `starts` and `sides` are as in a `RoundPlan`."""
+    played = lines != NO_MOVE
     if mirroring:
-        views = mirroring.integers(len(game.symmetries), size=len(actions))
-    positions, moves, own = _replay(starts, sides, actions, lengths, game.symmetries, views)
-    ends = lengths.cumsum()
+        moved = game.symmetries[mirroring.integers(len(game.symmetries), size=len(lines))]
+        starts = images_of(starts, moved)
+        lines = np.where(played, np.take_along_axis(moved, lines, 1), NO_MOVE).astype(lines.dtype)
+    positions, moves = batch.replay(starts, lines)
+    own, ends = (sides == LEARNER)[:, np.arange(game.cells) % 2][played], played.sum(1).cumsum()
     results = batch.play(game, positions[ends - 1], moves[ends - 1])
     return Episodes(*batch.observe(game, positions), moves, own, ends, results)
-
-
-@kernel
-def _replay(
-    starts: Positions,
-    sides: NDArray[np.int64],
-    actions: Lines,
-    lengths: NDArray[np.int64],
-    symmetries: NDArray[np.int64],
-    views: NDArray[np.int64],
-) -> tuple[Positions, Actions, NDArray[np.bool_]]:
-    """Every move in order, seen through its game's symmetry: where, what, and if the learner's."""
-    total = lengths.sum()
-    positions = np.empty((total, 2), np.int64)
-    moves, by_learner = np.empty(total, np.int64), np.empty(total, np.bool_)
-    index = 0
-    for game in range(len(starts)):
-        view = symmetries[views[game]]
-        own, other = image_of(view, starts[game, 0]), image_of(view, starts[game, 1])
-        for turn in range(lengths[game]):
-            cell = view[actions[game, turn]]
-            positions[index, 0], positions[index, 1] = own, other
-            moves[index], by_learner[index] = cell, sides[game, turn % 2] == LEARNER
-            own, other = other, own | 1 << cell
-            index += 1
-    return positions, moves, by_learner

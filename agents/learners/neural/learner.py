@@ -24,8 +24,8 @@ from inarow.agents.networks.mlp import Mlp
 from inarow.agents.networks.own import OwnNetwork
 from inarow.agents.networks.patterns.network import PatternNet
 from inarow.agents.networks.tying import tie_weights
-from inarow.agents.players.protocol import Model
 from inarow.agents.rule_finding.found_rules import FoundRules, without_rules
+from inarow.agents.search.model import Model
 from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations, Scores
 from inarow.game.equivalence import Equivalence
@@ -73,6 +73,9 @@ class NeuralLearner(Learner[OwnSettings]):
     def search_model(self) -> tuple[Model, float]:
         # A search magnifies the shift in outputs between batch sizes past any tolerance.
         return partial(self._guide, self.average.batch_invariant()), self.puct_constant
+
+    def position_values(self, observations: Observations, masks: Masks) -> Values:
+        return self._guide(self.average, observations, masks)[1]
 
     def _guide(
         self, network: Network, observations: Observations, masks: Masks
@@ -186,9 +189,8 @@ def _new_network(shape: tuple[int, int], settings: NeuralSettings) -> Network:
         case "conv":
             return ConvNet(settings.hidden)
         case "patterns":
-            return PatternNet(
-                shape, settings.hidden[0], len(settings.hidden), settings.column_hidden
-            )
+            width, layers = settings.hidden[0], len(settings.hidden)
+            return PatternNet(shape, width, layers, settings.column_hidden, settings.nearby)
     return OwnNetwork(settings.network, shape)
 
 

@@ -23,6 +23,8 @@ class NeuralSettings(LearnerSettings):
     )
     #: For `patterns` under gravity: the width of each further layer, over whole columns.
     column_hidden: tuple[Annotated[int, Field(ge=1, le=512)], ...] = Field((), max_length=32)
+    #: For `patterns`: leave out the patterns with no mark, which are most of a large board's.
+    nearby: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"
     #: Moves in each gradient step.
     batch_size: int = Field(256, ge=1, le=65_536)

@@ -70,12 +70,16 @@ class Planner(QLearner[PlannerSettings]):
         """All that was remembered rests on the earlier rules, so it goes."""
         super().use_rules(rules)
         vars(self).pop("_kept", None)
-        self._mended = Constraints.none()  # since the last round of training
+        self._mended = Constraints.none(self._cells)  # since the last round of training
+
+    @property
+    def _cells(self) -> int:
+        return self.shape[0] * self.shape[1]
 
     @cached_property
     def _kept(self) -> _Kept:
         """Made on first use, as a player never needs it."""
-        settings, cells = self.settings, self.shape[0] * self.shape[1]
+        settings, cells = self.settings, self._cells
         return _Kept(
             Lookahead(self.shape, self.found_rules, settings.lookahead, settings.discount),
             ReplayMemory(cells, settings.position_memory),
@@ -117,7 +121,10 @@ class Planner(QLearner[PlannerSettings]):
 
     def _remember(self, episodes: Episodes, progress: float) -> None:
         values = self.move_values(self.network, episodes.observations, episodes.masks)
-        self._mended, targets = Constraints.none(), self._kept.lookahead.move_values(episodes)
+        self._mended, targets = (
+            Constraints.none(self._cells),
+            self._kept.lookahead.move_values(episodes),
+        )
         solved, played = ~np.isnan(targets), (np.arange(len(episodes)), episodes.actions)
         targets[played] = lambda_returns(
             episodes, np.where(solved, targets, values), solved[played], self.settings
@@ -129,7 +136,7 @@ class Planner(QLearner[PlannerSettings]):
         losses = _priorities(errors, order)
         self._kept.recent.add(new, losses)
         # Exact targets never go stale, so those that the network got wrong are kept for longer.
-        exact = (new.solved == new.legal) | (solved & (targets > 0)).any(axis=1)
+        exact = (solved == episodes.masks).all(axis=1) | (solved & (targets > 0)).any(axis=1)
         wrong = np.flatnonzero(exact & (order.cpu().numpy() > _MISTAKE))
         self._kept.mistakes.add(new.select(wrong), losses[wrong])
 

@@ -1,6 +1,7 @@
 """The solver's search, on the rules that a learner found, with a budget of nodes and no book.
 
 It knows nothing of the real game: where the found rules are wrong, so are its answers.
+On a large board it has only the search of forcing moves.
 """
 
 from typing import NamedTuple
@@ -14,9 +15,11 @@ from inarow.game.arrays import Positions, Scores
 from inarow.game.encoding import positions_of
 from inarow.game.rules import Rules, legal_moves, make_rules
 from inarow.game.symmetry import symmetries_of
-from inarow.kernels.bits import count_cells, has_cell, lowest_cell, without_lowest
+from inarow.game.tally import Tally, is_open, make_tally, set_position
+from inarow.kernels.bits import WORD, count_cells, has_cell, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.solver.database import NO_DATABASE, Database
+from inarow.solver.forcing import Forcing, defences, make_forcing, time_wins
 from inarow.solver.patterns import start_surveys, survey
 from inarow.solver.scores import UNFINISHED, WON
 from inarow.solver.search import TO_THE_END, negamax
@@ -43,6 +46,10 @@ class Lookahead:
     ) -> None:
         self._nodes, self._cells = nodes, shape[0] * shape[1]
         rules = make_rules(*shape, found.patterns, found.misere, found.gravity)
+        if self._cells > WORD:
+            self.table = np.zeros(1, np.int64)
+            self._forcing = rules, make_tally(), make_forcing(), float(discount)
+            return
         symmetries = symmetries_of(shape, found.patterns, found.gravity)
         (state,) = make_states(rules, symmetries, ALL_TECHNIQUES, threads=1)
         #: What it solves within its budget depends on this, so resuming must restore it.
@@ -60,8 +67,36 @@ class Lookahead:
 
     def _values(self, positions: Positions, ends: NDArray[np.int64], nodes: int) -> Scores:
         values = np.full((len(positions), self._cells), np.nan, np.float32)
-        _value_games(self._search, positions, ends, nodes, values)
+        if self._cells > WORD:
+            _value_by_force(*self._forcing, positions, nodes, np.empty(self._cells, int), values)
+        else:
+            _value_games(self._search, positions, ends, nodes, values)
         return values
+
+
+@no_alloc_kernel
+def _value_by_force(
+    rules: Rules,
+    tally: Tally,
+    state: Forcing,
+    discount: float,
+    positions: Positions,
+    nodes: int,
+    lengths: NDArray[np.int64],
+    values: Scores,
+) -> None:
+    """The moves that win by force, or else those that fail to stop such a win."""
+    for index, position in enumerate(positions):
+        set_position(rules, tally, position)
+        if time_wins(rules, tally, state, nodes, lengths):
+            for cell, length in enumerate(lengths):
+                values[index, cell] = discount ** (length - 1) if length else np.nan
+        else:
+            for cell in range(rules.cells):
+                values[index, cell] = -discount if is_open(rules, tally, cell) else np.nan
+            state.node_limit, moves = state.nodes + nodes, state.moves[0]
+            for cell in moves[: defences(rules, tally, state, moves)]:
+                values[index, cell] = np.nan
 
 
 @no_alloc_kernel

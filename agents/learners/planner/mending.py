@@ -18,6 +18,7 @@ from inarow.agents.learners.planner.natural_gradient import NaturalGradient
 from inarow.agents.networks.layers import planes_of
 from inarow.game.arrays import Bitboards, Masks, Observations, Positions, Results, Scores
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
+from inarow.kernels.bits import word_axis
 
 #: A good move is pushed towards this lead, and is safely first at half of it.
 _LEAD = 0.01
@@ -42,9 +43,9 @@ class Constraints(NamedTuple):
     margins: NDArray[np.float32]
 
     @classmethod
-    def none(cls) -> "Constraints":
-        moves = np.empty(0, np.int64)
-        return cls(np.empty((0, 2), np.int64), moves, moves, np.empty(0, np.float32))
+    def none(cls, cells: int) -> "Constraints":
+        moves = np.empty((0, *word_axis(cells)), np.int64)
+        return cls(np.stack([moves, moves], axis=1), moves, moves, np.empty(0, np.float32))
 
     def select(self, chosen: NDArray[Any]) -> "Constraints":
         return Constraints._make(array[chosen] for array in self)
@@ -66,19 +67,20 @@ def find_mistakes(
     positions, legal = positions_of(games.observations), bitboards_of(games.masks)
     game = np.repeat(np.arange(len(goals)), np.diff(games.ends, prepend=0))
     moves_left = games.ends[game] - np.arange(len(games))
-    unexplained, found = np.ones(len(goals), np.bool_), Constraints.none()
+    unexplained, found = np.ones(len(goals), np.bool_), Constraints.none(games.masks.shape[1])
     for distance in range(1, moves_left.max() + 1):
         moves = np.flatnonzero((moves_left == distance) & games.own & unexplained[game])
         distinct, copies = np.unique(positions[moves], axis=0, return_inverse=True)
         values = exact_values(distinct)[copies]
         # The move that was played fails, as all that could have followed it does.
-        others = legal[moves] & ~(1 << games.actions[moves])
-        reaching = others & _moves(np.sign(values) >= goals[game[moves], None])
-        good = np.where(reaching != 0, reaching, others & _moves(np.isnan(values)))
-        unexplained[game[moves]] = good == 0
+        others = games.masks[moves] != 0
+        others[np.arange(len(moves)), games.actions[moves]] = False
+        reaching = others & (np.sign(values) >= goals[game[moves], None])
+        good = np.where(reaching.any(axis=1, keepdims=True), reaching, others & np.isnan(values))
+        unexplained[game[moves]] = ~good.any(axis=1)
         margins = np.full(len(good), _LEAD, np.float32)
-        new = Constraints(positions[moves], legal[moves], good, margins)
-        found = found.updated(new.select(good != 0))
+        new = Constraints(positions[moves], legal[moves], _moves(good), margins)
+        found = found.updated(new.select(good.any(axis=1)))
         if len(found.good) > most:
             break
     return found

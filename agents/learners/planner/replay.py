@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from inarow.agents.named_arrays import Arrays
 from inarow.game.arrays import Bitboards, Positions, Scores
+from inarow.kernels.bits import word_axis
 
 Losses = NDArray[np.float32]
 
@@ -32,9 +33,9 @@ class ReplayMemory:
 
     def __init__(self, cells: int, size: int) -> None:
         self.examples = Examples(
-            positions=np.zeros((size, 2), np.int64),
-            legal=np.zeros(size, np.int64),
-            solved=np.zeros(size, np.int64),
+            positions=np.zeros((size, 2, *word_axis(cells)), np.int64),
+            legal=np.zeros((size, *word_axis(cells)), np.int64),
+            solved=np.zeros((size, *word_axis(cells)), np.int64),
             targets=np.zeros((size, cells), np.float32),
         )
         self.losses: Losses = np.zeros(size, np.float32)

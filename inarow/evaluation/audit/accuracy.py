@@ -12,7 +12,13 @@ from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
 from inarow.evaluation.audit.position_file import read_positions
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.positions import all_positions, sample_nodes, sampled_positions, solve_moves
+from inarow.evaluation.positions import (
+    all_positions,
+    sample_nodes,
+    sampled_positions,
+    solve_moves,
+    won_positions,
+)
 from inarow.evaluation.wording import Status, counted, interval, percent
 from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN, Positions
 from inarow.game.batch import plies_of
@@ -22,6 +28,7 @@ from inarow.solver import ILLEGAL, UNKNOWN
 
 #: Thirds of the longest possible game.
 STAGES = ("opening", "middle", "end")
+_MOST_WON = 1000  # positions of a large board, each with hundreds of moves to solve
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,9 @@ class AccuracyReport:
     player: Accuracy
     baselines: dict[str, Accuracy]
     file: str | None  #: where the positions came from, unless from the game itself
+    #: On a large board: the positions are won by forcing moves, and a move that is not proven to
+    #: keep the win counts as throwing it. So the accuracy is a lower bound.
+    by_forcing_moves: bool = False
 
     def metrics(self) -> dict[str, float]:
         """What is established, under the names of a run's metrics."""
@@ -63,6 +73,11 @@ class AccuracyReport:
     def tested_on(self) -> str:
         which = "the" if self.file else "all" if self.exhaustive else "a sample of"
         source = f" of {self.file}" * bool(self.file)
+        if self.by_forcing_moves:
+            return (
+                f"{which} {counted(self.positions, 'position')}{source} that forcing moves win, "
+                "counting only the moves that are proven to keep the win"
+            )
         left_out = f"; {self.unsolved:,} harder ones were past the solver's budget"
         return (
             f"{which} {counted(self.positions, 'position')}{source} in which a mistake is possible "
@@ -99,6 +114,7 @@ class AccuracyTest:
         self._game, self._seed, self._file = game, seed, file
         legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
         best = np.where(legal, values, LOSS).max(axis=1)
+        solved |= game.is_large & (best == WIN)
         keeps = values == best[:, None]
         at_stake = solved & (legal & ~keeps).any(axis=1)
 
@@ -124,6 +140,7 @@ class AccuracyTest:
             player=measured,
             baselines=self._baselines,
             file=self._file,
+            by_forcing_moves=self._game.is_large,
         )
 
     @cached_property
@@ -149,6 +166,10 @@ class AccuracyTest:
 
 def sampled_test(game: Game, size: int, max_nodes: int, seed: int, status: Status) -> AccuracyTest:
     """A test of all positions if there are at most `size`, and otherwise of a sample."""
+    if game.is_large:
+        status("playing games, to find positions that forcing moves win")
+        won = won_positions(game, min(size, _MOST_WON), max_nodes, np.random.default_rng(seed))
+        return AccuracyTest(game, won, solve_moves(game, won, max_nodes, 0, status), seed)
     whole = positions = all_positions(game, size)
     if positions is None:
         width = max(1, size // game.cells)

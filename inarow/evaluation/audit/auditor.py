@@ -116,6 +116,8 @@ class Auditor:
     @cached_property
     def values(self) -> dict[Seat, int | None]:
         """Each seat's result under perfect play; None if that is past the solver's budget."""
+        if self.game.is_large:
+            return dict.fromkeys(SEATS)
         value = int(self.solver.values(self.start.positions)[0])
         signs = {seat: 1 if seat == self.start.seat else -1 for seat in SEATS}
         return {seat: None if value == UNKNOWN else sign * value for seat, sign in signs.items()}

@@ -95,6 +95,6 @@ class DeterminismTest:
             rng = self._rng if self._rng.integers(2) else None  # matches pass one, and walks none
             moves = moves_of(self._game, policy, some[:, :2].copy(), rng)
             if len(strayed := some[some[:, 2] & 1 << moves == 0]):
-                raise NotDeterministicError(Board(self._game, *strayed[0, :2].tolist()))
+                raise NotDeterministicError(Board.at(self._game, strayed[0, :2]))
             start += len(some)
         self.asked += len(rows)

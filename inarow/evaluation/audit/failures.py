@@ -25,13 +25,14 @@ from inarow.game.arrays import (
 )
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.game.encoding import bitboards_of
 from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
 from inarow.game.playout import moves_of
 from inarow.game.rules import Rules
 from inarow.game.walk import MAX_PLY_SIZE, Edges, Walk, shuffled
 from inarow.inputs.defaults import BUDGET, TOLERANCE
-from inarow.kernels.bits import count_cells
+from inarow.kernels.bits import count_cells, single_cells
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: Called for each batch with the ply and the number of positions scored so far.
@@ -78,6 +79,10 @@ class FailureWalk(Walk):
     def _wanted(self, children: Positions, results: Results) -> NDArray[np.bool_]:
         if self._progress:
             self._progress(self.ply, self.scored)
+        if self.game.is_large:  # where it is long before a side can no longer lose
+            return (results == ONGOING) | (
+                (results if self.players_turn else -results) < self._goal
+            )
         return _may_fail(self.game.rules, children, results, self.players_turn, self._goal)
 
     def _followed_moves(self, positions: Positions) -> Bitboards:
@@ -93,13 +98,17 @@ def followed_moves(
 ) -> Bitboards:
     """The player's move in each position, and every move scored within `tolerance` of its best."""
     if tolerance == 0 or not player.score_kind:
-        return 1 << moves_of(game, player.act, positions)
+        return _played(game, player, positions)
     observations, masks = batch.observe(game, positions)
     scores = np.ascontiguousarray(player.scores(observations, masks), np.float32)
     if scores.shape != masks.shape:
         raise InputError(f"A player's scores have shape {scores.shape}, not {masks.shape}.")
-    played = 0 if player.plays_best_score else 1 << moves_of(game, player.act, positions)
-    return _near_best(scores, masks, best_moves(scores, masks), tolerance) | played
+    played = 0 if player.plays_best_score else _played(game, player, positions)
+    return bitboards_of(_near_best(scores, masks, best_moves(scores, masks), tolerance)) | played
+
+
+def _played(game: Game, player: BasePlayer, positions: Positions) -> Bitboards:
+    return single_cells(moves_of(game, player.act, positions), game.cells)
 
 
 @dataclass(frozen=True)
@@ -178,14 +187,13 @@ def _sampled_lines(walk: Walk, failed: list[Edges], limit: int, rng: np.random.G
 
 
 @kernel
-def _near_best(scores: Scores, masks: Masks, best: Actions, tolerance: float) -> Bitboards:
-    moves = np.empty(len(masks), np.int64)
+def _near_best(scores: Scores, masks: Masks, best: Actions, tolerance: float) -> Masks:
+    near = np.empty_like(masks)
     for index in range(len(masks)):
-        near, least = 0, scores[index, best[index]] - tolerance
+        least = scores[index, best[index]] - tolerance
         for cell in range(masks.shape[1]):  # written so that a NaN is followed too
-            near |= ((masks[index, cell] != 0) & (1 - (scores[index, cell] < least))) << cell
-        moves[index] = near
-    return moves
+            near[index, cell] = (masks[index, cell] != 0) & (1 - (scores[index, cell] < least))
+    return near
 
 
 @kernel

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from inarow.agents.players.protocol import BasePlayer
 from inarow.evaluation.audit import determinism
 from inarow.evaluation.audit.failures import Failures, WalkProgress, find_failures, followed_moves
@@ -123,5 +121,5 @@ class LineSearch:
 
 def _moves_towards(board: Board, target: Board, merging: Equivalence) -> list[int]:
     """The moves from `board` to a position that is equivalent to `target`."""
-    children, _, moves = expand(board.game.rules, board.positions, np.full(1, -1), 0)
+    children, _, moves = expand(board.game, board.positions)
     return moves[(merging.keys(children) == merging.keys(target.positions)).all(axis=1)].tolist()

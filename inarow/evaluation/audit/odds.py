@@ -14,7 +14,7 @@ def odds_against_random(
     start: Board, player: Player, seat: Seat, budget: int
 ) -> dict[ResultName, float] | None:
     """The probability of each result, or None if that takes more than `budget` positions."""
-    if not player.deterministic:
+    if not player.deterministic or start.game.is_large:
         return None
     game, odds = start.game, dict.fromkeys(RESULT_NAMES.values(), 0.0)
     walk = Walk(game, start.positions, weight=1.0)

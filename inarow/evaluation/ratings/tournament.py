@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import Player
 from inarow.evaluation.matches import play_games
-from inarow.game.arrays import Results
+from inarow.game.arrays import Lines, Results
 from inarow.game.definition import Game
 
 
 def round_robin(
     game: Game,
     players: Sequence[Player],
-    openings: NDArray[np.int8],
+    openings: Lines,
     rng: np.random.Generator,
     on_round: Callable[[int], None],
 ) -> Results:
@@ -24,8 +24,8 @@ def round_robin(
         on_round(x)
         others = [o for o in range(len(players)) if o != x]
         seating = np.repeat([(x, o) for o in others], len(openings), axis=0)
-        played, _ = play_games(game, players, seating, rng, np.tile(openings, (len(others), 1)))
-        results[x, others] = played.reshape(len(others), len(openings))
+        played = play_games(game, players, seating, rng, np.tile(openings, (len(others), 1)))
+        results[x, others] = played.results.reshape(len(others), len(openings))
     return results
 
 

@@ -4,12 +4,14 @@ import difflib
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.agents.learners.base import Learner
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
 from inarow.game import batch
+from inarow.game.arrays import Positions
 from inarow.game.playout import Policy
 from inarow.loading.players import build_player
 from inarow.loading.source import resolve
@@ -55,7 +57,7 @@ class TrainingOpponents:
         config, count = self._config, self._config.parallel_games
         opened = rng.random(count) < config.openings.share
         plies = opened * rng.integers(1, config.openings.plies + 1, count)
-        starts, _ = batch.random_openings(config.game, plies, rng)
+        starts = self._openings(plies, rng)
         learner_first = rng.random(count) < 0.5
         weights = [*config.weights_at(progress).values()]
         drawn = rng.choice(len(weights), count, p=np.array(weights) / sum(weights))
@@ -82,6 +84,15 @@ class TrainingOpponents:
         self._snapshots.load_state(state)
         if self.exploiter:
             self.exploiter.load_state(unnested(EXPLOITER, state))
+
+    def _openings(self, plies: NDArray[np.int64], rng: np.random.Generator) -> Positions:
+        game, candidates = self._config.game, self._config.openings.candidates
+        starts, _ = batch.random_openings(game, plies.repeat(candidates), rng)
+        if candidates == 1:
+            return starts
+        values = self._learner.position_values(*batch.observe(game, starts))
+        most_even = abs(values).reshape(-1, candidates).argmin(axis=1)
+        return starts[candidates * np.arange(len(plies)) + most_even]
 
     def _policy(self, name: str, explore: Policy, rng: np.random.Generator) -> Policy:
         if name == SELF:

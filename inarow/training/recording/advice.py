@@ -11,7 +11,7 @@ from inarow.training.recording.history import Row, matches_in, mean_rate
 
 def advice(config: Config, run: Run, best: Row, last: Row) -> tuple[str, ...]:
     """Nothing if the best checkpoint is proven, or if nothing was found against it."""
-    audited = bool(config.eval.audit_positions)
+    audited = bool(config.eval.audit_positions) and not config.game.is_large
     if best.get("audit/proven") or not (audited or mean_rate(best, "loss", "random")):
         return ()
     stronger = _way_to_a_stronger_player(config, run, last)

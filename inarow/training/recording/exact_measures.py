@@ -44,6 +44,8 @@ class ExactMeasures:
         self, learner: Learner[Any], step: int, history: list[Row], *, last: bool, unbeaten: bool
     ) -> Row:
         """The verdicts and the odds against random, if they are due."""
+        if self._game.is_large:
+            return {}
         settings, player = self._settings, _CountingPlayer(learner)
         nodes = settings.solver_nodes if unbeaten else self._nodes_at(step)
         auditor = self._knows_value or self._auditor(nodes)
@@ -66,6 +68,8 @@ class ExactMeasures:
     ) -> AccuracyReport | None:
         """What `inarow audit` would report, or None while a smaller budget leaves less solved."""
         whole = self._settings.solver_nodes
+        if self._game.is_large:  # forcing moves settle its positions, at little cost
+            return self._auditor(whole).accuracy(GreedyPlayer(learner))
         paid = (last and step >= _LONG_RUN and self.knows_value) or any(
             "accuracy/overall" in row for row in history[-1:]
         )

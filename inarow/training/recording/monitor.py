@@ -5,6 +5,7 @@ from typing import Any
 from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.evaluation.audit.accuracy import AccuracyReport
 from inarow.evaluation.matches import play_match
+from inarow.evaluation.openings import random_openings
 from inarow.game.arrays import RESULT_NAMES
 from inarow.storage.config import Config
 from inarow.training.opponents.mix import load_opponent
@@ -50,15 +51,11 @@ class Monitor:
         config, row = self._config, {}
         rng = generator(config.seed, Stream.EVALUATION, step)
         for name in opponents:
-            for match in play_match(
-                config.game,
-                GreedyPlayer(learner),
-                self._opponents[name],
-                name=name,
-                games=config.eval.games,
-                rng=rng,
-                opening_moves=config.eval.opening_moves,
-            ):
+            openings = random_openings(
+                config.game, config.eval.games, config.eval.opening_moves, rng
+            )
+            players = GreedyPlayer(learner), self._opponents[name]
+            for match, _ in play_match(config.game, *players, name, openings, rng):
                 for result in RESULT_NAMES.values():
                     row[f"eval/{name}/{match.seat}/{result}_rate"] = getattr(match, result)
                 row[f"eval/{name}/{match.seat}/distinct_games"] = match.distinct_games

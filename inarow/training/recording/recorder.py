@@ -71,7 +71,7 @@ class Recorder:
         self._trainer.clear_metrics()
         checkpoint, weights = self._checkpoint(), self._trainer.learner.weights()
         replace(checkpoint, path=self._run.checkpoint_at(checkpoint.step)).write(weights)
-        if not self.best or merit(row) > merit(self.best):
+        if not self.best or self._merit(row) > self._merit(self.best):
             self.best = row
             self._as_best(checkpoint).write(weights)
         self._run.append_metrics(row)
@@ -118,13 +118,21 @@ class Recorder:
         now, before = self._trainer.step, self._recorded_step
         return now // steps > before // steps or (self._trainer.finished and now > before)
 
+    def _merit(self, row: Row) -> tuple[float, ...]:
+        """On a large board the latest is best: the measures there are too weak to tell."""
+        return (row["step"],) if self._config.game.is_large else merit(row)
+
     def _stops(self, row: Row) -> bool:
         return self._config.eval.stop_when_proven and bool(row.get("audit/proven"))
 
     def _draw_openings(self, row: Row) -> None:
         exact, config, trainer = self._monitor.exact, self._config, self._trainer
         every = max(1, config.steps // _PICTURES_PER_RUN)
-        if exact and (self._passed_multiple_of(every) or self._stops(row)):
+        if (
+            exact
+            and not config.game.is_large
+            and (self._passed_multiple_of(every) or self._stops(row))
+        ):
             figure = openings_plot(config.game, trainer.player, exact.solver)
             self._dashboard.show_picture("openings", figure, trainer.step)
 
@@ -143,7 +151,7 @@ class Recorder:
         last = replace(self._checkpoint(), version=save.checkpoint.version)
         last.write(self._trainer.learner.weights())
         found = [*readable([run.best, *run.checkpoints(), run.last])]
-        by_merit = sorted(self.history, key=merit, reverse=True)
+        by_merit = sorted(self.history, key=self._merit, reverse=True)
         kept = ((row, one) for row in by_merit for one in found if one.step == row["step"])
         self.best, checkpoint = next((pair for pair in kept if is_whole(pair[1])), (None, None))
         if checkpoint and checkpoint.path != run.best:
@@ -151,7 +159,7 @@ class Recorder:
             notify(f"{run.best} is now the checkpoint of step {checkpoint.step:,}, the best left.")
 
     def _as_best(self, checkpoint: Checkpoint) -> Checkpoint:
-        exact = self._monitor.exact is not None
+        exact = self._monitor.exact is not None and not self._config.game.is_large
         return replace(checkpoint, path=self._run.best, picked_by_solver=exact)
 
     def _checkpoint(self) -> Checkpoint:

@@ -1,0 +1,132 @@
+"""The pattern network's forward pass as one kernel, for a search that asks one position at a time.
+
+It mirrors `PatternNet.forward` without misere and gravity, and a test holds the two equal.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.networks.patterns.graph import Graph, add_position, room_for
+from inarow.agents.networks.patterns.groups import Indexes
+from inarow.game.rules import Rules
+from inarow.game.tally import Tally
+from inarow.kernels.jit import no_alloc_kernel
+from inarow.kernels.matrices import add_product, add_to, largest, multiply
+from inarow.kernels.vectors import Row, Rows, load, rows_of, store, total, width_of, zeros
+
+#: Rows of `ends`, and of each layer's `vectors`.
+BLANK, EMPTY, CELL_HEAD, GRID_HEAD = range(4)
+SCALE, SHIFT, BOARD_BIAS = range(3)
+#: Each layer's `matrices`.
+GATE, BOARD, ITSELF, OUTPUT = range(4)
+#: Places in `numbers`.
+CELL_BIAS, GRID_BIAS, DISTANT = range(3)
+#: What is `kept` of each layer.
+INPUTS, GATED, UNNORMED, NORMED, ACTIVE = range(5)
+_NORM_EPSILON = np.float32(1e-5)
+
+
+class Weights(NamedTuple):
+    """Or their gradients."""
+
+    states: Rows
+    ends: Rows
+    vectors: Rows  # (layers, 3)
+    matrices: Rows  # (layers, 4, inputs)
+    numbers: NDArray[np.float32]
+
+
+class CompiledNet(NamedTuple):
+    """A network's weights, and room to work in."""
+
+    weights: Weights
+    nearby: bool
+    graph: Graph
+    by_cell: Indexes
+    cells: Rows  # one more than the board has, as they are taken in pairs
+    hidden: Rows
+    kept: Rows  # (layers, 5, cells) for a backward pass, and otherwise empty
+
+
+def make_net(weights: Weights, rules: Rules, nearby: bool, training: bool = False) -> CompiledNet:
+    layers, _, width = weights.matrices.shape
+    rows = np.zeros((rules["cells"] + 1, width))
+    kept = rows_of(np.zeros((layers * training, ACTIVE + 1, *rows.shape)))
+    by_cell = np.empty((2, rules["cells"]), np.int64)
+    return CompiledNet(
+        weights, nearby, room_for(rules, 1), by_cell, rows_of(rows), rows_of(rows), kept
+    )
+
+
+@no_alloc_kernel
+def forward(net: CompiledNet, rules: Rules, tally: Tally, scores: NDArray[np.float32]) -> float:
+    """Fill in each cell's score, and return the grid's."""
+    graph, cells, hidden, nothing = net.graph, net.cells, net.hidden, zeros(net.cells)
+    states, ends, numbers = net.weights.states, net.weights.ends, net.weights.numbers
+    add_position(rules, tally, net.nearby, graph, 0, net.by_cell)
+    count, patterns = graph.cell_starts[1], graph.pattern_starts[1]
+    for cell in range(count):
+        store(cells, cell, load(ends, EMPTY) * graph.empty_counts[cell] + load(ends, BLANK))
+    store(cells, count, nothing)
+    for pattern in range(patterns):
+        add_to_members(graph, pattern, load(states, graph.states[pattern]), cells)
+
+    for layer in range(len(net.weights.matrices)):
+        matrices, vectors = net.weights.matrices[layer], net.weights.vectors[layer]
+        if layer:
+            _keep(net, layer, INPUTS, cells)
+            multiply(cells, matrices[GATE], count, nothing, -np.inf, hidden)
+            _keep(net, layer, GATED, hidden)
+            for pattern in range(patterns):
+                message = sum_of_members(graph, pattern, hidden) * load(
+                    states, graph.states[pattern]
+                )
+                add_to_members(graph, pattern, message, cells)
+        _keep(net, layer, UNNORMED, cells)
+        for cell in range(count):
+            unit, _ = standardised(load(cells, cell), width_of(cells))
+            store(cells, cell, unit * load(vectors, SCALE) + load(vectors, SHIFT))
+        _keep(net, layer, NORMED, cells)
+        store(hidden, 0, largest(cells, count))
+        multiply(hidden, matrices[BOARD], 1, load(vectors, BOARD_BIAS), -np.inf, hidden)
+        multiply(cells, matrices[ITSELF], count, load(hidden, 0), 0.0, hidden)
+        _keep(net, layer, ACTIVE, hidden)
+        add_product(hidden, matrices[OUTPUT], count, cells)
+
+    scores[:] = numbers[DISTANT]
+    for cell in range(count):
+        score = total(load(cells, cell) * load(ends, CELL_HEAD))
+        scores[graph.actions[cell]] = score + numbers[CELL_BIAS]
+    return total(largest(cells, count) * load(ends, GRID_HEAD)) + numbers[GRID_BIAS]
+
+
+@no_alloc_kernel
+def sum_of_members(graph: Graph, pattern: int, cells: Rows) -> Row:
+    heard = zeros(cells)
+    for member in range(graph.member_starts[pattern], graph.member_starts[pattern + 1]):
+        heard += load(cells, graph.members[np.uint64(member)])
+    return heard
+
+
+@no_alloc_kernel
+def add_to_members(graph: Graph, pattern: int, message: Row, cells: Rows) -> None:
+    for member in range(graph.member_starts[pattern], graph.member_starts[pattern + 1]):
+        add_to(cells, graph.members[np.uint64(member)], message)
+
+
+@no_alloc_kernel
+def standardised(row: Row, width: int) -> tuple[Row, np.float32]:
+    """LayerNorm before its scale and shift, and the factor by which it stretched the row."""
+    share = np.float32(1 / width)
+    centred = row - total(row) * share
+    factor = np.float32(1) / np.sqrt(total(centred * centred) * share + _NORM_EPSILON)
+    return centred * factor, factor
+
+
+@no_alloc_kernel
+def _keep(net: CompiledNet, layer: int, what: int, rows: Rows) -> None:
+    if len(net.kept):
+        for cell in range(net.graph.cell_starts[1] + 1):
+            store(net.kept[layer, what], cell, load(rows, cell))

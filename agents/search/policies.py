@@ -1,0 +1,103 @@
+"""The ways to search a batch of roots, each under the name of its paper."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.networks.patterns.compiled import CompiledNet
+from inarow.agents.search.model import Model
+from inarow.agents.search.running import search
+from inarow.agents.search.tree import Floats, Settings
+from inarow.errors import InputError
+from inarow.game.arrays import ONGOING, Actions, Positions, Scores
+from inarow.game.rules import Rules
+
+MAX_SIMULATIONS = 100_000
+
+_PLAIN = Settings(0.0, 0, False, 0.0, np.empty(0, np.int64), 0.0)
+
+
+class Search(NamedTuple):
+    rules: Rules
+    model: Model | CompiledNet
+    simulations: int
+    exploration: float
+    forcing_nodes: int = 0  #: for each new position; see `tree`
+
+    @property
+    def settings(self) -> Settings:
+        return _PLAIN._replace(
+            exploration=float(self.exploration), forcing_nodes=self.forcing_nodes
+        )
+
+
+def check_simulations(simulations: int) -> None:
+    if not 1 <= simulations <= MAX_SIMULATIONS:
+        raise InputError(f"A search takes from 1 to {MAX_SIMULATIONS:,} simulations.")
+
+
+def uct(how: Search, roots: Positions) -> Scores:
+    """Each move's visits (Kocsis and Szepesvári, 2006)."""
+    settings = how.settings._replace(uct=True)
+    return search(how.rules, roots, how.model, how.simulations, settings).visits
+
+
+def puct(
+    how: Search,
+    roots: Positions,
+    noise: Scores | None = None,
+    noise_share: float = 0,
+    go_on: Callable[[], bool] | None = None,
+) -> tuple[Scores, Scores]:
+    """Each move's visits, and its prior with `noise` mixed in (Silver and others, 2018)."""
+    settings = how.settings._replace(noise_share=float(noise_share))
+    found = search(how.rules, roots, how.model, how.simulations, settings, noise, go_on)
+    return found.visits, found.priors
+
+
+def gumbel(
+    how: Search, roots: Positions, considered: int, value_scale: float, rng: np.random.Generator
+) -> tuple[Actions, Scores, Floats]:
+    """Moves, the improved policy and its values (Danihelka and others, 2022).
+
+    It draws `considered` moves by the priors, and halves their number as the simulations go on.
+    A value is NaN where a move is forced. It departs in a fixed `value_scale`, and in using PUCT
+    below the root.
+    """
+    noise = rng.gumbel(size=(len(roots), how.rules["cells"])).astype(np.float32)
+    schedule = _halving_schedule(considered, how.simulations)
+    settings = how.settings._replace(schedule=schedule, value_scale=float(value_scale))
+    visits, priors, values, estimates, results = search(
+        how.rules, roots, how.model, how.simulations, settings, noise
+    )
+    # A move with no visit is worth a mix of the model's value and those of the other moves.
+    tried, counts = priors * (visits > 0), visits.sum(axis=1)
+    searched = (tried * values).sum(axis=1) / np.maximum(tried.sum(axis=1), 1e-30)
+    mixed = (np.nan_to_num(estimates) + counts * searched) / (1 + counts)
+    values = np.where(visits > 0, values, mixed[:, None])
+    policies = priors * np.exp(value_scale * (values - 1), dtype=np.float64)
+    policies /= policies.sum(axis=1, keepdims=True)
+    finalists = (priors > 0) & (visits == visits.max(axis=1, keepdims=True))
+    moves = np.where(finalists, noise + np.log(policies + 1e-300), -np.inf).argmax(axis=1)
+    worth = np.where(np.isnan(estimates), np.nan, (policies * values).sum(axis=1))
+    worth = np.where(results == ONGOING, worth, results)
+    return moves, policies.astype(np.float32), worth.astype(np.float32)
+
+
+@cache
+def _halving_schedule(considered: int, simulations: int) -> NDArray[np.int64]:
+    """For each simulation, how many visits the move that it goes to has had.
+
+    >>> _halving_schedule(4, 12).tolist()
+    [0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
+    """
+    phases, schedule, visits = math.ceil(math.log2(considered)), list[int](), 0
+    while len(schedule) < simulations:
+        for _ in range(max(1, simulations // (phases * considered))):
+            schedule, visits = schedule + [visits] * considered, visits + 1
+        considered = max(2, considered // 2)
+    return np.array(schedule[:simulations], np.int64)

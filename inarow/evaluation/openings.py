@@ -1,0 +1,57 @@
+"""The moves that the games of a match begin with: random ones, or those of a file."""
+
+import os
+
+import numpy as np
+
+from inarow.errors import InputError
+from inarow.game import batch
+from inarow.game.arrays import NO_MOVE, Lines
+from inarow.game.board import Board
+from inarow.game.definition import Game
+from inarow.game.moves import nearby_moves, random_legal_moves
+from inarow.game.playout import Policy, play_out
+from inarow.protocols.records import read_games
+
+MAX_GAMES = 1_000_000
+
+_SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS = 39, 78_000
+
+
+def random_openings(game: Game, games: int, plies: int, rng: np.random.Generator) -> Lines:
+    """An opening for each of a match's games. They repeat only where there are too few."""
+    if not 1 <= games <= MAX_GAMES:
+        raise InputError(f"The number of games must be from 1 to {MAX_GAMES:,}, not {games}.")
+    if not 0 <= plies < game.cells:
+        raise InputError(f"An opening has from 0 to {game.cells - 1} moves, not {plies}.")
+    distinct = distinct_openings(game, games, plies, rng) if plies else np.empty((1, 0), np.int16)
+    return distinct[np.arange(games) % len(distinct)]
+
+
+def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generator) -> Lines:
+    """Up to `count` different starts of random games, cut shorter only if no game outlasts them.
+
+    On a large board their marks lie near one another.
+    """
+    spare = count if game.is_large else count * _SPARE_DRAWS_PER_OPENING
+    starts = batch.empty_positions(count + min(spare, _MAX_SPARE_DRAWS), game)
+    policy: Policy = nearby_moves if game.is_large else lambda _, *rest: random_legal_moves(*rest)
+    lines = play_out(game, starts, [policy], np.zeros((len(starts), 2), np.int64), rng).lines
+    lengths = (lines != NO_MOVE).sum(axis=1)
+    plies = min(plies, lengths.max() - 1)
+    by_position = {
+        (frozenset(start[::2]), frozenset(start[1::2])): start
+        for start in lines[lengths > plies, :plies].tolist()
+    }
+    distinct = list(by_position.values())[:count]
+    return np.array(distinct, np.int16).reshape(len(distinct), plies)
+
+
+def read_openings(game: Game, path: str | os.PathLike[str]) -> Lines:
+    games = read_games(path, game)
+    openings = np.full((len(games), max(map(len, games))), NO_MOVE, np.int16)
+    for number, (row, line) in enumerate(zip(openings, games, strict=True), start=1):
+        if Board(game).play_all(line).finished:
+            raise InputError(f"Game {number} of {path} is over, so it is no opening.")
+        row[: len(line)] = line
+    return openings

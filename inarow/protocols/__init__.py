@@ -1,0 +1,1 @@
+"""Outside players and files: the Gomocup protocol, and game records."""
