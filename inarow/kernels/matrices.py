@@ -3,8 +3,19 @@
 Rows are taken in pairs, which share their loads, so an array needs room for one more.
 """
 
+from inarow.kernels.bits import lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.kernels.vectors import Row, Rows, lane, larger, load, store, width_of, zeros
+from inarow.kernels.vectors import (
+    Row,
+    Rows,
+    lane,
+    larger,
+    load,
+    positive_lanes,
+    store,
+    width_of,
+    zeros,
+)
 
 
 @no_alloc_kernel
@@ -21,6 +32,20 @@ def add_product(rows: Rows, matrix: Rows, count: int, out: Rows) -> None:
     """`out += rows @ matrix`"""
     for index in range(0, count, 2):
         first, second = _products(rows, index, matrix, load(out, index), load(out, index + 1))
+        store(out, index, first)
+        store(out, index + 1, second)
+
+
+@no_alloc_kernel
+def add_sparse_product(rows: Rows, matrix: Rows, count: int, out: Rows) -> None:
+    """The same for rows that a ReLU has left mostly 0."""
+    for index in range(0, count, 2):
+        first, second = load(out, index), load(out, index + 1)
+        columns = positive_lanes(load(rows, index) + load(rows, index + 1))
+        while columns != 0:
+            column, columns = lowest_cell(columns), without_lowest(columns)
+            first += load(matrix, column) * lane(rows, index, column)
+            second += load(matrix, column) * lane(rows, index + 1, column)
         store(out, index, first)
         store(out, index + 1, second)
 

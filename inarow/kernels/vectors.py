@@ -95,6 +95,17 @@ def total(_typing: Any, row: Any) -> Any:
     return types.float32(row), emit
 
 
+@intrinsic
+def positive_lanes(_typing: Any, row: Any) -> Any:
+    """As a bitboard, for a row of up to 64."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        positive = builder.fcmp_ordered(">", args[0], args[0].type(None))
+        return builder.zext(builder.bitcast(positive, ir.IntType(row.width)), ir.IntType(64))
+
+    return types.int64(row), emit
+
+
 def _by_lane(operation: Any) -> Any:
     """An intrinsic of a row and a row or a number."""
 

@@ -119,7 +119,8 @@ class _BudgetedSearch:
 
     def results(self, board: Board) -> dict[int, ResultName | None]:
         results: dict[int, ResultName | None] = dict.fromkeys(board.legal_moves)
-        for share in len(results), 1:  # at first, no hard move may starve the easy ones
+        # At first, no hard move may starve the easy ones. On a large board, none may at all.
+        for share in (len(results), 1)[: 1 if board.game.is_large else 2]:
             for move in [move for move, result in results.items() if result is None]:
                 reply = self.score(board.play(move), share=share)
                 results[move] = _name(reply and -reply)

@@ -168,8 +168,9 @@ def _warm_up(config: Config) -> None:
     narrow = config.exploiter.model_copy(update={"width": 64})
     small = {"parallel_games": 16, "exploiter": narrow, "init": None}
     trainer = Trainer(config.model_copy(update=small))
-    trainer.prepare()
-    trainer.train_round()
+    for _ in range(1 + (config.learner.name == "gumbel")):  # it searches once it has rules
+        trainer.prepare()
+        trainer.train_round()
 
 
 @contextmanager

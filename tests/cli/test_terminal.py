@@ -175,7 +175,7 @@ def test_a_seed_repeats_the_games(typing):
     ("options", "reason"),
     [
         (("--o", "perfekt"), "Did you mean 'perfect'?"),
-        (("--game", "9x9"), "at most 64 cells"),
+        (("--game", "27x27"), "at most 26x26"),
         (("--seconds", "nan"), "Thinking time must be"),
     ],
 )

@@ -21,7 +21,7 @@ def test_the_whole_game_has_the_values_of_plain_minimax(cli, tmp_path):
     with np.load(path) as file:
         data = dict(file)
     assert list(data) == ["observations", "masks", "values", "move_values"]
-    boards = [Board(game, *position) for position in positions_of(data["observations"]).tolist()]
+    boards = [Board.at(game, position) for position in positions_of(data["observations"])]
     assert len(set(boards)) == described["positions"] == count_positions(game).unfinished_positions
     assert described["exhaustive"]
     for board, mask, value, move_values in zip(boards, *list(data.values())[1:], strict=True):

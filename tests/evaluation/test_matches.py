@@ -5,6 +5,7 @@ from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.matches import play_games, play_match
+from inarow.evaluation.openings import random_openings
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
 from tests.evaluation.policies import Arbitrary
@@ -12,9 +13,10 @@ from tests.evaluation.policies import Arbitrary
 GAME = parse_game("3x3")
 
 
-def match(player, opponent, games, seed=0, **more):
+def match(player, opponent, games, seed=0, opening_moves=0):
     rng = np.random.default_rng(seed)
-    return play_match(GAME, player, opponent, name="other", games=games, rng=rng, **more)
+    openings = random_openings(GAME, games, opening_moves, rng)
+    return [match for match, _ in play_match(GAME, player, opponent, "other", openings, rng)]
 
 
 def test_random_play_gives_the_known_rates_in_each_seat():
@@ -59,10 +61,10 @@ def test_a_seed_repeats_a_match():
 
 
 def test_games_start_with_their_opening_and_replay_to_their_result():
-    openings = np.array([[0, 4], [8, 7]] * 20, np.int8)
+    openings = np.array([[0, 4], [8, 7]] * 20, np.int16)
     rng = np.random.default_rng(0)
     seating = rng.integers(2, size=(40, 2))
-    results, lines = play_games(GAME, [RandomPlayer(), Arbitrary()], seating, rng, openings)
+    lines, results, _ = play_games(GAME, [RandomPlayer(), Arbitrary()], seating, rng, openings)
     assert lines[:, :2].tolist() == openings.tolist()
     for result, line in zip(results, lines, strict=True):
         assert Board(GAME).play_all(line[line >= 0].tolist()).result("x") == result

@@ -190,7 +190,7 @@ def test_only_finished_games_restart():
 def test_random_openings_leave_the_game_unfinished(game):
     wanted = np.arange(game.cells + 2)
     positions, made = batch.random_openings(game, wanted, np.random.default_rng(0))
-    boards = [Board(game, *bitboards) for bitboards in positions.tolist()]
+    boards = [Board.at(game, position) for position in positions]
     assert [board.ply for board in boards] == made.tolist()
     assert all(made <= wanted)
     assert not any(board.finished for board in boards)

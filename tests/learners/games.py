@@ -12,8 +12,9 @@ from inarow.training.rounds import RoundPlan, play_round
 
 
 def random_games(game, count, seed=0):
-    plan = RoundPlan(batch.empty_positions(count), [RandomPlayer().act], np.zeros((count, 2), int))
-    return play_round(inarow.load_game(game), plan, np.random.default_rng(seed))
+    game, sides = inarow.load_game(game), np.zeros((count, 2), int)
+    plan = RoundPlan(batch.empty_positions(count, game), [RandomPlayer().act], sides)
+    return play_round(game, plan, np.random.default_rng(seed))
 
 
 def true_rules(game):

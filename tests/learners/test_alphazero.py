@@ -3,7 +3,7 @@ import pytest
 
 import inarow
 from inarow.agents.catalog import build_learner, learner_settings
-from inarow.agents.players.tree_search import search
+from inarow.agents.search.policies import Search, puct
 from inarow.game import batch
 from inarow.game.notation import parse_position
 from tests.training.tiny import tiny
@@ -15,7 +15,7 @@ from tests.training.tiny import tiny
         ("3x3", "xx./oo./...", 2),  # win rather than block
         ("3x3", "x../oo./..x", 5),  # block
         ("3x3", "x../.../...", 4),  # the only reply that holds the tie
-        ("3x3+misere", "xx./oox/.o.", 6),
+        ("3x3+misere", "xox/.../o..", 3),
         ("4x4+gravity", "..../x.../xo../xo..", 0),
     ],
 )
@@ -27,7 +27,7 @@ def test_search_alone_finds_the_right_move(text, position, right_move):
         return masks / masks.sum(axis=1, keepdims=True), np.zeros(len(masks), np.float32)
 
     board = parse_position(game, position)
-    (visits,) = search(game, board.positions, ignorant(*board.observe())[0], ignorant, 3000, 1.5)
+    (visits,), _ = puct(Search(game.rules, ignorant, 3000, 1.5), board.positions)
     assert visits.sum() == visits[list(board.legal_moves)].sum() == 3000
     assert visits.argmax() == right_move
 
@@ -35,11 +35,15 @@ def test_search_alone_finds_the_right_move(text, position, right_move):
 def test_search_targets_turn_with_the_grid_only_where_symmetry_is_allowed():
     game = inarow.load_game("3x3")
     learner = build_learner(game, learner_settings({"name": "alphazero", "simulations": 99}), 0)
-    learner.explore(*parse_position(game, "xx./oo./...").observe(), 0, np.random.default_rng(0))
     seen = [parse_position(game, text).observe()[0] for text in (".ox/.ox/...", "x../.../...")]
-    assert not learner._search_policies(np.concatenate(seen)).any()
+
+    def policies():
+        learner.explore(*parse_position(game, "xx./oo./...").observe(), 0, np.random.default_rng(0))
+        return learner.take_searches(np.concatenate(seen))[0]
+
+    assert not policies().any()
     learner.use_symmetries(game.symmetries)
-    turned, unsearched = learner._search_policies(np.concatenate(seen))
+    turned, unsearched = policies()
     assert turned.argmax() == 8
     assert not unsearched.any()
 

@@ -11,7 +11,7 @@ from inarow.game.notation import parse_position
         ("3x3", "xx./oo./...", 2),
         ("3x3", "x../oo./..x", 5),
         ("3x3", "x../.../...", 4),
-        ("3x3+misere", "xx./oox/.o.", 6),
+        ("3x3+misere", "xox/.../o..", 3),
         ("4x4+gravity", "..../x.../xo../xo..", 0),
     ],
 )
@@ -37,7 +37,7 @@ def test_a_seed_repeats_the_moves():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("mcts:0", "from 1 to 10,000"), ("mcts", "mcts:1000"), ("mcts:x", "mcts:1")],
+    [("mcts:0", "from 1 to 100,000"), ("mcts", "mcts:1000"), ("mcts:x", "mcts:1")],
 )
 def test_bad_text_is_refused(text, message):
     with pytest.raises(inarow.InputError, match=message):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
 from inarow.agents.players.minimax_text import minimax_player
 from inarow.errors import InputError, Notice
-from inarow.evaluation.matches import play_match
+from inarow.evaluation.matches import evaluate
 from inarow.game import batch
 from inarow.game.arrays import ONGOING
 from inarow.game.board import Board
@@ -105,10 +105,8 @@ def test_a_copy_or_a_pickle_plays_on_as_the_original_does(text):
 
 
 def test_the_levels_are_ordered():
-    game, rng = parse_game("5x5"), np.random.default_rng(0)
     for stronger, weaker in ("medium", "easy"), ("hard", "medium"):
-        players = [minimax_player(f"minimax:{level}", game) for level in (stronger, weaker)]
-        matches = play_match(game, *players, name=weaker, games=30, rng=rng)
+        matches = evaluate(f"minimax:{stronger}", "5x5", against=f"minimax:{weaker}", games=30)
         assert sum(match.win - match.loss for match in matches) > 0.2
 
 

@@ -55,7 +55,7 @@ def test_scores_and_moves_are_plain_minimaxs(seed):
     for depth in 2, 3, 4, TO_THE_END:
         found = engine.search(positions, depth, timing=FULL_TIMING, seeds=seeds)
         for position, score, move in zip(positions.tolist(), *found, strict=True):
-            board = Board(game, *position)
+            board = Board.at(game, position)
             assert score == plain_score(board, depth) == plain_move_scores(board, depth)[move]
 
 

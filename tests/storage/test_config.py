@@ -66,7 +66,7 @@ def test_configs_work_as_people_type_and_save_them(content, load_text):
         (PLAIN + "seed: 1.5", "'seed'"),
         (PLAIN + "parallel_games: 1e9", "'parallel_games'"),
         (PLAIN + "eval: 5", "'eval': expected keys and values"),
-        (PLAIN.replace("5x5", "9x9"), "at most 64 cells"),
+        (PLAIN.replace("5x5", "27x27"), "at most 26x26"),
         (PLAIN.replace("qlearning", "q-learning"), "Did you mean 'qlearning'?"),
         (PLAIN + "opponents: {self: [0, 1]}", "a weight above 0 at first"),
         (PLAIN + "opponents: {self: [1, 0, 1]}", "'opponents.self': expected a weight, or two"),

@@ -8,6 +8,7 @@ LEARNERS = {
     "dqn": {"hidden": [16, 16], "average_over": 5, "replays": 1, "optimiser": "muon"},
     "ppo": {"hidden": [8], "network": "conv"},
     "alphazero": {"hidden": [16], "simulations": 4},
+    "gumbel": {"hidden": [16], "simulations": 4, "position_memory": 500},
 }
 BLIND = [name for name in LEARNERS if name != "alphazero"]
 

@@ -173,7 +173,7 @@ def test_a_game_is_never_read_from_a_file(api, tmp_path):
 @pytest.mark.parametrize(
     ("path", "body", "reason"),
     [
-        ("game", {"game": "99x99"}, "at most 64 cells"),
+        ("game", {"game": "99x99"}, "at most 26x26"),
         ("game", {**EMPTY, "moves": [4, 4]}, "taken"),
         ("game", {**EMPTY, "moves": [10**30]}, "not from 0 to 8"),
         ("game", {**EMPTY, "moves": [True]}, "valid integer"),

@@ -6,16 +6,37 @@ No weight belongs to a column, so this keeps the symmetries of the first stage.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from inarow.agents.networks.layers import Head
-from inarow.agents.networks.patterns.graph import Stacks
-from inarow.agents.networks.patterns.groups import picks
+from inarow.agents.networks.patterns.graph import Graph, Indexes
+from inarow.agents.networks.patterns.groups import Groups, picks
 
 #: A column's lowest free cells each have weights of their own. Higher ones share the last.
 _DEPTHS = 6
+
+
+class Stacks(NamedTuple):
+    """Under gravity, where each of a graph's cells stands."""
+
+    columns: Indexes  #: its column, numbered through the whole batch
+    depths: Indexes  #: how many free cells lie under it
+    below: Groups  #: the next of those
+
+
+def stacks_of(graph: Graph, marks: NDArray[np.int8]) -> Stacks:
+    free = (marks[..., 0] | marks[..., 1]) == 0
+    places, columns = np.flatnonzero(free), free.shape[2]
+    depths = free[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()[places] - 1
+    numbers, stacked = free.ravel().cumsum() - 1, depths > 0
+    under = numbers[places[stacked] + columns]
+    below = Groups(under, np.concatenate([[0], stacked.cumsum()]), len(places))
+    return Stacks(graph.positions * columns + graph.actions % columns, depths, below)
 
 
 class ColumnNet(nn.Module):

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.networks.patterns.graph import Graph, add_position, room_for
-from inarow.agents.networks.patterns.groups import Indexes
+from inarow.agents.networks.patterns.graph import Graph, Indexes, add_position, room_for
 from inarow.game.rules import Rules
 from inarow.game.tally import Tally
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.kernels.matrices import add_product, add_to, largest, multiply
+from inarow.kernels.matrices import add_sparse_product, add_to, largest, multiply
 from inarow.kernels.vectors import Row, Rows, load, rows_of, store, total, width_of, zeros
 
 #: Rows of `ends`, and of each layer's `vectors`.
@@ -93,7 +92,7 @@ def forward(net: CompiledNet, rules: Rules, tally: Tally, scores: NDArray[np.flo
         multiply(hidden, matrices[BOARD], 1, load(vectors, BOARD_BIAS), -np.inf, hidden)
         multiply(cells, matrices[ITSELF], count, load(hidden, 0), 0.0, hidden)
         _keep(net, layer, ACTIVE, hidden)
-        add_product(hidden, matrices[OUTPUT], count, cells)
+        add_sparse_product(hidden, matrices[OUTPUT], count, cells)
 
     scores[:] = numbers[DISTANT]
     for cell in range(count):

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.networks.patterns.groups import Groups, Indexes
 from inarow.game.arrays import Positions
 from inarow.game.rules import Rules, holders_of, members_of
 from inarow.game.tally import BLOCKED, FREE, Tally, make_tally, set_position
 from inarow.kernels.jit import no_alloc_kernel
+
+Indexes = NDArray[np.int64]
 
 #: Patterns that lack more cells than this look alike.
 _MAX_MISSING = 8
@@ -32,24 +33,6 @@ class Graph(NamedTuple):
     pattern_starts: Indexes  #: (positions + 1,)
     members: Indexes  #: the free cells of each pattern in turn
     member_starts: Indexes  #: (patterns + 1,): where each pattern's begin in `members`
-
-
-class Stacks(NamedTuple):
-    """Under gravity, where each of a graph's cells stands."""
-
-    columns: Indexes  #: its column, numbered through the whole batch
-    depths: Indexes  #: how many free cells lie under it
-    below: Groups  #: the next of those
-
-
-def stacks_of(graph: Graph, marks: NDArray[np.int8]) -> Stacks:
-    free = (marks[..., 0] | marks[..., 1]) == 0
-    places, columns = np.flatnonzero(free), free.shape[2]
-    depths = free[:, ::-1].cumsum(axis=1)[:, ::-1].ravel()[places] - 1
-    numbers, stacked = free.ravel().cumsum() - 1, depths > 0
-    under = numbers[places[stacked] + columns]
-    below = Groups(under, np.concatenate([[0], stacked.cumsum()]), len(places))
-    return Stacks(graph.positions * columns + graph.actions % columns, depths, below)
 
 
 def graph_of(rules: Rules, positions: Positions, nearby: bool) -> Graph:

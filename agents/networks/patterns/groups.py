@@ -12,9 +12,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from inarow.agents.networks.patterns.graph import Indexes
 from inarow.kernels.jit import kernel
 
-Indexes = NDArray[np.int64]
 _Rows = NDArray[np.floating]
 #: As long as a row. A tuple's length is known when compiling, so loops over it are vectorised.
 _Columns = tuple[int, ...]

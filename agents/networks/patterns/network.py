@@ -12,9 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from inarow.agents.networks.layers import Head, Network
-from inarow.agents.networks.patterns.columns import ColumnNet
-from inarow.agents.networks.patterns.graph import PATTERN_STATES, graph_of, stacks_of
-from inarow.agents.networks.patterns.groups import Groups, Indexes, largest, picks
+from inarow.agents.networks.patterns.columns import ColumnNet, stacks_of
+from inarow.agents.networks.patterns.graph import PATTERN_STATES, Indexes, graph_of
+from inarow.agents.networks.patterns.groups import Groups, largest, picks
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.automorphisms import automorphisms
 from inarow.game.encoding import positions_of

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from inarow.evaluation.matches import distinct_openings
+from inarow.evaluation.openings import distinct_openings
 from inarow.evaluation.ratings.curves import is_bound, learning_curves, proof_rows
 from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
 from inarow.evaluation.ratings.tournament import points_of, round_robin

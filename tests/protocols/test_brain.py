@@ -1,0 +1,106 @@
+import sys
+
+import pytest
+from pygomo import BoardPosition, EngineClient, Move
+
+import inarow
+from inarow.agents.players.minimax import MinimaxPlayer
+from inarow.agents.players.protocol import as_player
+from inarow.protocols.brain import Brain
+
+FOUR = ["BOARD", "0,0,1", "1,0,1", "2,0,1", "3,0,1", "0,5,2", "1,5,2", "2,5,2", "9,9,2", "DONE"]
+
+
+def first_free(observations, masks):
+    return masks.argmax(axis=1)
+
+
+def replies(*lines, player=None):
+    made = as_player(player or first_free)
+    return [*Brain(lambda game: made, 'name="x"', 5).replies(f"{line}\r\n" for line in lines)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["START 20", "BEGIN", "TURN 1,0", "", "turn 19, 19"], ["OK", "0,0", "2,0", "3,0"]),
+        (
+            ["RECTSTART 20,6", "TURN 19,5", "TURN 5,19"],
+            ["OK", "0,0", "ERROR 5,19 is off the board."],
+        ),
+        (
+            ["ABOUT", "INFO folder C:\\a b", "INFO", "YXSTOP", "END", "ABOUT"],
+            ['name="x"', "UNKNOWN YXSTOP"],
+        ),
+        (["START 15", "BEGIN", "RESTART", "BEGIN"], ["OK", "0,0", "OK", "0,0"]),
+        (["START 15", "BEGIN", "TAKEBACK 0,0", "TURN 5,5"], ["OK", "0,0", "OK", "0,0"]),
+        (["START 15", "BOARD", "1,0,2", "2,0,2", "0,0,1", "done"], ["OK", "3,0"]),
+        (
+            ["START 15", "BEGIN", "TURN 0,0", "TURN 1,0"],
+            ["OK", "0,0", "ERROR 0,0 is taken.", "2,0"],
+        ),
+    ],
+)
+def test_commands_get_their_replies(lines, expected):
+    assert replies(*lines) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["BEGIN"], "No game has been started"),
+        (["START 27"], "at most 26x26"),
+        (["START 4"], "does not fit"),
+        (["START x"], "whole numbers"),
+        (["START 15", "INFO rule 1", "BEGIN"], "not exactly five in a row"),
+        (["INFO rule 4", "START 15", "TURN 7,7"], "not renju"),
+        (["START 15", "BOARD", "1,1,3", "2,2,1", "DONE"], "1 or 2, not 3"),
+        (["START 15", *FOUR, "TURN 3,5"], "The game is over"),
+    ],
+)
+def test_what_it_cannot_do_is_refused(lines, message):
+    last = replies(*lines)[-1]
+    assert last.startswith("ERROR ")
+    assert message in last
+
+
+@pytest.mark.parametrize(
+    ("info", "least", "most"),
+    [
+        ([], 3, 5),
+        (["timeout_turn 1000", "timeout_match 0", "time_left 5"], 0.5, 1),
+        (["timeout_turn 0"], 0, 0.01),
+        (["timeout_turn 30000", "timeout_match 180000", "time_left 2000"], 0.01, 0.2),
+    ],
+)
+def test_a_search_gets_the_time_that_the_manager_allows(info, least, most):
+    player = MinimaxPlayer(inarow.load_game("gomoku"), depth=2)
+    assert replies("START 15", *(f"INFO {line}" for line in info), *FOUR, player=player)[1] == "4,0"
+    assert least < player.seconds < most
+
+
+@pytest.fixture
+def program(tmp_path):
+    path = tmp_path / "pbrain-test"
+    path.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m inarow engine minimax:medium\n')
+    path.chmod(0o755)
+    return path
+
+
+def test_a_client_that_others_wrote_plays_it(program):
+    with EngineClient(str(program)) as client:
+        assert client.start(20, timeout=200)
+        client.set_time(turn_time_ms=500, match_time_ms=0)
+        assert "inarow" in client.about(timeout=20)
+        first = client.begin(timeout=20).move.to_tuple()
+        assert client.turn((0, 19), timeout=20).move.to_tuple() not in (first, (0, 19))
+        position = BoardPosition()
+        for column in range(4):
+            position.add_move(Move((19 - column, 17)), BoardPosition.OPPONENT)
+            position.add_move(Move((2 * column, 1)), BoardPosition.SELF)
+        assert client.board(position, timeout=20).move.to_tuple() == (15, 17)
+
+
+def test_our_two_ends_play_each_other_on_a_board_that_is_not_square(program):
+    matches = inarow.evaluate(f"engine:{program}", "9x12k5", against="random", games=3)
+    assert [(match.win, match.forfeits) for match in matches] == [(1, 0), (1, 0)]

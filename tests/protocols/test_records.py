@@ -1,0 +1,83 @@
+import json
+
+import pytest
+from sgfmill import sgf
+
+import inarow
+from inarow.game.board import Board
+
+GAMES = [[112, 128, 0, 224], [14], [0, 30, 1, 31, 2, 32, 3, 33, 4]]
+
+
+@pytest.mark.parametrize("ending", ["txt", "jsonl", "sgf", "psq", "SGF"])
+@pytest.mark.parametrize("game", ["gomoku", "20x15k5"])
+def test_games_come_back_as_they_were_written(ending, game, tmp_path):
+    files = inarow.write_games(tmp_path / f"new/games.{ending}", GAMES, game)
+    assert len(files) == (3 if ending == "psq" else 1)
+    assert [line for file in files for line in inarow.read_games(file, game)] == GAMES
+
+
+def test_files_count_as_other_programs_do(tmp_path):
+    text, psq, record = (
+        inarow.write_games(tmp_path / f"a.{ending}", [[112, 8]])[0].read_text()
+        for ending in ("txt", "psq", "sgf")
+    )
+    assert (text, psq) == ("h8i1\n", "Piskvorky 15x15, 11:11, 0\n8,8,0\n9,1,0\n-1\n")
+    moves = [node.get_move() for node in sgf.Sgf_game.from_string(record).get_main_sequence()[1:]]
+    assert moves == [("b", (7, 7)), ("w", (14, 8))]  # sgfmill counts rows from the bottom
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", b"\xef\xbb\xbf H8, I9 \r\n\r\n"),
+        ("a.txt", b"h8i9\r"),
+        ("a.jsonl", b'{"source": "somewhere", "moves": "h8i9"}'),
+        (
+            "a.psq",
+            b"Piskvorky 15x15, 11:11, 0\r\n8,8,125\r\n9,9,0\r\nJos\xe9.zip\r\nB.zip\r\n-1\r\n",
+        ),
+        ("a.sgf", b"(;GM[4]SZ[15]PB[Jos\xe9]C[a \\] ;B[aa\\]]\r\n;B[hh](;W[ii])(;W[jj];B[aa]))"),
+    ],
+)
+def test_files_are_read_as_people_save_them(name, content, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    assert inarow.read_games(tmp_path / name) == [[112, 128]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "h8\nh8h8", "line 2: Move 2, h8: That cell is taken"),
+        ("a.txt", "h8\nhello", "line 2: 'hello' is not a list of cells"),
+        ("a.txt", "h16", "off the board"),
+        ("a.txt", "", "has no game"),
+        ("a.txt", "h\x008\x00", "not UTF-8"),
+        ("a.txt", '{"moves": 3}', "Expected JSON"),
+        ("a.psq", "8,8,0", "begins with a line such as"),
+        ("a.psq", "Piskvorky 20x20, 11:11, 0\n8,8,0", "board is 20x20"),
+        ("a.psq", "Piskvorky 15x15, 11:11, 0\n8,8,0\n9;9;0\n7,7,0", "'9;9;0' is not a move"),
+        ("a.sgf", "h8i9", "not SGF"),
+        ("a.sgf", "(;B[hh])(;B[hh];B[ii])", "game 2: Move 2 is a pass or out of turn"),
+        ("a.sgf", "(;AB[hh];W[ii])", "only moves are read"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_place(name, content, message, tmp_path):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(inarow.InputError, match=message):
+        inarow.read_games(tmp_path / name)
+
+
+def test_eval_plays_each_opening_from_both_seats_and_saves_the_games(cli, tmp_path):
+    openings, saved = inarow.write_games(tmp_path / "open.sgf", GAMES[:2])[0], tmp_path / "out.txt"
+    options = "--opening-file", openings, "--save-games", saved, "--json"
+    shown = cli("eval", "minimax:medium", "--game", "gomoku", "--against", "random", *options)
+    assert [(m["seat"], m["games"], m["win"]) for m in json.loads(shown.out)] == [
+        ("x", 2, 1),
+        ("o", 2, 1),
+    ]
+    for line, opening, winner in zip(inarow.read_games(saved), GAMES[:2] * 2, "xxoo", strict=True):
+        assert line[: len(opening)] == opening
+        assert Board(inarow.load_game("gomoku")).play_all(line).winner == winner
+    with pytest.raises(inarow.InputError, match="is over, so it is no opening"):
+        inarow.evaluate("random", "gomoku", against="random", opening_file=saved)

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+import inarow
+from inarow.agents.search.policies import Search, gumbel, puct
+from inarow.agents.search.running import search
+from inarow.game import batch
+from inarow.game.notation import parse_position
+
+GOMOKU = inarow.load_game("gomoku")
+
+
+def ignorant(observations, masks):
+    return masks.astype(np.float32), np.zeros(len(masks), np.float32)
+
+
+@pytest.mark.parametrize("text", ["3x3", "3x4k3", "3x3+misere", "4x4k3+gravity", "4x4+squares"])
+def test_what_a_search_proves_is_so_and_it_keeps_only_the_best_moves(text):
+    game, rng = inarow.load_game(text), np.random.default_rng(0)
+    positions, _ = batch.random_openings(game, game.cells - rng.integers(2, 9, 200), rng)
+    how = Search(game.rules, ignorant, 3000, 1.5, forcing_nodes=20)
+    found = search(game.rules, positions, ignorant, 3000, how.settings)
+    values, proven = inarow.Solver(game).move_values(positions), found.results != batch.ONGOING
+    assert proven.mean() > 0.4
+    assert np.array_equal(found.results[proven], values.max(axis=1)[proven])
+    keeps = values == values.max(axis=1, keepdims=True)
+    assert (found.priors > 0).any(axis=1).all()
+    assert keeps[proven][found.priors[proven] > 0].all()
+
+
+def test_lines_that_meet_share_a_node():
+    game, seen = inarow.load_game("4x4"), []
+
+    def noting(observations, masks):
+        seen.extend(grid.tobytes() for grid in observations)
+        return ignorant(observations, masks)
+
+    for forcing_nodes, repeats in (0, True), (20, False):
+        seen.clear()
+        puct(Search(game.rules, noting, 2000, 1.5, forcing_nodes), batch.empty_positions(1))
+        assert (len(seen), len(set(seen)) < len(seen)) == (2001, repeats)
+
+
+def test_gumbel_improves_the_policy_by_the_values_and_halves_its_moves():
+    asked = []
+
+    def likes_the_corner(observations, masks):
+        asked.extend(observations)
+        marks = observations[:, 0, 0].astype(np.float32)
+        return masks * np.float32(np.arange(225) < 4), (marks[:, 0] - marks[:, 1]) / 2
+
+    how, roots = (
+        Search(GOMOKU.rules, likes_the_corner, 8, 1.5, 20),
+        batch.empty_positions(1, GOMOKU),
+    )
+    (move,), (policy,), (value,) = gumbel(how, roots, 4, 30, np.random.default_rng(0))
+    assert move == policy.argmax() == 0
+    assert (policy[0], value) == pytest.approx((1, 0.5), abs=0.01)
+    assert [grid.sum() for grid in asked] == [0, 1, 1, 1, 1, 2, 2, *map(np.sum, asked[7:])]
+    assert len(asked) == 9
+
+
+@pytest.mark.parametrize(
+    ("position", "moves", "value"),
+    [
+        ("g8a1 h8a15 i8o1", {110, 114}, 1),  # the two open fours
+        ("a1a3 b1b3 c1c5 d1", {4}, np.nan),  # forced
+        ("g8a1 h8a15 i8", {110, 114}, 0),  # the other defences are refuted
+    ],
+)
+def test_gumbel_reads_forcing_moves(position, moves, value):
+    how, roots = (
+        Search(GOMOKU.rules, ignorant, 16, 1.5, 60),
+        parse_position(GOMOKU, position).positions,
+    )
+    (move,), (policy,), (found,) = gumbel(how, roots, 8, 30, np.random.default_rng(0))
+    assert move in {*np.flatnonzero(policy)} == moves
+    assert found == pytest.approx(value, nan_ok=True, abs=0.2)
