@@ -55,13 +55,14 @@ eval:
 # On a board of more than 64 cells nothing can be proven, and these take the place of those above.
 large_boards:
   steps: 1_000_000
-  parallel_games: 64
+  parallel_games: 32
   learner:
     name: gumbel
     network: patterns
     nearby: true
     hidden: [32, 32, 32, 32]
-    simulations: 12
+    simulations: 16
+    exploration: 0.8
     optimiser: muon
     batch_size: 128
     learning_rate: 0.015

@@ -116,7 +116,9 @@ class Learner(ABC, Generic[OwnSettings]):
 
     # The rest is not in the API, and so has no docstrings.
 
-    forcing_nodes = 0  # for each position in its tree search
+    @property
+    def search_options(self) -> dict[str, Any]:
+        return {}  # for `Search`, beside what `search_model` gives
 
     def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
         return self.scores(observations, masks).max(axis=1, where=masks != 0, initial=-1)

@@ -28,15 +28,17 @@ from inarow.game.rules import make_rules
 
 class GumbelSettings(PolicyValueSettings):
     #: The moves at the root among which the simulations are shared.
-    considered: int = Field(4, ge=2, le=256)
+    considered: int = Field(8, ge=2, le=256)
     #: A move that the search values higher by 1 gains this much in its logit.
-    value_scale: float = Field(10.0, gt=0, le=100)
+    value_scale: float = Field(20.0, gt=0, le=100)
+    #: Of the network's move probabilities in a search. Above 1, it keeps the policy from narrowing.
+    temperature: float = Field(1.25, ge=0.1, le=100)
     #: Nodes for the search of forcing moves in each new position.
     forcing_nodes: int = Field(60, ge=1, le=1_000_000)
     #: The lambda of its returns: 0 trusts a position's own search, 1 trusts how the game went on.
     trace: float = Field(0.7, ge=0, le=1)
     #: Batches are drawn from this many of the latest positions.
-    position_memory: int = Field(20_000, ge=1, le=1_000_000)
+    position_memory: int = Field(4000, ge=1, le=1_000_000)
 
     @property
     def finds_rules(self) -> bool:
@@ -50,13 +52,16 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
 
     def __init__(self, shape: tuple[int, int], settings: GumbelSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
-        self.forcing_nodes = settings.forcing_nodes
         self._memory: Arrays = {}
         self._search: Search | None = None  # with the weights of this round
 
     def use_rules(self, rules: FoundRules) -> None:
         super().use_rules(rules)
         self._rules = make_rules(*self.shape, rules.patterns, rules.misere, rules.gravity)
+
+    @property
+    def search_options(self) -> dict[str, Any]:
+        return self.settings.model_dump(include={"forcing_nodes", "temperature"})
 
     def search_model(self) -> tuple[Any, float]:
         if bridge.compiles(self.average):
@@ -70,9 +75,9 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
             return random_legal_moves(masks, rng)
         settings, roots = self.settings, positions_of(observations)
         if not self._search:
-            effort = settings.simulations, settings.exploration, settings.forcing_nodes
-            model = bridge.compiled(self.network) if bridge.compiles(self.network) else None
-            self._search = Search(self._rules, model or self.evaluate, *effort)
+            network, effort = self.network, (settings.simulations, settings.exploration)
+            model = bridge.compiled(network) if bridge.compiles(network) else self.evaluate
+            self._search = Search(self._rules, model, *effort, **self.search_options)
         moves, *found = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)
         self.note_search(roots, *found)
         # Where its rules are wrong about what is legal, the mask decides.

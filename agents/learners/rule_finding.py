@@ -25,7 +25,7 @@ class RuleFindingLearner(Learner[Any]):
     def __init__(self, inner: NeuralLearner[Any]) -> None:
         self.inner, self.shape, self.settings = inner, inner.shape, inner.settings
         self.knowledge, self.score_kind = ("rule-family", *inner.knowledge), inner.score_kind
-        self.forcing_nodes, self._finder = inner.forcing_nodes, RuleFinder(self.shape)
+        self._finder = RuleFinder(self.shape)
         self._use(FoundRules())
 
     def learn(
@@ -83,6 +83,10 @@ class RuleFindingLearner(Learner[Any]):
 
     def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
         return self.inner.position_values(observations, masks)
+
+    @property
+    def search_options(self) -> dict[str, Any]:
+        return self.inner.search_options
 
     def search_model(self) -> tuple[Model, float]:
         return self.inner.search_model()

@@ -18,8 +18,6 @@ from inarow.game.rules import Rules
 
 MAX_SIMULATIONS = 100_000
 
-_PLAIN = Settings(0.0, 0, False, 0.0, np.empty(0, np.int64), 0.0)
-
 
 class Search(NamedTuple):
     rules: Rules
@@ -27,11 +25,13 @@ class Search(NamedTuple):
     simulations: int
     exploration: float
     forcing_nodes: int = 0  #: for each new position; see `tree`
+    temperature: float = 1  #: above 1, it flattens the model's priors
 
     @property
     def settings(self) -> Settings:
-        return _PLAIN._replace(
-            exploration=float(self.exploration), forcing_nodes=self.forcing_nodes
+        own = float(self.exploration), self.forcing_nodes, float(self.temperature)
+        return Settings(
+            *own, uct=False, noise_share=0.0, schedule=np.empty(0, int), value_scale=0.0
         )
 
 

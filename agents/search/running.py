@@ -119,7 +119,8 @@ def _grow_together(
         if not (asked := _find_leaves(tools, anew, goal, waiting, grids, masks)):
             return _report_all(tools, into, lengths)
         priors, values = (np.asarray(x, np.float32) for x in model(grids[:asked], masks[:asked]))
-        _expand_leaves(tools, waiting[:asked], np.ascontiguousarray(priors), values)
+        priors = np.ascontiguousarray(priors ** (1 / tools.settings.temperature))
+        _expand_leaves(tools, waiting[:asked], priors, values)
         anew = False
 
 
@@ -134,6 +135,7 @@ def _grow(
 ) -> None:
     """The network's scores are logits, and the grid's is the value before tanh."""
     rules, tally, settings = tools.rules, tools.tally, tools.settings
+    sharpness = np.float32(1 / settings.temperature)
     for index in range(len(tools.roots)):
         tree, priors = _tree(tools, index), into.priors[index]
         _visit(tools, tree, index, anew)
@@ -142,7 +144,7 @@ def _grow(
             for cell in range(rules.cells):
                 highest = max(highest, priors[cell])
             for cell in range(rules.cells):
-                priors[cell] = np.exp(max(priors[cell] - highest, np.float32(-60)))
+                priors[cell] = np.exp(max((priors[cell] - highest) * sharpness, np.float32(-60)))
             expand(tree, settings, priors, value)
             rewind(rules, tally, tree)
         _report(tools, tree, index, into, lengths)

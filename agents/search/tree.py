@@ -63,6 +63,7 @@ HEAD_LAYOUT = np.dtype(
 class Settings(NamedTuple):
     exploration: float
     forcing_nodes: int
+    temperature: float  #: of the model's priors
     uct: bool  #: in place of PUCT; the priors only set the order in which moves are first tried
     noise_share: float  #: of the root's priors
     #: Sequential halving at the root: for each simulation, the visits of the move that it takes.

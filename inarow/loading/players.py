@@ -75,8 +75,8 @@ def build_player(
         if source.kind == "search":
             known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
             model, exploration = trained.search_model()
-            effort = source.simulations, exploration, trained.forcing_nodes
-            return SearchPlayer(Search(known.rules, model, *effort))
+            effort = source.simulations, exploration
+            return SearchPlayer(Search(known.rules, model, *effort, **trained.search_options))
         return GreedyPlayer(trained)
     text = source.name.strip()
     if source.kind == "object":
