@@ -1,4 +1,4 @@
-"""Audits the networks in the package, but for Connect Four's, which has a benchmark of its own.
+"""Audits the networks in the package, but for Connect Four's and Gomoku's, which have their own.
 
 python -m benchmarks.pretrained      (about 6 minutes)
 """
@@ -62,7 +62,7 @@ def audit_row(player):
 def main():
     pin_to_one_core()
     header = "player", "learner", "knowledge", "help", "trained by version", "steps", "minutes"
-    rows = map(training_row, [*sorted(PLAYERS), "pretrained:connect4"])
+    rows = map(training_row, [*sorted(PLAYERS), "pretrained:connect4", "pretrained:gomoku"])
     record("pretrained-training", "pretrained", header, rows)
     inarow.audit(PLAYERS[0])  # compiles
     header = "player", "as x", "as o", "accuracy", "opening / middle / end", "positions", "s", "GB"

@@ -54,13 +54,13 @@ eval:
 
 # On a board of more than 64 cells nothing can be proven, and these take the place of those above.
 large_boards:
-  steps: 1_000_000
+  steps: 800_000
   parallel_games: 32
   learner:
     name: gumbel
     network: patterns
     nearby: true
-    hidden: [32, 32, 32, 32]
+    hidden: [32, 32, 32, 32, 32, 32]
     simulations: 16
     exploration: 0.8
     optimiser: muon
@@ -79,7 +79,7 @@ large_boards:
   exploiter: {}
   eval:
     every: 100_000
-    against: [minimax:medium, minimax:hard]
-    games: 20
+    against: [minimax:medium]
+    games: 50
     opening_moves: 4
     early: false

@@ -89,7 +89,7 @@ def build_player(
         return HumanPlayer(game)
     if source.kind in ("perfect", "minimax"):
         return minimax_player(text.lower(), game, seed)
-    if source.kind == "engine" and ":" in text:
+    if source.kind == "engine":
         return engine_player(text, game)
     if mcts := _MCTS.fullmatch(text):
         return MctsPlayer(game, int(mcts[1]), seed)

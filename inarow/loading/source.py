@@ -22,7 +22,7 @@ from inarow.storage.run import Run, is_run
 LADDER = ("random", "minimax:easy", "minimax:medium", "minimax:hard", "perfect")
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
-_UNTRAINED = ("random", "human", "perfect", "minimax", "mcts", "py", "engine")
+_UNTRAINED = ("random", "human", "perfect", "minimax", "mcts", "py")
 _ON_A_CHECKPOINT = {
     "search": ("search:([0-9]{1,9}):(.+)", "search:N:CHECKPOINT, as in search:64:runs/mine"),
     "plan": ("plan:()(.+)", "plan:CHECKPOINT, as in plan:runs/mine"),
@@ -86,7 +86,10 @@ def name_of(player: PlayerLike) -> str:
 
 def may_be_trained(player: PlayerLike) -> bool:
     """A built-in name never stands for a folder, even if there is one of that name."""
-    return isinstance(player, str | os.PathLike) and _kind_of(player) not in _UNTRAINED
+    is_engine = _kind_of(player) == "engine" and ":" in str(player)
+    return isinstance(player, str | os.PathLike) and not (
+        is_engine or _kind_of(player) in _UNTRAINED
+    )
 
 
 def game_for(sources: Iterable[Source], game: GameLike | None = None) -> Game:

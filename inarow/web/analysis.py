@@ -50,7 +50,7 @@ def solve_moves(board: Board, search: Job) -> Solved:
 
 def value_of(board: Board, over: Callable[[], bool]) -> int | None:
     """The result for the side to move, or None if the time is `over` first."""
-    while not over():
+    while not (over() or board.game.is_large):
         if (value := int(_solver(board.game).values(board.positions)[0])) != UNKNOWN:
             return value
     return None
@@ -83,10 +83,10 @@ def _move_values(board: Board, search: Job) -> dict[int, int]:
         move = unsolved.popleft()
         after = board.play(move)
         reply = after.result(after.seat) if after.finished else solver.values(after.positions)[0]
-        if reply == UNKNOWN:
-            unsolved.append(move)
-        else:
+        if reply != UNKNOWN:
             values[move] = -int(reply)
+        elif not board.game.is_large:  # where a second try would only repeat the first
+            unsolved.append(move)
     return values
 
 
