@@ -14,7 +14,7 @@ KNOWLEDGE = {"5x5": ("symmetry",), "6x6": ("symmetry",), "connect4": ("rule-fami
 
 
 def test_there_is_a_network_for_each_board():
-    assert pretrained_names() == [f"pretrained:{board}" for board in BOARDS]
+    assert pretrained_names() == [f"pretrained:{board}" for board in [*BOARDS, "gomoku"]]
 
 
 @pytest.mark.parametrize("board", BOARDS)
@@ -40,6 +40,21 @@ def test_on_connect_four_it_found_the_rules_and_keeps_the_value_in_95_of_100_pos
     player, game = inarow.load_player("pretrained:connect4"), inarow.load_game("connect4")
     assert player.learner.found_rules == true_rules(game)
     assert Auditor(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
+
+
+def test_the_gomoku_network_is_small_blind_and_made_by_its_preset():
+    checkpoint = checkpoint_of("pretrained:gomoku")
+    assert checkpoint.path.stat().st_size <= 2_000_000
+    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family", "planning"), ())
+    assert load_config("gomoku").plain() in readings_of(checkpoint.config)
+
+
+@pytest.mark.parametrize("game", ["9x9k5", "gomoku", "20x26k5"])
+def test_the_gomoku_network_plays_five_in_a_row_on_any_size(game):
+    assert inarow.load_player("pretrained:gomoku", game).learner.found_rules == true_rules(game)
+    searching = "search:30:pretrained:gomoku"
+    matches = inarow.evaluate(searching, game, against="minimax:medium", games=10, opening_moves=2)
+    assert sum(match.win - match.loss for match in matches) > 0.8
 
 
 @pytest.mark.long

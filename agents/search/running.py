@@ -113,15 +113,15 @@ def _grow_together(
 ) -> None:
     count, cells = into.visits.shape
     shape = count, cells // tools.rules["columns"], tools.rules["columns"], 2
-    waiting = np.empty(count, np.int64)
+    waiting, power = np.empty(count, np.int64), 1 / tools.settings.temperature
+    priors, values = np.empty((0, cells), np.float32), np.empty(0, np.float32)
     while True:
         grids, masks = np.empty(shape, np.int8), np.empty((count, cells), np.int8)
-        if not (asked := _find_leaves(tools, anew, goal, waiting, grids, masks)):
+        if not (asked := _next_leaves(tools, anew, goal, waiting, priors, values, grids, masks)):
             return _report_all(tools, into, lengths)
-        priors, values = (np.asarray(x, np.float32) for x in model(grids[:asked], masks[:asked]))
-        priors = np.ascontiguousarray(priors ** (1 / tools.settings.temperature))
-        _expand_leaves(tools, waiting[:asked], priors, values)
-        anew = False
+        answer = model(grids[:asked], masks[:asked])
+        priors, values = (np.ascontiguousarray(part, np.float32) for part in answer)
+        priors, anew = priors**power, False
 
 
 @no_alloc_kernel
@@ -152,16 +152,23 @@ def _grow(
 
 
 @no_alloc_kernel
-def _find_leaves(
+def _next_leaves(
     tools: _Tools,
     anew: bool,
     goal: int,
     waiting: NDArray[np.int64],
+    priors: Scores,
+    values: Floats,
     grids: Observations,
     masks: Masks,
 ) -> int:
-    """List the trees that await the model, with what it is to see. Returns how many they are."""
+    """Give the `waiting` trees the model's answers, and list those that await it next.
+
+    It is to see `grids` and `masks`. Returns how many they are.
+    """
     rules, tally, count = tools.rules, tools.tally, 0
+    for place, value in enumerate(values):
+        expand(_tree(tools, waiting[place]), tools.settings, priors[place], value)
     for index in range(len(tools.roots)):
         tree = _tree(tools, index)
         _visit(tools, tree, index, anew)
@@ -173,14 +180,6 @@ def _find_leaves(
                 masks[count, cell] = is_open(rules, tally, cell)
             waiting[count], count = index, count + 1
     return count
-
-
-@no_alloc_kernel
-def _expand_leaves(
-    tools: _Tools, waiting: NDArray[np.int64], priors: Scores, values: Floats
-) -> None:
-    for place, index in enumerate(waiting):
-        expand(_tree(tools, index), tools.settings, priors[place], values[place])
 
 
 @no_alloc_kernel

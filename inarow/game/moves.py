@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.errors import InputError
-from inarow.game.arrays import Actions, Bitboards, Masks, Observations, Scores
+from inarow.game.arrays import NO_MOVE, Actions, Bitboards, Masks, Observations, Scores
 from inarow.game.encoding import bitboards_of
 from inarow.kernels.bits import (
     WORD,
@@ -68,13 +68,13 @@ def _random_cells(bitboards: Bitboards, draws: NDArray[np.float32]) -> Actions:
 def _best_cells(scores: Scores, words: Bitboards) -> Actions:
     cells = np.empty(len(words), np.int64)
     for index in range(len(words)):
-        best, top, first = 0, np.float32(0), True
+        best, top = NO_MOVE, np.float32(0)
         for word in range(words.shape[1]):
-            rest = words[index, word]
+            rest, row = words[index, word], scores[index, word * WORD :]
+            if rest and best == NO_MOVE:
+                best, top = word * WORD + lowest_cell(rest), row[lowest_cell(rest)]
             while rest:
-                cell, rest = word * WORD + lowest_cell(rest), without_lowest(rest)
-                score = scores[index, cell]
-                best, top = (cell, score) if first | (score > top) else (best, top)
-                first = False
-        cells[index] = best
+                cell, rest = lowest_cell(rest), without_lowest(rest)
+                best, top = (word * WORD + cell, row[cell]) if row[cell] > top else (best, top)
+        cells[index] = max(best, 0)
     return cells

@@ -36,7 +36,8 @@ def legal_word(rules: Rules, position: Position, word: int) -> int:
 
 @no_alloc_kernel
 def is_legal(rules: Rules, position: Position, cell: int) -> bool:
-    return 0 <= cell < rules.cells and has_cell(legal_word(rules, position, cell >> 6), cell & 63)
+    inside = (cell >= 0) & (cell < rules.cells)
+    return inside & has_cell(legal_word(rules, position, inside * cell >> 6), cell & 63)
 
 
 @no_alloc_kernel

@@ -39,6 +39,7 @@ def copy_of(sample, folder):
         ("format-2/warm-start", ("symmetry",), "3x3"),
         ("format-2/lookahead", PLANNER, None),
         ("format-3/planner", PLANNER, None),
+        ("format-3/gumbel", PLANNER, None),
     ],
 )
 def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_path):
