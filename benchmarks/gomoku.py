@@ -1,20 +1,22 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 20 minutes)
+python -m benchmarks.gomoku pretrained ENGINE      (about 10 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about two hours; it resumes)
-python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of junxiaosong/AlphaZero_Gomoku)
+python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; about an hour)
 """
 
 import os
 import pickle
 import sys
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
 import inarow
-from benchmarks.common import pin_to_one_core, record
+from benchmarks.common import record
 from benchmarks.runs import finished_run, labels
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.matches import play_match
@@ -32,21 +34,30 @@ CONV = ["learner.network=conv", "learner.nearby=false", "steps=200000"]
 
 
 def rated(player, simulations, engine, nodes):
-    """The score with its interval, and each side's processor seconds a game.
+    """The score with its interval, and each side's processor seconds a game."""
+    text = f"search:{simulations}:{player}" if simulations else str(player)
+    play = partial(played, text, f"engine:{engine},nodes={nodes},seconds=60")
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        halves = [*pool.map(play, np.array_split(read_openings(GAME, OPENINGS), 2))]
+    points = np.concatenate([half for half, _ in halves])
+    seconds = sum(spent for _, spent in halves) / len(points)
+    return (
+        f"{points.mean():.1%} ({interval(wilson_interval(points.mean(), len(points)))})",
+        *seconds,
+    )
 
-    Games are played one after another, so that the engine can keep its table from move to move.
-    """
-    ours = inarow.load_player(f"search:{simulations}:{player}" if simulations else player, GAME)
-    theirs = inarow.load_player(f"engine:{engine},nodes={nodes},seconds=60", GAME)
+
+def played(player, engine, openings):
+    """One game after another, so that the engine can keep its table from move to move."""
+    ours, theirs = inarow.load_player(player, GAME), inarow.load_player(engine, GAME)
     ours.act(*Board(GAME).observe())  # compiles
     before, rng, matches = os.times(), np.random.default_rng(0), []
-    for opening in read_openings(GAME, OPENINGS):
+    for opening in openings:
         matches += [match for match, _ in play_match(GAME, ours, theirs, "", opening[None], rng)]
     theirs.close()
     assert not any(match.opponent_forfeits for match in matches)
-    spent = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1) / len(matches)
-    score = np.mean([match.win + match.tie / 2 for match in matches])
-    return f"{score:.1%} ({interval(wilson_interval(score, len(matches)))})", *spent
+    own_and_engines = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1)
+    return [match.win + match.tie / 2 for match in matches], own_and_engines
 
 
 def pretrained(engine):
@@ -121,7 +132,7 @@ def alphazero_gomoku(folder, playouts=400, openings=100):
 
 
 if __name__ == "__main__":
-    pin_to_one_core()
+    os.environ["OMP_NUM_THREADS"] = "1"
     parts = {part.__name__: part for part in (pretrained, auto, alphazero_gomoku)}
     if len(sys.argv) != 3 or sys.argv[1] not in parts:
         sys.exit(__doc__)

@@ -31,6 +31,8 @@ def show(
         print_json(dataclasses.asdict(solution) | ({"counts": counts} if counts else {}))
         return
     labels = {move: (result or "?")[0].upper() for move, result in solution.results.items()}
+    if game.is_large:  # where most moves stay open
+        labels = {move: label for move, label in labels.items() if label != "?"}
     stdout.print(draw_board(board, labels), end="\n\n")
     for sentence in _describe(board, solution, options) + _describe_counts(game, counts):
         stdout.print(sentence, soft_wrap=True)
@@ -78,7 +80,7 @@ def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list
         sentences = [f"{board.seat} is to move, and {_VERBS[solution.value]}{ending}."]
     open_moves = None in solution.results.values()
     if solution.results:
-        key = ", ? is not established" if open_moves else ""
+        key = f", {'.' if board.game.is_large else '?'} is not established" if open_moves else ""
         sentences.append(f"For {board.seat}, W wins, T ties, L loses{key}.")
     if solution.line:
         moves = " ".join(cell_name(board.game, move) for move in solution.line)
