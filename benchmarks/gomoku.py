@@ -1,6 +1,6 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 10 minutes on two cores)
+python -m benchmarks.gomoku pretrained ENGINE      (about 2 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about two hours; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; about an hour)
 """
@@ -28,7 +28,7 @@ GAME = inarow.load_game("gomoku")
 OPENINGS = Path(__file__).parents[1] / "tests/data/gomoku-openings.jsonl"
 PRETRAINED = "pretrained:gomoku"
 #: Our simulations a move, and the engine's nodes.
-EFFORTS = (0, 1000), (100, 10_000), (1000, 100_000)
+EFFORTS = (0, 1000), (100, 10_000)
 #: The same recipe with a plain convolution, for about as long.
 CONV = ["learner.network=conv", "learner.nearby=false", "steps=200000"]
 
@@ -83,7 +83,7 @@ def auto(engine):
             )
             for path in *on_the_way, run.last:
                 told = inarow.info(path)
-                scores = (rated(path, sims, engine, nodes)[0] for sims, nodes in EFFORTS[:2])
+                scores = (rated(path, sims, engine, nodes)[0] for sims, nodes in EFFORTS)
                 minutes = f"{told['seconds'] / 60:.1f}"
                 yield f"`{network}`", seed, minutes, f"{told['games']:,}", *scores, *labels(path)
 

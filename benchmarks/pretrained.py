@@ -62,7 +62,7 @@ def audit_row(player):
 def main():
     pin_to_one_core()
     header = "player", "learner", "knowledge", "help", "trained by version", "steps", "minutes"
-    rows = map(training_row, [*sorted(PLAYERS), "pretrained:connect4", "pretrained:gomoku"])
+    rows = map(training_row, [*sorted(PLAYERS), "pretrained:connect4"])
     record("pretrained-training", "pretrained", header, rows)
     inarow.audit(PLAYERS[0])  # compiles
     header = "player", "as x", "as o", "accuracy", "opening / middle / end", "positions", "s", "GB"
