@@ -53,11 +53,7 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
     def __init__(self, shape: tuple[int, int], settings: GumbelSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
         self._memory: Arrays = {}
-        self._search: Search | None = None  # with the weights of this round
-
-    def use_rules(self, rules: FoundRules) -> None:
-        super().use_rules(rules)
-        self._rules = make_rules(*self.shape, rules.patterns, rules.misere, rules.gravity)
+        self._search: Search | None = None  # with the weights and the rules of this round
 
     @property
     def search_options(self) -> dict[str, Any]:
@@ -77,9 +73,11 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
         if not self._search:
             network, effort = self.network, (settings.simulations, settings.exploration)
             model = bridge.compiled(network) if bridge.compiles(network) else self.evaluate
-            self._search = Search(self._rules, model, *effort, **self.search_options)
-        moves, *found = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)
-        self.note_search(roots, *found)
+            found = self.found_rules
+            rules = make_rules(*self.shape, found.patterns, found.misere, found.gravity)
+            self._search = Search(rules, model, *effort, **self.search_options)
+        moves, *taught = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)
+        self.note_search(roots, *taught)
         # Where its rules are wrong about what is legal, the mask decides.
         return np.where(masks[np.arange(len(moves)), moves], moves, masks.argmax(axis=1))
 
@@ -127,10 +125,8 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
 
 def _lambda_returns(episodes: Episodes, values: Values, trace: float) -> Values:
     """A value that is proven stands, and one that is NaN is left to what followed."""
-    returns, last_moves = (
-        np.empty_like(values),
-        dict(zip(episodes.ends, episodes.results, strict=True)),
-    )
+    returns = np.empty_like(values)
+    last_moves = dict(zip(episodes.ends, episodes.results, strict=True))
     trusts = np.select([np.isnan(values), abs(values) == 1], [0, 1], 1 - trace).tolist()
     known, earned = np.nan_to_num(values).tolist(), 0.0
     for move in reversed(range(len(values))):

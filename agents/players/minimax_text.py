@@ -1,5 +1,6 @@
 """Reads the text of a searching player: `minimax:hard`, `minimax:depth=4`, `perfect:nodes=1e9`."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
@@ -29,17 +30,21 @@ def minimax_player(text: str, game: Game, seed: int | None = None) -> MinimaxPla
     return MinimaxPlayer(game, seed=seed, **settings)
 
 
-def _settings(text: str, listed: str, own_key: str) -> dict[str, Any]:
-    keys = (own_key, "seconds", "threads", "table_mb")
-    settings: dict[str, Any] = {}
+def read_settings(text: str, listed: str, keys: Sequence[str]) -> Iterator[tuple[str, float]]:
+    """Each `key=number` that is `listed`, with commas between, in the player `text`."""
     for setting in listed.split(",") if listed else ():
         key, _, value = setting.partition("=")
-        if key not in keys:
+        if (key := key.strip().lower()) not in keys:
             raise InputError(f"The player {text!r} has no setting {key!r}. {suggestion(key, keys)}")
         try:
-            number = float(value)
+            yield key, float(value)
         except ValueError:
             raise InputError(f"In the player {text!r}, {key} must be a number.") from None
+
+
+def _settings(text: str, listed: str, own_key: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for key, number in read_settings(text, listed, (own_key, "seconds", "threads", "table_mb")):
         if key in (own_key, "threads") and not number.is_integer():
             raise InputError(f"In the player {text!r}, {key} must be a whole number.")
         argument = "max_nodes" if key == "nodes" else key

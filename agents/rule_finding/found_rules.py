@@ -42,13 +42,14 @@ class FoundRules:
         return cls(tuple(sorted(map(cells_of, weights[_PATTERNS]))), misere, gravity)
 
 
+def shape_of(pattern: Sequence[int], columns: int) -> Shape:
+    top, left = min(pattern) // columns, min(cell % columns for cell in pattern)
+    return tuple((cell // columns - top, cell % columns - left) for cell in sorted(pattern))
+
+
 def shapes_of(patterns: Iterable[Sequence[int]], columns: int) -> Counter[Shape]:
     """How many of the patterns have each shape."""
-    shapes = Counter[Shape]()
-    for pattern in patterns:
-        top, left = min(pattern) // columns, min(cell % columns for cell in pattern)
-        shapes[tuple((cell // columns - top, cell % columns - left) for cell in pattern)] += 1
-    return shapes
+    return Counter(shape_of(pattern, columns) for pattern in patterns)
 
 
 def places_of(shapes: Iterable[Shape], grid: tuple[int, int]) -> list[tuple[int, ...]]:
@@ -68,7 +69,7 @@ def examples_of(
     """Those to draw: all, or on a large board the first of each of the commonest shapes."""
     if grid[0] * grid[1] <= WORD:
         return patterns
-    firsts = {next(iter(shapes_of([pattern], grid[1]))): pattern for pattern in reversed(patterns)}
+    firsts = {shape_of(pattern, grid[1]): pattern for pattern in reversed(patterns)}
     return [firsts[shape] for shape, _ in shapes_of(patterns, grid[1]).most_common(_MOST_DRAWN)]
 
 

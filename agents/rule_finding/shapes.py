@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.rule_finding.found_rules import Shape, shapes_of
+from inarow.agents.rule_finding.found_rules import Shape, shape_of
 from inarow.game.arrays import Actions
 
 #: A shape that ends fewer games than this may be chance.
@@ -26,25 +26,24 @@ def common_shapes(
     laid = np.zeros((count, 2 * rows, 2 * columns), np.bool_)
     for grid, game, move in zip(laid, marks, last_moves, strict=True):
         grid[rows - move // columns :, columns - move % columns :][:rows, :columns] = game
+    width = laid.shape[2]
     games, middle = laid.reshape(count, 4 * rows * columns), (2 * rows + 1) * columns
-
-    def shape_of(cells: list[int]) -> Shape:
-        return next(iter(shapes_of([sorted(cells)], 2 * columns)))
 
     shapes = []
     for _ in range(_MOST_TRIES):
         if len(games) < _LEAST_GAMES:
             break
         cells, covered = [middle], games
-        while len(covered) >= _LEAST_GAMES and is_refuted(shape_of(cells)):
+        while len(covered) >= _LEAST_GAMES and is_refuted(shape_of(cells, width)):
             votes = covered.sum(axis=0)
             votes[cells] = -1
             cells.append(int(votes.argmax()))
             covered = covered[covered[:, cells[-1]]]
         if len(covered) >= _LEAST_GAMES:
             for cell in cells[1:]:  # an early one may have won its vote by chance
-                if not is_refuted(shape_of(fewer := [kept for kept in cells if kept != cell])):
+                fewer = [kept for kept in cells if kept != cell]
+                if not is_refuted(shape_of(fewer, width)):
                     cells = fewer
-            shapes.append(shape_of(cells))
+            shapes.append(shape_of(cells, width))
         games = games[~games[:, cells[: None if len(covered) else -1]].all(axis=1)]
     return list(dict.fromkeys(shapes))

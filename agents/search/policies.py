@@ -3,36 +3,16 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.networks.patterns.compiled import CompiledNet
-from inarow.agents.search.model import Model
-from inarow.agents.search.running import search
-from inarow.agents.search.tree import Floats, Settings
+from inarow.agents.search.running import Search, search
+from inarow.agents.search.tree import Floats
 from inarow.errors import InputError
 from inarow.game.arrays import ONGOING, Actions, Positions, Scores
-from inarow.game.rules import Rules
 
 MAX_SIMULATIONS = 100_000
-
-
-class Search(NamedTuple):
-    rules: Rules
-    model: Model | CompiledNet
-    simulations: int
-    exploration: float
-    forcing_nodes: int = 0  #: for each new position; see `tree`
-    temperature: float = 1  #: above 1, it flattens the model's priors
-
-    @property
-    def settings(self) -> Settings:
-        own = float(self.exploration), self.forcing_nodes, float(self.temperature)
-        return Settings(
-            *own, uct=False, noise_share=0.0, schedule=np.empty(0, int), value_scale=0.0
-        )
 
 
 def check_simulations(simulations: int) -> None:
@@ -43,7 +23,7 @@ def check_simulations(simulations: int) -> None:
 def uct(how: Search, roots: Positions) -> Scores:
     """Each move's visits (Kocsis and Szepesvári, 2006)."""
     settings = how.settings._replace(uct=True)
-    return search(how.rules, roots, how.model, how.simulations, settings).visits
+    return search(how, roots, settings).visits
 
 
 def puct(
@@ -55,7 +35,7 @@ def puct(
 ) -> tuple[Scores, Scores]:
     """Each move's visits, and its prior with `noise` mixed in (Silver and others, 2018)."""
     settings = how.settings._replace(noise_share=float(noise_share))
-    found = search(how.rules, roots, how.model, how.simulations, settings, noise, go_on)
+    found = search(how, roots, settings, noise, go_on)
     return found.visits, found.priors
 
 
@@ -71,9 +51,7 @@ def gumbel(
     noise = rng.gumbel(size=(len(roots), how.rules["cells"])).astype(np.float32)
     schedule = _halving_schedule(considered, how.simulations)
     settings = how.settings._replace(schedule=schedule, value_scale=float(value_scale))
-    visits, priors, values, estimates, results = search(
-        how.rules, roots, how.model, how.simulations, settings, noise
-    )
+    visits, priors, values, estimates, results = search(how, roots, settings, noise)
     # A move with no visit is worth a mix of the model's value and those of the other moves.
     tried, counts = priors * (visits > 0), visits.sum(axis=1)
     searched = (tried * values).sum(axis=1) / np.maximum(tried.sum(axis=1), 1e-30)

@@ -39,6 +39,24 @@ _STRETCH = 32
 _CERTAIN = 10_000  # less its plies, the rank of a win
 
 
+class Search(NamedTuple):
+    rules: Rules
+    model: Model | CompiledNet
+    simulations: int
+    exploration: float
+    forcing_nodes: int = 0  #: for each new position; see `tree`
+    temperature: float = 1  #: above 1, it flattens the model's priors
+
+    @property
+    def settings(self) -> Settings:
+        """For plain PUCT."""
+        own, none = (float(self.exploration), self.forcing_nodes), np.empty(0, np.int64)
+        temperature = float(self.temperature)
+        return Settings(
+            *own, temperature, uct=False, noise_share=0.0, schedule=none, value_scale=0.0
+        )
+
+
 class Searched(NamedTuple):
     """What searches found at their roots. A move proven worse than another has all zeros."""
 
@@ -67,15 +85,14 @@ class _Tools(NamedTuple):
 
 
 def search(
-    rules: Rules,
+    how: Search,
     roots: Positions,
-    model: Model | CompiledNet,
-    simulations: int,
     settings: Settings,
     noise: Scores | None = None,
     go_on: Callable[[], bool] | None = None,
 ) -> Searched:
     """Search each root, unless `go_on`, which is asked now and then, ends that sooner."""
+    rules, model, simulations = how.rules, how.model, how.simulations
     cells, count = int(rules["cells"]), len(roots)
     noise = np.zeros((count, cells), np.float32) if noise is None else noise.astype(np.float32)
     visits, priors, values = np.zeros((3, count, cells), np.float32)
@@ -83,9 +100,8 @@ def search(
     nodes = (simulations + 2) * (_NODES_PER_SIMULATION if settings.forcing_nodes else 1) + 2 * cells
     edges = (simulations + 2) * cells + nodes
     size = max(1, min(count, _MAX_EDGES_AT_ONCE // edges))
-    shared = (
-        isinstance(model, CompiledNet) and not go_on
-    )  # each tree then takes the last one's room
+    # Searched whole and one after another, each tree takes the last one's room.
+    shared = isinstance(model, CompiledNet) and not go_on
     trees, size = (1, max(count, 1)) if shared else (size, size)
     forest = _Forest(
         np.zeros(trees, HEAD_LAYOUT),
@@ -104,6 +120,8 @@ def search(
                 _grow(tools, model, done == 0, goal, into, lengths)
             else:
                 _grow_together(tools, model, done == 0, goal, into, lengths)
+            if forest.heads["simulations"].max() < goal:  # each root is proven, or has one move
+                break
             done = goal
     return found
 

@@ -17,7 +17,7 @@ from inarow.solver.engine import UNLIMITED_NODES
 
 MAX_POSITIONS = 10_000_000
 
-_BATCH = 5000
+_BATCH = 20_000
 # A sample shares the solver's budget for one position among this many, as most need far less.
 _POSITIONS_PER_BUDGET, _LEAST_POSITIONS = 3000, 150
 # The first pass gets at most this many nodes a move, and this share of the whole budget.

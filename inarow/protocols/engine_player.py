@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from inarow.agents.players.minimax_text import read_settings
 from inarow.agents.players.protocol import BasePlayer
-from inarow.errors import InputError, check_range, notify, suggestion
+from inarow.errors import InputError, check_range, notify
 from inarow.game.arrays import FORFEIT, Actions, Masks, Observations
 from inarow.game.definition import Game
 from inarow.game.notation import cell_name
@@ -37,15 +38,8 @@ _Marks = tuple[frozenset[int], frozenset[int]]
 def engine_player(text: str, game: Game) -> "EnginePlayer":
     """The player for `engine:PATH`, which may end in `,seconds=S` and `,nodes=N`."""
     path, listed = split_engine_text(text)
-    settings: dict[str, Any] = {}
-    for key, _, value in (setting.partition("=") for setting in listed.split(",")[1:]):
-        if (key := key.strip().lower()) not in (keys := ("seconds", "nodes")):
-            raise InputError(f"The player {text!r} has no setting {key!r}. {suggestion(key, keys)}")
-        try:
-            settings[key] = float(value)
-        except ValueError:
-            raise InputError(f"In the player {text!r}, {key} must be a number.") from None
-    return EnginePlayer(path, game, **settings)
+    settings = read_settings(text, listed.removeprefix(","), ("seconds", "nodes"))
+    return EnginePlayer(path, game, **dict(settings))
 
 
 def split_engine_text(text: str) -> tuple[str, str]:

@@ -19,7 +19,7 @@ def test_what_a_search_proves_is_so_and_it_keeps_only_the_best_moves(text):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
     positions, _ = batch.random_openings(game, game.cells - rng.integers(2, 9, 200), rng)
     how = Search(game.rules, ignorant, 3000, 1.5, forcing_nodes=20)
-    found = search(game.rules, positions, ignorant, 3000, how.settings)
+    found = search(how, positions, how.settings)
     values, proven = inarow.Solver(game).move_values(positions), found.results != batch.ONGOING
     assert proven.mean() > 0.4
     assert np.array_equal(found.results[proven], values.max(axis=1)[proven])
@@ -76,3 +76,10 @@ def test_gumbel_reads_forcing_moves(position, moves, value):
     (move,), (policy,), (found,) = gumbel(how, roots, 8, 30, np.random.default_rng(0))
     assert move in {*np.flatnonzero(policy)} == moves
     assert found == pytest.approx(value, nan_ok=True, abs=0.2)
+
+
+@pytest.mark.parametrize("position", ["g8a1 h8a15 i8o1", "a1a3 b1b3 c1c5 d1"])
+def test_a_search_by_the_clock_ends_once_its_move_is_won_or_forced(position):
+    looks, how = [], Search(GOMOKU.rules, ignorant, 1000, 1.5, 60)
+    puct(how, parse_position(GOMOKU, position).positions, go_on=lambda: not looks.append(1))
+    assert not looks

@@ -121,10 +121,8 @@ class Planner(QLearner[PlannerSettings]):
 
     def _remember(self, episodes: Episodes, progress: float) -> None:
         values = self.move_values(self.network, episodes.observations, episodes.masks)
-        self._mended, targets = (
-            Constraints.none(self._cells),
-            self._kept.lookahead.move_values(episodes),
-        )
+        self._mended = Constraints.none(self._cells)
+        targets = self._kept.lookahead.move_values(episodes)
         solved, played = ~np.isnan(targets), (np.arange(len(episodes)), episodes.actions)
         targets[played] = lambda_returns(
             episodes, np.where(solved, targets, values), solved[played], self.settings
