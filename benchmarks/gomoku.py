@@ -1,7 +1,7 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 2 minutes on two cores)
-python -m benchmarks.gomoku auto ENGINE            (about two hours; it resumes)
+python -m benchmarks.gomoku pretrained ENGINE      (about 15 minutes on two cores)
+python -m benchmarks.gomoku training ENGINE        (about three hours; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; about an hour)
 """
 
@@ -9,7 +9,7 @@ import os
 import pickle
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -24,27 +24,41 @@ from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.wording import interval
 from inarow.game.board import Board
 
-GAME = inarow.load_game("gomoku")
+GAME, EIGHT = inarow.load_game("gomoku"), inarow.load_game("8x8k5")
 OPENINGS = Path(__file__).parents[1] / "tests/data/gomoku-openings.jsonl"
 PRETRAINED = "pretrained:gomoku"
 #: Our simulations a move, and the engine's nodes.
 EFFORTS = (0, 1000), (100, 10_000)
+MORE_EFFORTS = (0, 10_000), (25, 10_000), (1000, 100_000)
 #: The same recipe with a plain convolution, for about as long.
-CONV = ["learner.network=conv", "learner.nearby=false", "steps=200000"]
+CONV = ["learner.network=conv", "learner.nearby=false", "steps=100000"]
+#: A preset, its network, a seed, and the parts of the run after which it is rated.
+RUNS = [
+    ("auto", "patterns", 0, (0.125, 0.5, 1)),
+    ("auto", "patterns", 1, (1,)),
+    ("auto", "patterns", 2, (1,)),
+    ("auto", "conv", 0, (1,)),
+    ("gomoku", "patterns", 0, (0.25, 0.5, 0.75)),
+]
 
 
 def rated(player, simulations, engine, nodes):
     """The score with its interval, and each side's processor seconds a game."""
     text = f"search:{simulations}:{player}" if simulations else str(player)
     play = partial(played, text, f"engine:{engine},nodes={nodes},seconds=60")
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        halves = [*pool.map(play, np.array_split(read_openings(GAME, OPENINGS), 2))]
+    halves = in_two_processes(play, read_openings(GAME, OPENINGS))
     points = np.concatenate([half for half, _ in halves])
     seconds = sum(spent for _, spent in halves) / len(points)
-    return (
-        f"{points.mean():.1%} ({interval(wilson_interval(points.mean(), len(points)))})",
-        *seconds,
-    )
+    return share(points.mean(), len(points)), *seconds
+
+
+def share(rate, games):
+    return f"{rate:.1%} ({interval(wilson_interval(rate, games))})"
+
+
+def in_two_processes(play, openings):
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        return [*pool.map(play, np.array_split(openings, 2))]
 
 
 def played(player, engine, openings):
@@ -67,47 +81,53 @@ def pretrained(engine):
         return search, f"{nodes:,}", score, f"{ours:.2f}", f"{theirs:.2f}", *labels(PRETRAINED)
 
     header = "search", "engine's nodes", "score (95%)", "our s a game", "its s", "knowledge", "help"
-    record("gomoku-pretrained", "gomoku pretrained ENGINE", header, (row(*e) for e in EFFORTS))
+    rows = (row(*effort) for effort in sorted(EFFORTS + MORE_EFFORTS))
+    record("gomoku-pretrained", "gomoku pretrained ENGINE", header, rows)
 
 
-def auto(engine):
+def training(engine):
     def rows():
-        runs = [("patterns", seed, []) for seed in range(3)] + [("conv", 0, CONV)]
-        for network, seed, changes in runs:
-            run = finished_run(
-                f"gomoku-{network}-{seed}", "auto", ["game=gomoku", f"seed={seed}", *changes]
-            )
+        for preset, network, seed, parts in RUNS:
+            changes = ["game=gomoku", f"seed={seed}", *CONV * (network == "conv")]
+            run = finished_run(f"gomoku-{preset}-{network}-{seed}", preset, changes)
             saved = run.checkpoints()
-            on_the_way = [saved[len(saved) // 4], saved[len(saved) // 2]] * (
-                seed == 0 and not changes
-            )
-            for path in *on_the_way, run.last:
+            for path in (saved[round(part * (len(saved) - 1))] for part in parts):
                 told = inarow.info(path)
                 scores = (rated(path, sims, engine, nodes)[0] for sims, nodes in EFFORTS)
-                minutes = f"{told['seconds'] / 60:.1f}"
-                yield f"`{network}`", seed, minutes, f"{told['games']:,}", *scores, *labels(path)
+                spent = f"{told['seconds'] / 60:.1f}", f"{told['games']:,}"
+                yield f"`{preset}`", f"`{network}`", seed, *spent, *scores, *labels(path)
 
     efforts = "no search, against 1,000 nodes", "`search:100`, against 10,000"
-    header = "network", "seed", "minutes", "games", *efforts, "knowledge", "help"
-    record("gomoku-auto", "gomoku auto ENGINE", header, rows())
+    header = "preset", "network", "seed", "minutes", "games", *efforts, "knowledge", "help"
+    record("gomoku-training", "gomoku training ENGINE", header, rows())
 
 
-def alphazero_gomoku(folder, playouts=400, openings=100):
+def alphazero_gomoku(folder):
+    starts = distinct_openings(EIGHT, 100, 2, np.random.default_rng(0))
+    results = np.concatenate(in_two_processes(partial(against_its_model, folder), starts))
+    rates = (np.mean(results == value) for value in (1, 0, -1))
+    cells = (share(rate, len(results)) for rate in rates)
+    header = "games", "win (95%)", "tie", "loss", "knowledge", "help"
+    row = len(results), *cells, *labels(PRETRAINED)
+    record("gomoku-8x8", "gomoku alphazero_gomoku DIR", header, [row])
+
+
+def against_its_model(folder, openings):
     """Its shipped 8x8 model, through its own search and its NumPy network."""
     sys.path.insert(0, folder)
     import game as their_game
     import mcts_alphaZero
     import policy_value_net_numpy as their_net
 
-    their_net.get_im2col_indices = cache(their_net.get_im2col_indices)  # most of its time
     weights = pickle.loads(Path(folder, "best_policy_8_8_5.model").read_bytes(), encoding="bytes")
+    their_net.conv_forward = quicker(their_net.conv_forward, *weights[:2])
     model = their_net.PolicyValueNetNumpy(8, 8, weights).policy_value_fn
-    theirs = mcts_alphaZero.MCTSPlayer(model, c_puct=5, n_playout=playouts)
-    game, ours = inarow.load_game("8x8k5"), inarow.load_player(PRETRAINED, "8x8k5")
+    theirs = mcts_alphaZero.MCTSPlayer(model, c_puct=5, n_playout=400)
+    ours = inarow.load_player(PRETRAINED, EIGHT)
     np.random.seed(0)  # noqa: NPY002 (its search draws from this)
 
     def result(opening, seat):
-        board, their_board = Board(game), their_game.Board(width=8, height=8, n_in_row=5)
+        board, their_board = Board(EIGHT), their_game.Board(width=8, height=8, n_in_row=5)
         their_board.init_board()
         while not board.finished:
             if board.ply < len(opening):
@@ -120,20 +140,29 @@ def alphazero_gomoku(folder, playouts=400, openings=100):
             their_board.do_move(move)
         return board.result(seat)
 
-    starts = distinct_openings(game, openings, 2, np.random.default_rng(0)).tolist()
-    results = np.array([result(opening, seat) for opening in starts for seat in "xo"])
-    rates = (np.mean(results == value) for value in (1, 0, -1))
-    cells = (f"{rate:.1%} ({interval(wilson_interval(rate, len(results)))})" for rate in rates)
-    header = "games", "win (95%)", "tie", "loss", "knowledge", "help"
-    name = "gomoku-8x8" if (playouts, openings) == (400, 100) else None
-    record(
-        name, "gomoku alphazero_gomoku DIR", header, [[len(results), *cells, *labels(PRETRAINED)]]
-    )
+    return [result(opening, seat) for opening in openings.tolist() for seat in "xo"]
+
+
+def quicker(their_convolution, *first_layer):
+    """The same function through torch, as theirs takes most of its time."""
+    import torch
+
+    tensors = {}
+
+    def convolution(planes, weight, bias, padding=1):
+        if id(weight) not in tensors:
+            tensors[id(weight)] = torch.tensor(weight).flip(2, 3), torch.tensor(bias)
+        given = torch.from_numpy(np.ascontiguousarray(planes, np.float32))
+        return torch.conv2d(given, *tensors[id(weight)], padding=padding).numpy()
+
+    inputs = np.random.default_rng(0).random((1, 4, 8, 8)), *first_layer
+    np.testing.assert_allclose(convolution(*inputs), their_convolution(*inputs), atol=1e-5)
+    return convolution
 
 
 if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = "1"
-    parts = {part.__name__: part for part in (pretrained, auto, alphazero_gomoku)}
+    parts = {part.__name__: part for part in (pretrained, training, alphazero_gomoku)}
     if len(sys.argv) != 3 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]](sys.argv[2])

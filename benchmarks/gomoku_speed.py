@@ -37,6 +37,7 @@ def network_rows():
     from inarow.agents.networks.patterns.compiled import forward
 
     (network, planes_of), positions = inarow.load_network(PLAYER), middle_game_positions()
+    network.dense = None  # torch's fastest form, of sparse sums, is the one to beat
     observations, masks = batch.observe(GAME, positions)
     planes, policies = planes_of(observations, masks), np.float32(masks / masks.sum(1)[:, None])
 

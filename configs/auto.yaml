@@ -54,7 +54,7 @@ eval:
 
 # On a board of more than 64 cells nothing can be proven, and these take the place of those above.
 large_boards:
-  steps: 800_000
+  steps: 640_000
   parallel_games: 32
   learner:
     name: gumbel
@@ -65,7 +65,7 @@ large_boards:
     exploration: 0.8
     optimiser: muon
     batch_size: 128
-    learning_rate: 0.015
+    learning_rate: 0.01
     final_learning_rate: 5e-4
     weight_decay: 0.02
     average_over: 8
@@ -78,7 +78,7 @@ large_boards:
     candidates: 3
   exploiter: {}
   eval:
-    every: 100_000
+    every: 80_000
     against: [minimax:medium]
     games: 50
     opening_moves: 4

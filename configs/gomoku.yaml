@@ -1,7 +1,7 @@
-# The run that made pretrained:gomoku. docs/large-boards.md explains the recipe.
+# pretrained:gomoku is a checkpoint of this run. docs/large-boards.md explains the recipe.
 game: gomoku
 seed: 0
-steps: 800_000
+steps: 2_500_000
 parallel_games: 32
 
 learner:
@@ -9,12 +9,13 @@ learner:
   network: patterns
   nearby: true
   hidden: [32, 32, 32, 32, 32, 32, 32, 32]
-  simulations: 16
+  simulations: 24
   exploration: 0.8
+  position_memory: 16_000
   optimiser: muon
-  batch_size: 128
-  learning_rate: 0.015
-  final_learning_rate: 5e-4
+  batch_size: 256
+  learning_rate: 0.01
+  final_learning_rate: 1e-4
   weight_decay: 0.02
   average_over: 8
   final_average_over: 100
@@ -25,7 +26,7 @@ openings:
   candidates: 3
 
 eval:
-  every: 100_000
+  every: 125_000
   early: false
   against: [minimax:medium]
   games: 50

@@ -27,6 +27,10 @@ class Network(nn.Module):
         twin.precision = torch.float64
         return twin
 
+    def portable(self) -> Self:
+        """Itself, or else a copy, in plain torch operations: they export, and run on any device."""
+        return self
+
     def load_weights(self, weights: dict[str, Tensor]) -> None:
         """They may come from a user's bare module, and from one that was or was not compiled."""
         names = {name.replace("_orig_mod.", ""): name for name in self.state_dict()}

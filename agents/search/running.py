@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.networks.patterns.compiled import CompiledNet, forward
+from inarow.agents.networks.patterns.compiled import CompiledNet, cached_forward
 from inarow.agents.search.model import Model
 from inarow.agents.search.tree import (
     EDGE_LAYOUT,
@@ -158,7 +158,7 @@ def _grow(
         tree, priors = _tree(tools, index), into.priors[index]
         _visit(tools, tree, index, anew)
         while descend(rules, tally, tools.state, tree, settings, goal):
-            value, highest = np.tanh(forward(net, rules, tally, priors)), np.float32(-np.inf)
+            value, highest = np.tanh(cached_forward(net, rules, tally, priors)), np.float32(-np.inf)
             for cell in range(rules.cells):
                 highest = max(highest, priors[cell])
             for cell in range(rules.cells):

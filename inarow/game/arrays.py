@@ -16,6 +16,8 @@ Masks: TypeAlias = NDArray[np.int8]
 Actions: TypeAlias = NDArray[np.int64]
 #: (n, cells): higher is better; the values of masked-out cells mean nothing.
 Scores: TypeAlias = NDArray[np.float32]
+#: (n, cells): the chance of each move, 0 for those that are masked out.
+Probabilities: TypeAlias = NDArray[np.float64]
 #: (n,), or on a large board (n, words): sets of cells, a bit for each; see `kernels.bits`.
 Bitboards: TypeAlias = NDArray[np.int64]
 #: (n, 2) or (n, 2, words): two bitboards, the marks of the side to move and then the other side's.

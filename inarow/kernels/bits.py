@@ -14,6 +14,7 @@ On a large board, of more than 64 cells, a bitboard is several such words, with 
 """
 
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -138,6 +139,7 @@ def cells_of(bitboard: ArrayLike) -> tuple[int, ...]:
     return tuple(np.unpackbits(bytes_, bitorder="little").nonzero()[0].tolist())
 
 
+@cache
 def word_axis(cells: int) -> tuple[int, ...]:
     """The shape of one bitboard, on a board of so many cells.
 

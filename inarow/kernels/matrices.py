@@ -77,6 +77,14 @@ def largest(rows: Rows, count: int) -> Row:
 
 
 @no_alloc_kernel
+def sum_of(rows: Rows, count: int) -> Row:
+    whole = zeros(rows)
+    for index in range(count):
+        whole += load(rows, index)
+    return whole
+
+
+@no_alloc_kernel
 def _products(rows: Rows, index: int, matrix: Rows, first: Row, second: Row) -> tuple[Row, Row]:
     for column in range(width_of(rows)):
         first += load(matrix, column) * lane(rows, index, column)

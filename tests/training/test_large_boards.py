@@ -68,10 +68,10 @@ def test_auto_learns_blind_and_keeps_its_latest_checkpoint(run, cli):
 
 
 def test_a_search_beats_the_bare_network_and_does_not_depend_on_its_batch(run):
-    searching = inarow.load_player(f"search:50:{run.path}")
-    matches = inarow.evaluate(searching, "9x9k5", against=run, games=20, opening_moves=3)
+    game = inarow.load_game("gomoku")  # on its own board, nearly all games are ties
+    searching = inarow.load_player(f"search:50:{run.path}", game)
+    matches = inarow.evaluate(searching, game, against=run, games=20, opening_moves=3)
     assert sum(match.win - match.loss for match in matches) > 0.5
-    game = inarow.load_game("9x9k5")
     positions, _ = inarow.batch.random_openings(game, np.arange(12), np.random.default_rng(0))
     singly = [searching.scores(*inarow.batch.observe(game, one[None])) for one in positions]
     searching.seconds = 60  # which has it search in stretches
@@ -85,12 +85,10 @@ def test_a_search_keeps_to_its_seconds(run):
     assert 1 < np.exp(player.scores(*seen.observe())).sum() < 50_000
 
 
-def test_it_plays_other_sizes_and_says_where_its_shapes_are_not_the_games(run, recwarn):
-    for game in "7x7k5", "20x20k5":
-        assert inarow.load_player(run, game).learner.found_rules == true_rules(game)
-    assert not recwarn.list
-    with pytest.warns(inarow.Notice, match="assumes the shapes that it found there"):
-        inarow.load_player(run, "6x6")
+@pytest.mark.parametrize(("game", "assumed"), [("7x7k5",) * 2, ("20x20k5",) * 2, ("6x6", "6x6k5")])
+def test_it_plays_other_sizes_and_says_which_rules_it_assumes(run, game, assumed):
+    with pytest.warns(inarow.Notice, match="It assumes the rules that it found: Get 5 in a row"):
+        assert inarow.load_player(run, game).learner.found_rules == true_rules(assumed)
 
 
 def test_an_audit_finds_a_lost_game_and_proves_nothing(run, cli):

@@ -46,9 +46,14 @@ class NeuralLearner(Learner[OwnSettings]):
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
-        self.device = CPU if settings.network == "patterns" else choose_device(settings.device)
+        # The pattern network's quick form is for the CPU, so it takes a GPU only when told to.
+        stays = settings.network == "patterns" and settings.device == "auto"
+        self.device = CPU if stays else choose_device(settings.device)
         with _seeded(seed, CPU):
-            self.network = _new_network(shape, settings).to(self.device).eval()
+            network = _new_network(shape, settings).eval()
+        self.network = (network.portable() if settings.device == "cuda" else network).to(
+            self.device
+        )
         averages = max(map(settings.average_over_at, (0, 1))) > 1
         self.average = copy.deepcopy(self.network) if averages else self.network
 
@@ -59,7 +64,12 @@ class NeuralLearner(Learner[OwnSettings]):
         """What the network's outputs mean to a tree search."""
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
-        return self.predict(self.average, observations, masks)[0]
+        return self.scores_from(*self.predict(self.average, observations, masks))
+
+    @staticmethod
+    def scores_from(cell_scores: Any, grid_scores: Any) -> Any:
+        """What a player goes by, from the network's outputs as arrays or as tensors."""
+        return cell_scores
 
     @property
     def equivalence(self) -> Equivalence | None:

@@ -3,7 +3,7 @@
 As in a dueling network, a move's value is its cell's score plus the grid's.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,8 +45,9 @@ OwnSettings = TypeVar("OwnSettings", bound=QSettings)
 class QLearner(NeuralLearner[OwnSettings]):
     puct_constant = 0.7
 
-    def scores(self, observations: Observations, masks: Masks) -> Scores:
-        return self.move_values(self.average, observations, masks)
+    @staticmethod
+    def scores_from(cell_scores: Any, grid_scores: Any) -> Any:
+        return cell_scores + grid_scores[:, None]
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
@@ -63,8 +64,7 @@ class QLearner(NeuralLearner[OwnSettings]):
         return softmax(cell_scores / _PRIOR_TEMPERATURE, masks), best.clip(-1, 1)
 
     def move_values(self, network: Network, observations: Observations, masks: Masks) -> Scores:
-        cell_scores, grid_scores = self.predict(network, observations, masks)
-        return cell_scores + grid_scores[:, None]
+        return self.scores_from(*self.predict(network, observations, masks))
 
     def training_values(
         self, observations: Observations, masks: Masks, rng: np.random.Generator

@@ -23,7 +23,7 @@ class NeuralSettings(LearnerSettings):
     )
     #: For `patterns` under gravity: the width of each further layer, over whole columns.
     column_hidden: tuple[Annotated[int, Field(ge=1, le=512)], ...] = Field((), max_length=32)
-    #: For `patterns`: leave out the patterns with no mark, which are most of a large board's.
+    #: For `patterns`: its form for large boards, which leaves out the patterns with no mark.
     nearby: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"
     #: Moves in each gradient step.
@@ -69,6 +69,4 @@ class NeuralSettings(LearnerSettings):
                 )
             if len(set(self.column_hidden)) > 1:
                 raise ValueError("the patterns network needs equal widths in column_hidden")
-            if self.device == "cuda":
-                raise ValueError("the patterns network runs on the CPU, so device cannot be cuda")
         return self

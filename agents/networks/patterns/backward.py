@@ -11,6 +11,7 @@ from inarow.agents.networks.patterns import compiled
 from inarow.agents.networks.patterns.compiled import (
     CompiledNet,
     Weights,
+    activate,
     add_to_members,
     forward,
     standardised,
@@ -20,7 +21,14 @@ from inarow.game.arrays import Positions, Scores
 from inarow.game.rules import Rules
 from inarow.game.tally import FREE, Tally, set_position
 from inarow.kernels.jit import kernel, no_alloc_kernel
-from inarow.kernels.matrices import add_outer_products, add_product, add_to, largest, multiply
+from inarow.kernels.matrices import (
+    add_outer_products,
+    add_product,
+    add_to,
+    largest,
+    multiply,
+    sum_of,
+)
 from inarow.kernels.vectors import Row, Rows, exceeds, load, store, total, width_of, zeros
 
 
@@ -84,15 +92,19 @@ def _backward(
         store(deltas, cell, load(net.weights.ends, compiled.CELL_HEAD) * slope + share)
     store(deltas, count, zeros(deltas))
 
+    by_sum = net.kept[0, compiled.GATED]  # the first layer has no gate, so that room is free
+    for cell in range(count):
+        store(by_sum, cell, zeros(by_sum))
     for layer in range(len(transposed) - 1, -1, -1):
         _through_cells(net, transposed[layer], layer, gradients)
         if layer:
-            _through_patterns(net, transposed[layer], layer, gradients)
-    for pattern in range(graph.pattern_starts[1]):
-        add_to(gradients.states, graph.states[pattern], sum_of_members(graph, pattern, deltas))
+            _through_patterns(net, transposed[layer], layer, gradients, by_sum)
     for cell in range(count):
         add_to(ends, compiled.BLANK, load(deltas, cell))
         add_to(ends, compiled.EMPTY, load(deltas, cell) * graph.empty_counts[cell])
+        add_to(by_sum, cell, load(deltas, cell))
+    for pattern in range(graph.pattern_starts[1]):
+        add_to(gradients.states, graph.states[pattern], sum_of_members(graph, pattern, by_sum))
 
 
 @no_alloc_kernel
@@ -100,26 +112,23 @@ def _through_cells(net: CompiledNet, transposed: Rows, layer: int, gradients: We
     """Back through a layer's MLP and its LayerNorm."""
     deltas, hidden, kept, count = net.cells, net.hidden, net.kept[layer], net.graph.cell_starts[1]
     matrices, vectors, nothing = gradients.matrices[layer], gradients.vectors[layer], zeros(deltas)
-    normed, active, board = kept[compiled.NORMED], kept[compiled.ACTIVE], nothing
-    add_outer_products(active, deltas, count, matrices[compiled.OUTPUT])
+    normed, rectified = kept[compiled.NORMED], kept[compiled.RECTIFIED]
+    activate(rectified, count, hidden)
+    add_outer_products(hidden, deltas, count, matrices[compiled.OUTPUT])
     multiply(deltas, transposed[compiled.OUTPUT], count, nothing, -np.inf, hidden)
     for cell in range(count):
-        store(hidden, cell, load(hidden, cell) * exceeds(load(active, cell), nothing))
-        board += load(hidden, cell)
+        store(hidden, cell, load(hidden, cell) * load(rectified, cell))
     add_outer_products(normed, hidden, count, matrices[compiled.ITSELF])
     add_product(hidden, transposed[compiled.ITSELF], count, deltas)
 
-    most = largest(normed, count)
-    store(active, 0, most)
-    store(hidden, 0, board)
+    board, most = sum_of(hidden, count), largest(normed, count)
     add_to(vectors, compiled.BOARD_BIAS, board)
-    add_outer_products(active, hidden, 1, matrices[compiled.BOARD])
-    multiply(hidden, transposed[compiled.BOARD], 1, nothing, -np.inf, hidden)
-
-    left, width = load(hidden, 0), width_of(deltas)
+    left = _through_map(net, most, board, transposed[compiled.BOARD], matrices[compiled.BOARD])
+    whole, width = sum_of(normed, count), width_of(deltas)
+    each = _through_map(net, whole, board, transposed[compiled.TOTAL], matrices[compiled.TOTAL])
     for cell in range(count):
         share, left = _share_of_maximum(load(normed, cell), most, left)
-        delta = load(deltas, cell) + share
+        delta = load(deltas, cell) + share + each
         unit, factor = standardised(load(kept[compiled.UNNORMED], cell), width)
         add_to(vectors, compiled.SCALE, delta * unit)
         add_to(vectors, compiled.SHIFT, delta)
@@ -129,16 +138,30 @@ def _through_cells(net: CompiledNet, transposed: Rows, layer: int, gradients: We
 
 
 @no_alloc_kernel
-def _through_patterns(net: CompiledNet, transposed: Rows, layer: int, gradients: Weights) -> None:
+def _through_map(net: CompiledNet, row: Row, delta: Row, transposed: Rows, gradient: Rows) -> Row:
+    """Back through the product of one `row` with a matrix."""
+    store(net.hidden, 0, delta)
+    store(net.hidden, 1, row)
+    add_outer_products(net.hidden[1:], net.hidden, 1, gradient)
+    multiply(net.hidden, transposed, 1, zeros(gradient), -np.inf, net.hidden)
+    return load(net.hidden, 0)
+
+
+@no_alloc_kernel
+def _through_patterns(
+    net: CompiledNet, transposed: Rows, layer: int, gradients: Weights, by_sum: Rows
+) -> None:
+    """`by_sum` gathers the gradients of `net.pattern_sums`."""
     graph, deltas, hidden, kept = net.graph, net.cells, net.hidden, net.kept[layer]
-    count = graph.cell_starts[1]
-    for cell in range(count + 1):
-        store(hidden, cell, zeros(hidden))
+    count, gated = graph.cell_starts[1], kept[compiled.GATED]
+    for cell in range(count):
+        by_echo = load(deltas, cell) * -1
+        store(hidden, cell, by_echo * load(net.pattern_sums, cell))
+        add_to(by_sum, cell, by_echo * load(gated, cell))
+    store(hidden, count, zeros(hidden))
     for pattern in range(graph.pattern_starts[1]):
         delta, state = sum_of_members(graph, pattern, deltas), graph.states[pattern]
-        add_to(
-            gradients.states, state, delta * sum_of_members(graph, pattern, kept[compiled.GATED])
-        )
+        add_to(gradients.states, state, delta * sum_of_members(graph, pattern, gated))
         add_to_members(graph, pattern, delta * load(net.weights.states, state), hidden)
     add_outer_products(
         kept[compiled.INPUTS], hidden, count, gradients.matrices[layer, compiled.GATE]

@@ -9,22 +9,24 @@ from torch import Tensor, nn
 
 from inarow.agents.networks.patterns.backward import add_gradients
 from inarow.agents.networks.patterns.compiled import CompiledNet, Weights, make_net
-from inarow.agents.networks.patterns.network import DISTANT_SCALE, PatternNet
+from inarow.agents.networks.patterns.network import DISTANT_SCALE, TYPICAL_CELLS, PatternNet
 from inarow.game.arrays import Positions, Scores
 from inarow.game.tally import make_tally
 from inarow.kernels.vectors import rows_of
 
-#: A wider pair of rows is far from fitting in the registers.
-_WIDTHS = range(8, 65, 8)
+#: LLVM makes slow code of other vectors, and wider ones are far from fitting in the registers.
+_WIDTHS = 8, 16, 32, 64
 
 
 def compiles(network: nn.Module) -> TypeGuard[PatternNet]:
-    return isinstance(network, PatternNet) and network.is_plain and len(network.blank) in _WIDTHS
+    if not isinstance(network, PatternNet) or network.dense:
+        return False
+    return network.nearby and network.is_plain and len(network.blank) in _WIDTHS
 
 
 def compiled(network: PatternNet) -> CompiledNet:
     """With its weights as they are now."""
-    return make_net(_as_weights(_packed(network)), network.layout, network.nearby)
+    return make_net(_as_weights(_packed(network)), network.layout)
 
 
 def policy_value_losses(
@@ -32,7 +34,7 @@ def policy_value_losses(
 ) -> tuple[Tensor, float, float]:
     """The loss towards these policies and values, ready for `backward`, and its two parts."""
     packed, rules, count = _packed(network), network.layout, len(batch[0])
-    net = make_net(_as_weights(packed), rules, network.nearby, training=True)
+    net = make_net(_as_weights(packed), rules, training=True)
     gradients = _as_weights([*map(torch.zeros_like, packed)])
     transposed = rows_of(packed[3].detach().mT)
     policy_loss, value_loss = add_gradients(
@@ -45,21 +47,27 @@ def policy_value_losses(
 
 
 def _packed(network: PatternNet) -> list[Tensor]:
-    """In the order of `Weights`. Those that a network lacks have stand-ins, which are not read."""
+    """In the order of `Weights`. The first layer's gate has a stand-in, which is not read."""
     blank, heads = network.blank, (network.cell_head, network.grid_head)
-    empty, distant = (
-        (network.empty, network.distant) if network.nearby else (0 * blank, 0 * blank[0])
-    )
     layers: list[Any] = list(network.body)
     vectors = [(layer.norm.weight, layer.norm.bias, layer.board.bias) for layer in layers]
-    maps = [(one.gate or one.board, one.board, one.itself, one.output) for one in layers]
+    maps = [
+        (
+            (layer.gate or layer.board).weight,
+            layer.board.weight,
+            layer.total.weight / TYPICAL_CELLS,
+            layer.itself.weight,
+            layer.output.weight,
+        )
+        for layer in layers
+    ]
     scale = len(blank) ** -0.5
     return [
         network.states,
-        torch.stack([blank, empty, *(head.weight[0] * scale for head in heads)]),
+        torch.stack([blank, network.empty, *(head.weight[0] * scale for head in heads)]),
         torch.stack([*map(torch.stack, vectors)]),
-        torch.stack([torch.stack([linear.weight.T for linear in four]) for four in maps]),
-        torch.stack([*(head.bias[0] * scale for head in heads), DISTANT_SCALE * distant]),
+        torch.stack([*map(torch.stack, maps)]).mT,
+        torch.stack([*(head.bias[0] * scale for head in heads), DISTANT_SCALE * network.distant]),
     ]
 
 

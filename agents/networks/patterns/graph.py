@@ -17,9 +17,9 @@ from inarow.kernels.jit import no_alloc_kernel
 Indexes = NDArray[np.int64]
 
 #: Patterns that lack more cells than this look alike.
-_MAX_MISSING = 8
+MAX_MISSING = 8
 #: A pattern is nobody's, the mover's or the other side's, and lacks some number of cells.
-PATTERN_STATES = 3 * _MAX_MISSING
+PATTERN_STATES = 3 * MAX_MISSING
 
 
 class Graph(NamedTuple):
@@ -106,7 +106,7 @@ def _add_patterns(
             wanted[cell] |= live
             seen[cell] += 1
         owner = (own[pattern] < other[pattern]) + 2 * (other[pattern] < own[pattern])
-        graph.states[count] = 3 * (min(missing, _MAX_MISSING) - 1) + owner
+        graph.states[count] = 3 * (min(missing, MAX_MISSING) - 1) + owner
         count += live
         graph.member_starts[count] = members
     return count

@@ -4,20 +4,20 @@ No weight belongs to a cell or to a pattern. So the same weights fit any board, 
 the found rules cannot tell apart get the same scores, mirror images among them.
 """
 
+import copy
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from inarow.agents.networks.layers import Head, Network
-from inarow.agents.networks.patterns.columns import ColumnNet, stacks_of
-from inarow.agents.networks.patterns.graph import PATTERN_STATES, Indexes, graph_of
-from inarow.agents.networks.patterns.groups import Groups, largest, picks
+from inarow.agents.networks.patterns.columns import ColumnNet
+from inarow.agents.networks.patterns.dense import DenseLinks
+from inarow.agents.networks.patterns.graph import PATTERN_STATES
+from inarow.agents.networks.patterns.links import Links, Sums, sparse_links
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.automorphisms import automorphisms
-from inarow.game.encoding import positions_of
 from inarow.game.equivalence import Equivalence
 from inarow.game.rules import make_rules
 from inarow.game.symmetry import symmetries_of
@@ -25,15 +25,8 @@ from inarow.kernels.bits import WORD
 
 #: Adam moves a weight little, and this one has far to go.
 DISTANT_SCALE = 4
-
-
-class _Links(NamedTuple):
-    """How the free cells of a batch are connected."""
-
-    members: Groups  #: for each pattern, its free cells
-    position: Groups  #: for each cell, its position
-    starts: Indexes  #: where each position's cells begin
-    below: Groups | None  #: under gravity: for each cell, the free one under it
+#: A sum over the board is divided by about as many cells as a middle game has nearby.
+TYPICAL_CELLS = 100
 
 
 class PatternNet(Network):
@@ -50,6 +43,7 @@ class PatternNet(Network):
         super().__init__()
         self.shape, self.nearby, self._is_large = shape, nearby, shape[0] * shape[1] > WORD
         self.inference_batch = 32 if self._is_large else 512
+        self.dense: DenseLinks | None = None
         self.use_rules(FoundRules())
         self.states = nn.Parameter(0.3 * torch.randn(PATTERN_STATES, width))
         self.blank = nn.Parameter(0.5 * torch.randn(width))
@@ -58,7 +52,7 @@ class PatternNet(Network):
         self.free = nn.Parameter(torch.zeros(WORD + 1, width))
         self.free_below = nn.Parameter(0.5 * torch.randn(WORD, width))
         self.free_above = nn.Parameter(0.5 * torch.randn(WORD, width))
-        self.body = nn.ModuleList(_Layer(width, first=number == 0) for number in range(layers))
+        self.body = nn.ModuleList(_Layer(width, number == 0, nearby) for number in range(layers))
         self.cell_head, self.grid_head = Head(width, 1), Head(width, 1)
         self.columns = ColumnNet(width, column_widths) if column_widths else None
         if nearby:
@@ -69,6 +63,16 @@ class PatternNet(Network):
     def use_rules(self, rules: FoundRules) -> None:
         self.rules = rules
         self.layout = make_rules(*self.shape, rules.patterns, rules.misere, rules.gravity)
+        if self.dense:
+            self._make_dense()
+
+    def portable(self) -> Self:
+        twin = copy.deepcopy(self)
+        twin._make_dense()
+        return twin
+
+    def _make_dense(self) -> None:
+        self.dense = DenseLinks(self.shape[0] * self.shape[1], self.rules).to(self.blank)
 
     @property
     def is_plain(self) -> bool:
@@ -86,44 +90,35 @@ class PatternNet(Network):
         return Equivalence(automorphisms(shape, rules.patterns), rules.bitboards)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
-        marks = planes.detach().numpy().astype(np.int8)[..., :2]
-        graph = graph_of(self.layout, positions_of(marks), self.nearby and self.is_plain)
-        count, rows, columns, _ = marks.shape
-        places = graph.positions * (rows * columns) + graph.actions
-
-        members = Groups(graph.members, graph.member_starts, len(places))
-        patterns, free = _look_up(self.states, graph.states), np.diff(graph.cell_starts)
-        cells = members.transposed.sum(patterns) + self.blank
+        nearby = self.nearby and self.is_plain
+        links = (
+            self.dense(planes, nearby) if self.dense else sparse_links(self.layout, planes, nearby)
+        )
+        patterns = links.states.sum(self.states)
+        pattern_sums = links.members.transposed.sum(patterns)
+        cells = pattern_sums + self.blank
         if self.nearby:
-            cells.addr_(cells.new_tensor(graph.empty_counts), self.empty)
-        if not self.is_plain:  # past a word's worth, only the parity is left
-            cells += _look_up(self.free, np.minimum(free, WORD - free % 2)[graph.positions])
-        stacks = stacks_of(graph, marks) if self.rules.gravity else None
-        if stacks:
-            above = graph.actions // columns
-            cells += _look_up(self.free_below, stacks.depths) + _look_up(self.free_above, above)
+            cells.addr_(links.empty_counts.to(cells.dtype), self.empty)
+        if links.free:
+            cells += links.free.sum(self.free)
+        if stacks := links.stacks:
+            cells += stacks.depths.sum(self.free_below) + stacks.heights.sum(self.free_above)
             if self.columns:
-                parities = 4 * (stacks.depths & 1) + 2 * (above & 1) + (free & 1)[graph.positions]
-                cells += _look_up(self.columns.parities, parities)
+                cells += stacks.parities.sum(self.columns.parities)
 
-        below = stacks.below if stacks else None
-        links = _Links(members, picks(graph.positions, count), graph.cell_starts, below)
         for layer in self.body:
-            cells = layer(cells, patterns, links)
-        scores = cells.new_zeros(count * rows * columns)
-        if self.nearby:
-            scores += DISTANT_SCALE * self.distant
-        scores[torch.from_numpy(places)] = self.cell_head(cells)[:, 0]
-        scores = scores.view(count, rows * columns)
-        grid_scores = self.grid_head(largest(cells, links.starts))[:, 0]
+            cells = layer(cells, patterns, pattern_sums, links)
+        distant = DISTANT_SCALE * self.distant if self.nearby else 0.0
+        scores = links.on_grids(self.cell_head(cells)[:, 0], distant)
+        grid_scores = self.grid_head(links.largest(cells))[:, 0]
         if stacks and self.columns:
-            column_scores, from_columns = self.columns(cells, stacks, (count, columns))
-            return scores + column_scores.repeat(1, rows), grid_scores + from_columns
+            column_scores, from_columns = self.columns(cells, stacks, self.shape[1])
+            return scores + column_scores.repeat(1, self.shape[0]), grid_scores + from_columns
         return scores, grid_scores
 
 
 class _Layer(nn.Module):
-    def __init__(self, width: int, first: bool) -> None:
+    def __init__(self, width: int, first: bool, nearby: bool) -> None:
         super().__init__()
         # The first layer's cells are already the sums of their patterns.
         self.gate = None if first else nn.Linear(width, width, bias=False)
@@ -132,19 +127,33 @@ class _Layer(nn.Module):
         self.itself, self.below, self.above, self.output = (
             nn.Linear(width, width, bias=False) for _ in range(4)
         )
+        self.nearby = nearby
+        if nearby:
+            self.total = nn.Linear(width, width, bias=False)
 
-    def forward(self, cells: Tensor, patterns: Tensor, links: _Links) -> Tensor:
+    def forward(
+        self, cells: Tensor, patterns: Tensor, pattern_sums: Tensor, links: Links
+    ) -> Tensor:
         if self.gate is not None:
-            messages = patterns * self.gate(links.members.sum(cells))
-            cells = links.members.transposed.sum(messages).add_(cells)
+            cells = self._heard(cells, patterns, pattern_sums, links.members).add_(cells)
         cells = self.norm(cells)
-        hidden = links.position.sum(self.board(largest(cells, links.starts)))
+        board = self.board(links.largest(cells))
+        if self.nearby:  # a maximum cannot count threats
+            board += self.total(links.position.transposed.sum(cells) / TYPICAL_CELLS)
+        hidden = links.position.sum(board)
         hidden.addmm_(cells, self.itself.weight.T)
-        if links.below is not None:
-            hidden.addmm_(links.below.sum(cells), self.below.weight.T)
-            hidden.addmm_(links.below.transposed.sum(cells), self.above.weight.T)
-        return torch.addmm(cells, hidden.relu_(), self.output.weight.T)
+        if links.stacks:
+            hidden.addmm_(links.stacks.below.sum(cells), self.below.weight.T)
+            hidden.addmm_(links.stacks.below.transposed.sum(cells), self.above.weight.T)
+        active = hidden.relu_().square() / 2 if self.nearby else hidden.relu_()
+        return torch.addmm(cells, active, self.output.weight.T)
 
-
-def _look_up(table: Tensor, indexes: Indexes) -> Tensor:
-    return picks(indexes, len(table)).sum(table)
+    def _heard(
+        self, cells: Tensor, patterns: Tensor, pattern_sums: Tensor, members: Sums
+    ) -> Tensor:
+        assert self.gate
+        if not self.nearby:
+            return members.transposed.sum(patterns * self.gate(members.sum(cells)))
+        gated = self.gate(cells)
+        heard = members.transposed.sum(patterns * members.sum(gated))
+        return heard.addcmul_(pattern_sums, gated, value=-1)  # less its own echo

@@ -6,22 +6,21 @@ import inarow
 from inarow.agents.learners.neural.learner import masked_log_softmax
 from inarow.agents.networks.layers import planes_of
 from inarow.agents.networks.patterns import bridge
-from inarow.agents.networks.patterns.compiled import forward
+from inarow.agents.networks.patterns.compiled import cached_forward, forward
 from inarow.agents.networks.patterns.network import PatternNet
 from inarow.game import batch
-from inarow.game.tally import make_tally, set_position
+from inarow.game.board import Board
+from inarow.game.tally import make_tally, play, set_position
 from tests.learners.games import true_rules
 
-CASES = pytest.mark.parametrize(
-    ("text", "nearby"), [("gomoku", True), ("9x12+squares", True), ("5x5", False), ("3x3", True)]
-)
+CASES = pytest.mark.parametrize("text", ["gomoku", "9x12+squares", "5x5", "3x3"])
 
 
-def prepared(text, nearby):
+def prepared(text):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        network = PatternNet(game.shape, 32, 3, nearby=nearby)
+        network = PatternNet(game.shape, 32, 3, nearby=True)
         for weight in network.parameters():
             weight.data += 0.1 * torch.randn_like(weight)
     network.use_rules(true_rules(game))
@@ -31,8 +30,8 @@ def prepared(text, nearby):
 
 
 @CASES
-def test_the_forward_pass_equals_torchs(text, nearby):
-    game, network, positions, masks, (scores, grid_scores) = prepared(text, nearby)
+def test_the_forward_pass_equals_torchs(text):
+    game, network, positions, masks, (scores, grid_scores) = prepared(text)
     net, tally, ours = bridge.compiled(network), make_tally(), np.empty(game.cells, np.float32)
     for index, position in enumerate(positions):
         set_position(game.rules, tally, position)
@@ -43,9 +42,27 @@ def test_the_forward_pass_equals_torchs(text, nearby):
         assert ours[legal] == pytest.approx(scores[index].detach().numpy()[legal], abs=1e-4)
 
 
+def test_an_answer_is_kept_for_its_position_however_that_was_reached():
+    game, network, *_ = prepared("gomoku")
+    net, tally, scores = bridge.compiled(network), make_tally(), np.empty(game.cells, np.float32)
+
+    def answer(function, before, after):
+        set_position(game.rules, tally, Board(game).play_all(before).positions[0])
+        for move in after:
+            play(game.rules, tally, move)
+        return function(net, game.rules, tally, scores), *scores
+
+    kept = answer(cached_forward, [], [112, 113, 97])
+    assert kept == answer(forward, [], [112, 113, 97])
+    net.weights.numbers[:] += 1  # so that an answer shows when it was worked out
+    assert answer(cached_forward, [97], [113, 112]) == kept
+    assert answer(cached_forward, [113], [112, 97]) == answer(forward, [113], [112, 97])
+    assert answer(forward, [97], [113, 112]) != kept
+
+
 @CASES
-def test_the_gradient_equals_torchs(text, nearby):
-    _, network, positions, masks, (scores, grid_scores) = prepared(text, nearby)
+def test_the_gradient_equals_torchs(text):
+    _, network, positions, masks, (scores, grid_scores) = prepared(text)
     rng = np.random.default_rng(1)
     policies = masks * rng.random(masks.shape, np.float32) ** 9
     policies /= policies.sum(axis=1, keepdims=True)
@@ -66,13 +83,13 @@ def test_the_gradient_equals_torchs(text, nearby):
 
 
 def test_distant_cells_share_one_score_and_the_empty_board_has_none():
-    _, _, _, _, (scores, _) = prepared("gomoku", True)
+    _, _, _, _, (scores, _) = prepared("gomoku")
     shared = [row.round(decimals=5).unique(return_counts=True)[1].max() for row in scores[:2]]
     assert shared[0] < 50 < 225 - 33 <= shared[1]
 
 
 @pytest.mark.parametrize("text", ["9x9+gravity", "9x9+misere"])
 def test_gravity_and_misere_are_left_to_torch(text):
-    _, network, _, _, (scores, _) = prepared(text, True)
+    _, network, _, _, (scores, _) = prepared(text)
     assert scores.isfinite().all()
     assert not bridge.compiles(network)

@@ -101,7 +101,6 @@ def test_a_warm_start_that_cannot_fit_says_why(source, target, cause):
     [
         ({"hidden": [16, 32]}, "equal widths"),
         ({"column_hidden": [16, 32]}, "equal widths"),
-        ({"device": "cuda"}, "runs on the CPU"),
         ({"network": "pattern"}, "mlp, conv, patterns or py:module:Net"),
     ],
 )
