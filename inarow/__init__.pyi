@@ -16,6 +16,7 @@ from .game.definition import Game as Game
 from .game.loading import load_game as load_game
 from .loading.inspection import info as info
 from .loading.inspection import rules as rules
+from .loading.networks import export as export
 from .loading.networks import load_network as load_network
 from .loading.players import load_player as load_player
 from .protocols.records import read_games as read_games

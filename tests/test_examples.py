@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from inarow.game.notation import parse_game, parse_position
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
 
@@ -23,3 +24,21 @@ def test_an_own_game_is_solved_and_learned(inarow):
     inarow("train 3x3-qlearning game=torus.yaml --out runs/torus")
     Path("torus.yaml").unlink()  # the checkpoint carries its game
     assert verdicts(inarow("audit runs/torus")) == ("proven", "vacuous")
+
+
+def test_a_connectx_agent_sees_the_board_that_kaggle_shows(inarow, monkeypatch):
+    line = "audit py:kaggle_connectx:act --game 4x5+gravity --actions columns --max-calls 500"
+    audit = inarow(f"{line} --sample 100")
+    assert (verdicts(audit), audit["accuracy_report"]["illegal_rate"]) == (("refuted",) * 2, 0)
+    seen, example = [], sys.modules["kaggle_connectx"]
+    monkeypatch.setattr(example, "agent", lambda observation, _: seen.append(vars(observation)))
+    example.act(*parse_position(parse_game("2x4+gravity"), "112").observe())
+    assert seen == [{"board": [2, 0, 0, 0, 1, 1, 0, 0], "mark": 2, "step": 3}]
+
+
+def test_an_open_spiel_bot_gets_a_bound_and_a_lost_game(inarow):
+    audit = inarow("audit py:open_spiel_bot:Bot")
+    assert audit["accuracy"] > 0.7
+    assert audit["accuracy_report"]["illegal_rate"] == 0
+    assert audit["o"]["result"] == "loss"
+    assert audit["o"]["exploitability_at_least"]["interval"][0] > 0

@@ -1,14 +1,16 @@
 """What every player is, from `random` to a trained network."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, get_args, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.errors import InputError, suggestion
-from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.arrays import FORFEIT, Actions, Masks, Observations, Probabilities, Scores
 from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
 
@@ -16,6 +18,8 @@ from inarow.game.moves import best_moves
 ScoreKind: TypeAlias = Literal["value", "logit", "score"]
 #: What a player's masks, moves and scores stand for. Columns need gravity.
 ActionKind: TypeAlias = Literal["cells", "columns"]
+#: What a move that its mask rules out does: it loses that game, or it is an error.
+IllegalMoves: TypeAlias = Literal["lose", "raise"]
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -24,13 +28,15 @@ class Player(Protocol):
     """Chooses a move for each position of a batch, with no memory between calls.
 
     It may also have `scores(observations, masks)`, a float for each cell of which the highest is
-    best, so that a proof covers its near-ties too. With `actions = "columns"`, its masks, moves and
-    scores are by column, as in PettingZoo's Connect Four.
+    best, so that a proof covers its near-ties too. One that samples may have
+    `probabilities(observations, masks)`, the chance of each cell, so that an audit can work out its
+    exploitability. With `actions = "columns"`, its masks and all its answers are by column, as in
+    PettingZoo's Connect Four.
     """
 
     @property
     def deterministic(self) -> bool:
-        """Whether a position always gets the same move. Only such a player can be proven."""
+        """Whether a position always gets the same move."""
 
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
@@ -53,7 +59,7 @@ class Search(Protocol):
 
 
 def by_cell_or_column(method: Method) -> Method:
-    """Lets `act` or `scores` take masks of columns too, and then answer by column."""
+    """Lets a method of a player take masks of columns too, and then answer by column."""
 
     @wraps(method)
     def either(self: Any, observations: Observations, masks: Masks, *args: Any, **more: Any) -> Any:
@@ -78,6 +84,9 @@ class BasePlayer(ABC):
     is_human = False
     score_kind: ScoreKind | None = None  #: None if it has no `scores`
     plays_best_score = False  #: whether `act` is certain to play the best of `scores`
+    gives_probabilities = False
+    may_forfeit = False  #: whether `act` may answer FORFEIT
+    answers_singly = False  #: whether a batch takes as long as its positions one by one
 
     @property
     def equivalence(self) -> Equivalence | None:
@@ -97,6 +106,33 @@ class BasePlayer(ABC):
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         """A float for each cell, (n, cells); higher is better."""
         raise NotImplementedError
+
+    def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:
+        """The chance that `act` plays each cell."""
+        raise NotImplementedError
+
+
+class FalliblePlayer(BasePlayer):
+    """One whose moves may be illegal. Those are errors, unless it `may_forfeit`."""
+
+    def forfeiting(self) -> "FalliblePlayer":
+        twin = copy.copy(self)
+        twin.may_forfeit = True
+        return twin
+
+
+def forfeit_if_illegal(moves: Actions, masks: Masks) -> Actions:
+    within = moves.astype(np.int64).clip(0, masks.shape[1] - 1)
+    return np.where(
+        (moves == within) & (masks[np.arange(len(masks)), within] != 0), within, FORFEIT
+    )
+
+
+def checked_by_cell(what: str, given: Any, masks: Masks) -> NDArray[Any]:
+    """A player's scores or probabilities as an array, which must have the shape of the masks."""
+    if (array := np.asarray(given)).shape != masks.shape:
+        raise InputError(f"A player's {what} have shape {array.shape}, not {masks.shape}.")
+    return array
 
 
 class ScoringPlayer(BasePlayer):
@@ -128,7 +164,7 @@ def answers_by_column(own: Any, actions: ActionKind | None) -> bool:
     return (declared if isinstance(declared, str) else actions) == "columns"
 
 
-class _OwnPlayer(BasePlayer):
+class _OwnPlayer(FalliblePlayer):
     def __init__(self, own: Any) -> None:
         self._own, self._is_function = own, callable(own) and not hasattr(own, "act")
         if not (self._is_function or isinstance(own, Player)):
@@ -136,7 +172,8 @@ class _OwnPlayer(BasePlayer):
                 f"{own!r} is not a player. It must be a function of (observations, masks), "
                 "or a player with `act(observations, masks, rng=None)` and `deterministic`."
             )
-        self.deterministic = self._is_function or own.deterministic
+        self.deterministic = getattr(own, "deterministic", True)
+        self.gives_probabilities = hasattr(own, "probabilities")
         if hasattr(own, "scores"):
             self.score_kind = getattr(own, "score_kind", "score")
 
@@ -149,13 +186,18 @@ class _OwnPlayer(BasePlayer):
     def _ask(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None
     ) -> Actions:
-        if self._is_function:
-            return np.asarray(self._own(observations, masks))
-        return np.asarray(self._own.act(observations, masks, rng))
+        own, asked = self._own, (observations, masks)
+        moves = np.asarray(own(*asked) if self._is_function else own.act(*asked, rng))
+        are_actions = moves.shape == masks.shape[:1] and moves.dtype.kind in "iu"  # or it raises
+        return forfeit_if_illegal(moves, masks) if self.may_forfeit and are_actions else moves
 
     @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self._own.scores(observations, masks)
+
+    @by_cell_or_column
+    def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:
+        return self._own.probabilities(observations, masks)
 
 
 class _ColumnPlayer(_OwnPlayer):
@@ -168,15 +210,25 @@ class _ColumnPlayer(_OwnPlayer):
         if columns.shape != masks.shape[:1] or columns.dtype.kind not in "iu":
             raise InputError(f"Expected {len(masks)} whole-number columns, not {columns!r:.60}.")
         chosen = grids * (np.arange(observations.shape[2]) == columns[:, None, None])
-        if len(refused := columns[~chosen.any(axis=(1, 2))]):
-            raise InputError(f"A player chose column {refused[0]}, which its mask rules out.")
-        return chosen.reshape(masks.shape).argmax(axis=1)
+        legal = chosen.any(axis=(1, 2))
+        if not (self.may_forfeit or legal.all()):
+            raise InputError(
+                f"A player chose column {columns[~legal][0]}, which its mask rules out."
+            )
+        return np.where(legal, chosen.reshape(masks.shape).argmax(axis=1), FORFEIT)
 
     @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         grids = masks.reshape(observations.shape[:3])
         by_column = self._own.scores(observations, _open_columns(grids))
         return np.tile(by_column, observations.shape[1])
+
+    @by_cell_or_column
+    def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:
+        columns = _open_columns(masks.reshape(observations.shape[:3]))
+        given = self._own.probabilities(observations, columns)
+        by_column = checked_by_cell("probabilities", given, columns)
+        return np.tile(by_column, observations.shape[1]) * masks
 
 
 def _open_columns(grids: Masks) -> Masks:

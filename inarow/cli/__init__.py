@@ -16,6 +16,7 @@ app.command()(evaluation.audit)
 app.command()(evaluation.compare)
 app.command()(inspection.info)
 app.command()(inspection.rules)
+app.command()(inspection.export)
 app.command(context_settings={"ignore_unknown_options": True})(solve.solve)  # as in ---/-x-/---
 app.command()(play.play)
 app.command()(play.serve)

@@ -26,6 +26,9 @@ Actions = Annotated[
     Literal["cells", "columns"] | None,
     Option(help="What a py: player answers with, unless it says so itself.", show_default="cells"),
 ]
+IllegalMoves = Annotated[
+    Literal["lose", "raise"], Option(help="Whether one forfeits its game, or ends the command.")
+]
 OpeningFile = Annotated[
     Path | None,
     Option(metavar="FILE", help="Play these openings, each from both seats: text, .psq or .sgf."),
@@ -65,6 +68,7 @@ def evaluate(
     ] = None,
     learner: OwnLearner = None,
     actions: Actions = None,
+    illegal_moves: IllegalMoves = "lose",
     as_json: JsonFlag = False,
 ) -> None:
     """Play a player against others in both seats."""
@@ -72,7 +76,7 @@ def evaluate(
     from inarow.evaluation.matches import evaluate
 
     more: dict[str, Any] = {"seed": seed, "learner": learner, "actions": actions}
-    more["opening_file"] = opening_file
+    more |= {"opening_file": opening_file, "illegal_moves": illegal_moves}
     if opening_moves is not None:
         more["opening_moves"] = opening_moves
     if all_checkpoints and save_games:
@@ -116,9 +120,19 @@ def audit(
     max_nodes: Annotated[
         int, count_option("The solver's budget for a position.")
     ] = defaults.MAX_NODES,
+    max_calls: Annotated[
+        int | None, count_option("The most positions that the player is asked about in all.")
+    ] = None,
+    answers: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep its answers here, so that a rerun is free.")
+    ] = None,
+    mistakes: Annotated[
+        Path | None, Option(metavar="FILE", help="Write its wrong moves here, for --positions.")
+    ] = None,
     seed: Seed = 0,
     learner: OwnLearner = None,
     actions: Actions = None,
+    illegal_moves: IllegalMoves = "lose",
     as_json: JsonFlag = False,
 ) -> None:
     """Prove that no opponent beats a player, or show the shortest game that does."""
@@ -130,7 +144,8 @@ def audit(
     chosen = game_for([source], game)
     limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
     limits |= {"count": count, "tolerance": tolerance, "actions": actions}
-    limits |= {"start": start, "positions": positions}
+    limits |= {"start": start, "positions": positions, "illegal_moves": illegal_moves}
+    limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes}
     with status_display() as status:
         found = auditor.audit(source, chosen, seed=seed, learner=learner, status=status, **limits)
     if as_json:
@@ -160,12 +175,14 @@ def compare(
     seed: Seed = 0,
     learner: OwnLearner = None,
     actions: Actions = None,
+    illegal_moves: IllegalMoves = "lose",
     as_json: JsonFlag = False,
 ) -> None:
     """Rate and audit players beside minimax, and write an HTML report."""
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
     options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
-    _compare(players, game, out, as_json, last=last, opening_file=opening_file, **options)
+    options |= {"opening_file": opening_file, "illegal_moves": illegal_moves}
+    _compare(players, game, out, as_json, last=last, **options)
 
 
 def dataset(

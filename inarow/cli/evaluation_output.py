@@ -10,6 +10,7 @@ from inarow.cli.drawing import draw_board
 from inarow.cli.output import plain_table, stdout
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Audit
+from inarow.evaluation.audit.mistakes import WrongMove
 from inarow.evaluation.audit.proof import SeatAudit
 from inarow.evaluation.matches import Match, Matches
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment
@@ -19,6 +20,7 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import parse_position
 
+_MISTAKES_DRAWN = 4
 _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}
 
 
@@ -64,10 +66,30 @@ def print_audit(name: str, game: Game, audit: Audit) -> None:
         stdout.print(f"95% interval for this player: {wording.interval(report.interval)}")
     if report.file:
         stdout.print(report.errors_in_words())
+    _print_notes(report.illegal_moves_in_words())
+    if report.mistakes and not game.is_large:
+        _print_mistakes(game, report.mistakes)
     for seat, odds in audit.against_random.items():
         if odds:
-            chances = ", ".join(f"{result} {percent(chance, 3)}" for result, chance in odds.items())
-            stdout.print(f"Exact odds against random as {seat}: {chances}")
+            stdout.print(f"Exact odds against random as {seat}: {wording.chances(odds)}")
+    if audit.calls:
+        stdout.print(audit.calls.in_words())
+
+
+def _print_mistakes(game: Game, mistakes: list[WrongMove]) -> None:
+    drawn = [
+        Text(f"{one.in_words(game)}\n")
+        + draw_board(parse_position(game, one.position), _marks(one), one.right_moves)
+        for one in mistakes[:_MISTAKES_DRAWN]
+    ]
+    rest = " --mistakes FILE writes them all." * (len(mistakes) > len(drawn))
+    stdout.print(f"Mistakes, with ! for the move played and <*> for the right ones.{rest}")
+    stdout.print("", Columns(drawn, padding=(1, 3)), "", sep="")
+
+
+def _marks(mistake: WrongMove) -> dict[int, str]:
+    played = {} if mistake.played is None else {mistake.played: "!"}
+    return dict.fromkeys(mistake.right_moves, "*") | played
 
 
 def print_comparison(comparison: Comparison, folder: Path) -> None:
@@ -127,6 +149,8 @@ def _print_seat(start: Board, seat: Seat, found: SeatAudit, tolerance: float) ->
             f"tolerance {tolerance:g}",
         ]
     stdout.print(", ".join(facts), style="dim")
+    if said := found.exploitability_in_words():
+        stdout.print(said)
     if found.line and start.game.is_large:
         stdout.print("", draw_board(start.play_all(found.line)), "", sep="\n")
         stdout.print(f"Moves: {wording.cells(start.game, found.line)}", soft_wrap=True)

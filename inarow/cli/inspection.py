@@ -1,13 +1,17 @@
-"""`inarow info` and `inarow rules`."""
+"""`inarow info`, `inarow rules` and `inarow export`."""
 
+import logging
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from rich.columns import Columns
 from rich.table import Column, Table
 from rich.text import Text
-from typer import Argument
+from typer import Argument, Option
 
+from inarow.cli.options import GameOption, OwnLearner
 from inarow.cli.output import JsonFlag, print_json, stdout
 
 Trained = Annotated[
@@ -75,6 +79,25 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
             is_idle = any({*smaller} < {*pattern} for smaller in game.patterns)
             note = ", which contains a smaller pattern and so changes nothing" * is_idle
             stdout.print(f"{fault}: {cells}{note}.")
+
+
+def export(
+    player: Trained,
+    out: Annotated[Path, Option(metavar="FILE.onnx", help="Where to write the network.")],
+    game: GameOption = None,
+    learner: OwnLearner = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a checkpoint's network as ONNX, to play it without inarow."""
+    from inarow.loading import networks
+
+    # torch's exporter warns of packages that no network of ours needs, and of its own code.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        path = networks.export(player, out, game, learner=learner)
+    if as_json:
+        return print_json({"path": str(path)})
+    stdout.print(f"Written to {path}", soft_wrap=True)
 
 
 def _grid(shape: tuple[int, int], pattern: Sequence[int]) -> Text:

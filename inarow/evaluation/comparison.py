@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inarow.agents.players.protocol import ActionKind
+from inarow.agents.players.protocol import ActionKind, IllegalMoves
 from inarow.errors import InputError
 from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
 from inarow.evaluation.labels import labels_in, training_of
@@ -29,6 +29,7 @@ from inarow.storage.labels import merged
 from inarow.storage.run import Run
 
 MAX_OPENINGS = 2000
+_MISTAKES_KEPT = 24
 
 
 def compare(
@@ -46,6 +47,7 @@ def compare(
     seed: int = 0,
     learner: str | None = None,
     actions: ActionKind | None = None,
+    illegal_moves: IllegalMoves = "lose",
     status: Status = silent,
 ) -> Comparison:
     """Rate and audit `players` together with `random`, the minimax levels and `perfect`.
@@ -64,6 +66,7 @@ def compare(
         budget: The most positions that a player scores for one seat's verdict.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if players of your own answer by column and do not say so themselves.
+        illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
         status: Told what is being done, for a progress display.
     """
     check_limits(TOLERANCE, budget)
@@ -78,8 +81,12 @@ def compare(
         raise InputError(f"{opening_file} has more than {MAX_OPENINGS:,} openings, the limit.")
     auditor = Auditor(chosen, seed=seed)
     status(f"solving {chosen}")
-    entrants = _with_ladder(entrants, ladder(solved=auditor.values["x"] is not None))
-    loaded = [load(entrant.source, chosen, seed, learner, actions) for entrant in entrants]
+    built_in = ladder(solved=auditor.values["x"] is not None)
+    entrants, how = (
+        _with_ladder(entrants, built_in),
+        (chosen, seed, learner, actions, illegal_moves),
+    )
+    loaded = [load(entrant.source, *how) for entrant in entrants]
     if out is not None:  # now, so that a bad path costs no work
         Path(out).mkdir(parents=True, exist_ok=True)
 
@@ -92,7 +99,14 @@ def compare(
         chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
     )
     audits = [
-        auditor.audit(player, budget=budget, count=count, status=about(entrant.name))
+        auditor.audit(
+            player,
+            budget=budget,
+            count=count,
+            most_mistakes=0 if entrant.name in built_in else _MISTAKES_KEPT,
+            sampled_play=entrant.name not in built_in,
+            status=about(entrant.name),
+        )
         for entrant, player in zip(entrants, loaded, strict=True)
     ]
     standings = _standings(entrants, played, audits, rng)

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import ActionKind, Player
+from inarow.agents.players.protocol import ActionKind, IllegalMoves, Player
 from inarow.errors import InputError
 from inarow.evaluation import wording
 from inarow.evaluation.audit.auditor import Auditor
@@ -20,13 +19,15 @@ from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
-from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Lines, ResultName, Seat
+from inarow.game.arrays import NO_MOVE, RESULT_NAMES, SEATS, Lines, ResultName, Seat
+from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.game.playout import PlayedGames, play_out
 from inarow.inputs.defaults import GAMES
 from inarow.loading.source import PlayerLike, game_for, resolve
 from inarow.protocols.records import check_writable, write_games
+from inarow.storage.files import make_way_for
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,11 +47,26 @@ class Match(Labelled, Tabular):
     opponent_knowledge: tuple[str, ...] | None = None
     opponent_help: tuple[str, ...] | None = None
     opening_file: str | None = None  #: where the openings came from, if they were not random
-    forfeits: int = 0  #: of its losses, those by an engine's hang, crash or illegal move
+    forfeits: int = 0  #: of its losses, those by an illegal move, or an engine's hang or crash
     opponent_forfeits: int = 0
+    forfeited_at: str | None = None  #: the position of one of its forfeits
+    opponent_forfeited_at: str | None = None
 
     def table(self) -> Table:
         return Matches([self]).table()
+
+    def forfeits_in_words(self) -> list[str]:
+        own = "This player", f"as {self.seat} against {self.opponent}"
+        other = f"Opponent {self.opponent}", f"against {self.seat}"
+        return [
+            f"{who} forfeited {wording.counted(count, 'game')} {where} "
+            f"({wording.percent(count / self.games)}), as in {position}"
+            for (who, where), count, position in (
+                (own, self.forfeits, self.forfeited_at),
+                (other, self.opponent_forfeits, self.opponent_forfeited_at),
+            )
+            if count
+        ]
 
 
 class Matches(Tabular, list[Match]):
@@ -73,15 +89,7 @@ class Matches(Tabular, list[Match]):
             for match in self
             if match.opponent_help is not None
         ]
-        sentences += [
-            f"{who} forfeited {wording.counted(count, 'game')} {where}."
-            for match in self
-            for who, count, where in (
-                ("This player", match.forfeits, f"as {match.seat} against {match.opponent}"),
-                (f"Opponent {match.opponent}", match.opponent_forfeits, f"against {match.seat}"),
-            )
-            if count
-        ]
+        sentences += [said for match in self for said in match.forfeits_in_words()]
         return list(dict.fromkeys(sentences))
 
 
@@ -97,6 +105,7 @@ def evaluate(
     seed: int = 0,
     learner: str | None = None,
     actions: ActionKind | None = None,
+    illegal_moves: IllegalMoves = "lose",
     status: Status = silent,
 ) -> Matches:
     """Play `player` against each opponent, as x and as o.
@@ -113,6 +122,7 @@ def evaluate(
         save_games: A file for `write_games` to write all games to, in the order of the matches.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if players of your own answer by column and do not say so themselves.
+        illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
         status: Told what is being done, for a progress display.
 
     >>> as_x, as_o = evaluate("perfect", "3x3", against="random")
@@ -126,14 +136,13 @@ def evaluate(
     openings = read_openings(chosen, opening_file) if opening_file else None
     if save_games:  # now, so that a bad path costs no games
         check_writable(chosen)
-        Path(save_games).expanduser().parent.mkdir(parents=True, exist_ok=True)
-        if Path(save_games).expanduser().is_dir():
-            raise InputError(f"The games go into a file, and {save_games} is a folder.")
-    loaded = load(source, chosen, seed, learner, actions)
+        make_way_for(save_games)
+    how = chosen, seed, learner, actions, illegal_moves
+    loaded = load(source, *how)
     if not opponents:
         status(f"solving {chosen}")
         opponents += map(resolve, ladder(solved=Auditor(chosen).values["x"] is not None))
-    rivals = [load(opponent, chosen, seed, learner, actions) for opponent in opponents]
+    rivals = [load(opponent, *how) for opponent in opponents]
     matches, lines, labels = Matches(), list[Any](), labels_in(training_of(source))
     labels |= {"opening_file": os.fspath(opening_file), "opening_moves": 0} if opening_file else {}
     for opponent, rival in zip(opponents, rivals, strict=True):
@@ -164,10 +173,8 @@ def play_match(
     seating = np.tile([0, 1], (len(openings), 1))
     as_x = play_games(game, [player, opponent], seating, rng, openings)
     as_o = play_games(game, [opponent, player], seating, rng, openings)
-    return [
-        (_summary(name, "x", as_x, openings.shape[1]), as_x.lines),
-        (_summary(name, "o", as_o._replace(results=-as_o.results), openings.shape[1]), as_o.lines),
-    ]
+    seats = zip(SEATS, [as_x, as_o._replace(results=-as_o.results)], strict=True)
+    return [(_summary(game, name, seat, one, openings.shape[1]), one.lines) for seat, one in seats]
 
 
 def play_games(
@@ -191,14 +198,22 @@ def play_games(
     return PlayedGames(np.take_along_axis(lines, order, 1), results, played.forfeited)
 
 
-def _summary(opponent: str, seat: Seat, played: PlayedGames, opening: int) -> Match:
+def _summary(game: Game, opponent: str, seat: Seat, played: PlayedGames, opening: int) -> Match:
     results, distinct = played.results, len({line.tobytes() for line in played.lines})
     rates = {name: float(np.mean(results == result)) for result, name in RESULT_NAMES.items()}
     intervals = {name: wilson_interval(rate, distinct) for name, rate in rates.items()}
     win, tie, loss = rates.values()
     measured = intervals if distinct > 1 else None
+    own, theirs = (played.lines[played.forfeited & (results == result)] for result in (-1, 1))
     return replace(
         Match(opponent, seat, len(results), distinct, win, tie, loss, measured, opening),
-        forfeits=int(np.sum(played.forfeited & (results < 0))),
-        opponent_forfeits=int(np.sum(played.forfeited & (results > 0))),
+        forfeits=len(own),
+        opponent_forfeits=len(theirs),
+        forfeited_at=_earliest_end(game, own),
+        opponent_forfeited_at=_earliest_end(game, theirs),
     )
+
+
+def _earliest_end(game: Game, lines: Lines) -> str | None:
+    shortest = min((line[line != NO_MOVE].tolist() for line in lines), key=len, default=None)
+    return None if shortest is None else str(Board(game).play_all(shortest))

@@ -1,9 +1,16 @@
 """Who is measured, and the ladder of built-in players."""
 
 from collections.abc import Iterable
+from typing import get_args
 
-from inarow.agents.players.protocol import ActionKind, BasePlayer, as_player
-from inarow.errors import InputError
+from inarow.agents.players.protocol import (
+    ActionKind,
+    BasePlayer,
+    FalliblePlayer,
+    IllegalMoves,
+    as_player,
+)
+from inarow.errors import InputError, suggestion
 from inarow.game.definition import Game
 from inarow.loading.players import build_player
 from inarow.loading.source import LADDER, PlayerLike, Source
@@ -20,9 +27,19 @@ def listed(players: PlayerLike | Iterable[PlayerLike]) -> list[PlayerLike]:
 
 
 def load(
-    source: Source, game: Game, seed: int, learner: str | None, actions: ActionKind | None
+    source: Source,
+    game: Game,
+    seed: int,
+    learner: str | None,
+    actions: ActionKind | None,
+    illegal_moves: IllegalMoves,
 ) -> BasePlayer:
+    if illegal_moves not in (kinds := get_args(IllegalMoves)):
+        hint = suggestion(str(illegal_moves), kinds)
+        raise InputError(f"illegal_moves cannot be {illegal_moves!r}. {hint}")
     loaded = as_player(build_player(source, game, seed, learner, actions), actions)
     if loaded.is_human:
         raise InputError("A human cannot be measured here. To play yourself, run: inarow play")
+    if illegal_moves == "lose" and isinstance(loaded, FalliblePlayer):
+        return loaded.forfeiting()
     return loaded

@@ -1,8 +1,9 @@
 """Figures and progress in words, the same in the terminal and in the HTML report."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from inarow.game.arrays import ResultName
 from inarow.game.definition import Game
 from inarow.game.notation import cell_name
 
@@ -29,6 +30,10 @@ def percent(share: float | None, digits: int = 1) -> str:
     if 0 < share < least:
         return f"<{least:.{digits}%}"
     return f">{1 - least:.{digits}%}" if 1 - least < share < 1 else f"{share:.{digits}%}"
+
+
+def chances(odds: Mapping[ResultName, float]) -> str:
+    return ", ".join(f"{result} {percent(chance, 3)}" for result, chance in odds.items())
 
 
 def interval(ends: tuple[float, float] | None) -> str:

@@ -93,13 +93,13 @@ def _are_equal(first: Position, second: Position) -> bool:
 def _add(
     slots: NDArray[np.int32], known: Positions, size: int, positions: Positions
 ) -> tuple[NDArray[np.int64], int]:
-    numbers = np.empty(len(positions), np.int64)
+    numbers, words = np.empty(len(positions), np.int64), 2 * word_count(known[0])
     for index in range(len(positions)):
         slot = _slot(slots, known, positions[index])
         if slots[slot] == MISSING:
             slots[slot] = size
-            for place in np.ndindex(positions.shape[1:]):  # quicker to compile than a row at once
-                known[size][place] = positions[index][place]
+            for word in range(words):  # quicker to compile and to run than a row at once
+                known.flat[size * words + word] = positions.flat[index * words + word]
             size += 1
         numbers[index] = slots[slot]
     return numbers, size

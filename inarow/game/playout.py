@@ -34,21 +34,19 @@ class PlayedGames(NamedTuple):
 
 
 def moves_of(
-    game: Game,
-    policy: Policy,
-    positions: Positions,
-    rng: np.random.Generator | None = None,
-    may_forfeit: bool = False,
+    game: Game, policy: Policy, positions: Positions, rng: np.random.Generator | None = None
 ) -> Actions:
     """The policy's move in any number of positions, asked a batch at a time and checked."""
-    moves = np.empty(len(positions), np.int64)
-    for start in range(0, len(positions), _BATCH):
-        asked = positions[start : start + _BATCH]
-        actions = batch.as_actions(policy(*batch.observe(game, asked), rng), len(asked))
-        moves[start : start + _BATCH] = actions
-        if may_forfeit and FORFEIT in actions:
-            asked, actions = asked[actions != FORFEIT], actions[actions != FORFEIT]
-        batch.legal_actions(game, asked, actions)
+    return batch.legal_actions(game, positions, _answers(game, policy, positions, rng))
+
+
+def moves_or_forfeits(
+    game: Game, policy: Policy, positions: Positions, rng: np.random.Generator | None = None
+) -> Actions:
+    """As `moves_of`, but the policy may answer FORFEIT."""
+    moves = _answers(game, policy, positions, rng)
+    made = moves != FORFEIT if FORFEIT in moves else slice(None)
+    batch.legal_actions(game, positions[made], moves[made])
     return moves
 
 
@@ -70,7 +68,7 @@ def play_out(
         to_move, actions = sides[running, turn % 2], np.empty(len(running), np.int64)
         for number, policy in enumerate(policies):
             games = np.flatnonzero(to_move == number)
-            actions[games] = moves_of(game, policy, positions.take(games, 0), rng, True)
+            actions[games] = _answers(game, policy, positions.take(games, 0), rng)
         if (given_up := actions == FORFEIT).any():
             results[running[given_up]], forfeited[running[given_up]] = WIN, True
             running, positions, actions = (
@@ -81,3 +79,14 @@ def play_out(
         kept = np.flatnonzero(outcomes == ONGOING)
         running, positions, turn = running[kept], positions.take(kept, 0), turn + 1
     return PlayedGames(lines, results, forfeited)
+
+
+def _answers(
+    game: Game, policy: Policy, positions: Positions, rng: np.random.Generator | None
+) -> Actions:
+    moves = np.empty(len(positions), np.int64)
+    for start in range(0, len(positions), _BATCH):
+        asked = positions[start : start + _BATCH]
+        actions = policy(*batch.observe(game, asked), rng)
+        moves[start : start + _BATCH] = batch.as_actions(actions, len(asked))
+    return moves

@@ -54,14 +54,16 @@ def rules_in_words(game: Game) -> str:
     """
     ending = "and you lose" if game.misere else "to win"
     falling = " Marks fall to the bottom of their column." if game.gravity else ""
-    return f"Get {_goal(game)} {ending}.{falling}"
+    goal = shapes_in_words(game) or f"one of the game's own {len(game.patterns)} patterns"
+    return f"Get {goal} {ending}.{falling}"
 
 
-def _goal(game: Game) -> str:
+def shapes_in_words(game: Game) -> str | None:
+    """None if its patterns are not those of a game with a name."""
     for length in {len(pattern) for pattern in game.patterns}:
         runs = [*lines(*game.shape, length)]
         for extra, words in ([], ""), ([*squares(*game.shape)], " or a 2x2 square"):
             with suppress(InputError):  # no run of this length fits
                 if Game(*game.shape, runs + extra).patterns == game.patterns:
                     return f"{length} in a row{words}"
-    return f"one of the game's own {len(game.patterns)} patterns"
+    return None

@@ -7,6 +7,8 @@ OPENING_MOVES = 2
 TOLERANCE = 1e-4
 #: Positions that a player scores for one seat's verdict.
 BUDGET = 100_000_000
+#: The highest limit on the positions that a player is asked. All its answers stay in memory.
+MAX_CALLS = 1_000_000
 #: Positions that accuracy is measured on, in a run and in an audit alike.
 ACCURACY_POSITIONS = 6000
 #: Nodes that the solver spends on one position.

@@ -11,11 +11,11 @@ from inarow.errors import InputError
 PREFIX = "py:"
 
 
-def import_named(text: str) -> Any:
+def import_named(text: str, prefix: str = PREFIX) -> Any:
     """The object `name` in `module`, which is installed or lies in the working folder."""
-    module_name, _, name = text.removeprefix(PREFIX).partition(":")
+    module_name, _, name = text.removeprefix(prefix).partition(":")
     if not all(part.isidentifier() for part in [*module_name.split("."), name]):
-        raise InputError(f"{text!r} should read py:module:name, as in py:my_agent:act.")
+        raise InputError(f"{text!r} should read {prefix}module:name, as in {prefix}my_agent:act.")
     if str(Path.cwd()) not in sys.path:  # console scripts leave it out
         sys.path.append(str(Path.cwd()))
     try:

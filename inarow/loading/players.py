@@ -13,15 +13,18 @@ from inarow.agents.players.minimax import PlanPlayer
 from inarow.agents.players.minimax_text import minimax_player
 from inarow.agents.players.protocol import ActionKind, Player, answers_by_column, as_player
 from inarow.agents.players.random import RandomPlayer
+from inarow.agents.players.sampling import SamplingPlayer
 from inarow.agents.players.search import SearchPlayer
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.agents.search.policies import Search
 from inarow.errors import InputError, notify
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
+from inarow.game.text import rules_in_words
 from inarow.inputs import plugins
 from inarow.loading.source import Source, game_for, permitted, resolve, unknown_player
 from inarow.protocols.engine_player import engine_player
+from inarow.protocols.text_player import TextPlayer
 from inarow.storage.checkpoint import Checkpoint
 
 _MCTS = re.compile(r"mcts:([0-9]{1,9})", re.IGNORECASE)
@@ -43,8 +46,9 @@ def load_player(
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
             `minimax:depth=N`, `minimax:seconds=S`, `mcts:N`, `pretrained:5x5`, a checkpoint, a run
             folder (its best checkpoint), `search:N:CHECKPOINT` (a network with N simulations a
-            move), `plan:CHECKPOINT` (the solver on the rules that it found), `engine:PATH` (a
-            program that speaks the Gomocup protocol), or `py:module:name`.
+            move), `plan:CHECKPOINT` (the solver on the rules that it found), `sample:T:CHECKPOINT`
+            (it samples at temperature T), `engine:PATH` (a program that speaks the Gomocup
+            protocol), `text:module:function` (from a prompt to a reply), or `py:module:name`.
         game: By default a checkpoint's own game, and otherwise 3x3.
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
@@ -69,14 +73,16 @@ def build_player(
     """The arguments are those of `load_player`."""
     check_seed(seed or 0)
     if checkpoint := source.checkpoint:
-        trained = _restore(checkpoint, game, permitted([source.given], learner))
+        trained = restore(checkpoint, game, permitted([source.given], learner))
         if source.kind == "plan":
             return PlanPlayer(_found_game(checkpoint, trained, game.gravity))
         if source.kind == "search":
             known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
             model, exploration = trained.search_model()
-            effort = source.simulations, exploration
+            effort = int(source.setting), exploration
             return SearchPlayer(Search(known.rules, model, *effort, **trained.search_options))
+        if source.kind == "sample":
+            return SamplingPlayer(GreedyPlayer(trained), source.setting, seed)
         return GreedyPlayer(trained)
     text = source.name.strip()
     if source.kind == "object":
@@ -91,6 +97,10 @@ def build_player(
         return minimax_player(text.lower(), game, seed)
     if source.kind == "engine":
         return engine_player(text, game)
+    if source.kind == "text":
+        if not callable(function := plugins.import_named(text, text[: len("text:")])):
+            raise InputError(f"{text} must be a function from a prompt to a reply.")
+        return TextPlayer(function, game)
     if mcts := _MCTS.fullmatch(text):
         return MctsPlayer(game, int(mcts[1]), seed)
     raise unknown_player(text)
@@ -110,17 +120,27 @@ def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
     return learner.found_rules
 
 
-def _restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[Any]:
+def restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[Any]:
     trained_on = f"{checkpoint.path} was trained on {checkpoint.game}"
     if game.shape != checkpoint.game.shape and not checkpoint.fits_any_board:
-        raise InputError(f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board.")
+        raise InputError(
+            f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board. "
+            "Only the networks conv and patterns fit any board."
+        )
     trained = checkpoint.restore(game, learner)
-    rules = FoundRules(game.patterns, game.misere, game.gravity)
-    if game.shape != checkpoint.game.shape and trained.found_rules != rules:
-        notify(f"{trained_on}, and assumes the shapes that it found there, but is playing {game}.")
-    elif game.shape == checkpoint.game.shape and game != checkpoint.game:
-        notify(f"{trained_on}, but is playing {game}.")
+    if game != checkpoint.game:
+        notify(f"{trained_on}, but is playing {game}. {_assumptions(checkpoint, trained)}")
     return trained
+
+
+def _assumptions(checkpoint: Checkpoint, learner: Learner[Any]) -> str:
+    found = learner.found_rules
+    if not (found and found.patterns):
+        return (
+            f"It is not told the rules here, and learned these: {rules_in_words(checkpoint.game)}"
+        )
+    believed = _found_game(checkpoint, learner, found.gravity)
+    return f"It assumes the rules that it found: {rules_in_words(believed)}"
 
 
 def _found_game(checkpoint: Checkpoint, learner: Learner[Any], gravity: bool) -> Game:

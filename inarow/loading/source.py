@@ -23,9 +23,15 @@ LADDER = ("random", "minimax:easy", "minimax:medium", "minimax:hard", "perfect")
 
 _PRETRAINED = Path(agents.__file__).parent / "pretrained"
 _UNTRAINED = ("random", "human", "perfect", "minimax", "mcts", "py")
+#: Alone, with no colon, these are names of folders.
+_PREFIXES = ("engine", "text", "sample")
 _ON_A_CHECKPOINT = {
     "search": ("search:([0-9]{1,9}):(.+)", "search:N:CHECKPOINT, as in search:64:runs/mine"),
     "plan": ("plan:()(.+)", "plan:CHECKPOINT, as in plan:runs/mine"),
+    "sample": (
+        r"sample:([0-9]*\.?[0-9]+(?:e-?[0-9])?):(?!search:|plan:|sample:)(.+)",
+        "sample:TEMPERATURE:CHECKPOINT, as in sample:0.5:runs/mine",
+    ),
 }
 
 
@@ -35,7 +41,7 @@ class Source:
     kind: str  #: the first word of its text, or else "checkpoint" or "object"
     given: Any
     checkpoint: Checkpoint | None = None
-    simulations: int = 0  #: of `search`
+    setting: float = 0  #: the simulations of `search`, or the temperature of `sample`
 
     @property
     def knowledge(self) -> tuple[str, ...]:
@@ -65,7 +71,7 @@ def resolve(player: PlayerLike) -> Source:
     found = re.fullmatch(pattern, name.strip(), re.IGNORECASE)
     if not (found and (inner := resolve(found[2])).checkpoint):
         raise InputError(f"{player!r} should read {usage}.")
-    return replace(inner, name=name, kind=kind, given=player, simulations=int(found[1] or 0))
+    return replace(inner, name=name, kind=kind, given=player, setting=float(found[1] or 0))
 
 
 def checkpoint_of(player: PlayerLike) -> Checkpoint:
@@ -86,10 +92,7 @@ def name_of(player: PlayerLike) -> str:
 
 def may_be_trained(player: PlayerLike) -> bool:
     """A built-in name never stands for a folder, even if there is one of that name."""
-    is_engine = _kind_of(player) == "engine" and ":" in str(player)
-    return isinstance(player, str | os.PathLike) and not (
-        is_engine or _kind_of(player) in _UNTRAINED
-    )
+    return _kind_of(player) not in (*_UNTRAINED, "engine", "text", "object")
 
 
 def game_for(sources: Iterable[Source], game: GameLike | None = None) -> Game:
@@ -122,7 +125,8 @@ def unknown_player(text: str) -> InputError:
 
 def _kind_of(player: PlayerLike) -> str:
     if isinstance(player, str):
-        return player.strip().lower().partition(":")[0]
+        kind, colon, _ = player.strip().lower().partition(":")
+        return "checkpoint" if (kind in _PREFIXES and not colon) or kind == "object" else kind
     return "checkpoint" if isinstance(player, os.PathLike) else "object"
 
 

@@ -52,6 +52,8 @@ def split_engine_text(text: str) -> tuple[str, str]:
 class EnginePlayer(BasePlayer):
     """A hang, a crash or an illegal move forfeits that game, and the program is started afresh."""
 
+    may_forfeit = answers_singly = True
+
     def __init__(
         self, path: str, game: Game, seconds: float = 1, nodes: float | None = None
     ) -> None:

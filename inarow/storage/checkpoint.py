@@ -80,8 +80,8 @@ class Checkpoint:
 
     @property
     def fits_any_board(self) -> bool:
-        """Whether its network is over patterns, whose shapes can be laid out on another board."""
-        return self._learner_section().get("network") == "patterns"
+        """Whether no weight of its network belongs to a cell."""
+        return self._learner_section().get("network") in ("conv", "patterns")
 
     def restore(self, game: Game, permitted: str | None = None) -> Learner[Any]:
         """The learner, on the CPU. `permitted` must name any code of a user's own that it needs."""

@@ -18,6 +18,14 @@ from inarow.errors import InputError
 FORMAT_VERSION = 3
 
 
+def make_way_for(file: str | os.PathLike[str]) -> Path:
+    """The path of a file that is to be written, with its folder made, so that no work is lost."""
+    if (path := Path(file).expanduser()).is_dir():
+        raise InputError(f"Name a file to write to. {file} is a folder.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:

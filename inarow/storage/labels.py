@@ -16,7 +16,7 @@ _HELP_BY_FAMILY = {
     "engine": ("engine",),
     "mcts": ("tree-search",),
     "search": ("tree-search", "checkpoint"),
-    plugins.PREFIX.removesuffix(":"): ("own-player",),
+    **dict.fromkeys((plugins.PREFIX.removesuffix(":"), "text"), ("own-player",)),
     **dict.fromkeys((SELF, SNAPSHOTS, "random"), ()),
 }
 

@@ -129,8 +129,8 @@ def _runtime_env(trials: list[Trial]) -> Iterator[dict[str, Any]]:
     for config in (trial.config for trial in trials):
         players = *opponents_in(config), *config["eval"]["against"]
         for text in *own_code(config["learner"]).values(), *players:
-            if text.startswith(plugins.PREFIX):
-                plugins.import_named(text)
+            if (prefix := text.partition(":")[0] + ":") in (plugins.PREFIX, "text:"):
+                plugins.import_named(text, prefix)
     with tempfile.TemporaryDirectory() as shipped:
         for path in _imported_from(Path.cwd()):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(shipped, path.name))

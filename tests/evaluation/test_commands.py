@@ -191,7 +191,7 @@ def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):
     assert "=1+1&lt;script&gt;" in page
     assert [source[:5] for source in re.findall(r'(?:src|href)="(.*?)"', page)] == ["data:"] * 5
     assert (
-        page.count("<h3>")
+        len(re.findall(", as [xo]</h3>", page))
         == sum(row[f"{seat}_line"] != "" for row in players.values() for seat in "xo")
         > 0
     )

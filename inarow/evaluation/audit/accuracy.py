@@ -1,6 +1,6 @@
 """How often a player keeps a position's value, also far from the lines that it plays itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.minimax import MinimaxPlayer
-from inarow.agents.players.protocol import Player
+from inarow.agents.players.protocol import BasePlayer
 from inarow.errors import InputError
-from inarow.evaluation.audit.position_file import read_positions
+from inarow.evaluation.audit.ledger import affordable
+from inarow.evaluation.audit.mistakes import WrongMove
+from inarow.evaluation.audit.position_file import letters_of, read_positions
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.positions import (
     all_positions,
@@ -20,10 +22,11 @@ from inarow.evaluation.positions import (
     won_positions,
 )
 from inarow.evaluation.wording import Status, counted, interval, percent
-from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN, Positions
+from inarow.game.arrays import FORFEIT, LOSS, RESULT_NAMES, TIE, WIN, Actions, Positions
 from inarow.game.batch import plies_of
+from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.playout import moves_of
+from inarow.game.playout import moves_or_forfeits
 from inarow.solver import ILLEGAL, UNKNOWN
 
 #: Thirds of the longest possible game.
@@ -61,6 +64,9 @@ class AccuracyReport:
     #: On a large board: the positions are won by forcing moves, and a move that is not proven to
     #: keep the win counts as throwing it. So the accuracy is a lower bound.
     by_forcing_moves: bool = False
+    illegal_rate: float = 0  #: the share of the positions in which its move was not legal
+    illegal_at: str | None = None  #: one of those, with the fewest marks
+    mistakes: list[WrongMove] = field(default_factory=list)  #: the fewest marks first
 
     def metrics(self) -> dict[str, float]:
         """What is established, under the names of a run's metrics."""
@@ -87,6 +93,10 @@ class AccuracyReport:
     def in_words(self) -> str:
         within = f" (95%: {interval(self.interval)})" * bool(self.interval)
         return f"Accuracy {percent(self.player.overall)}{within} over {self.tested_on()}."
+
+    def illegal_moves_in_words(self) -> list[str]:
+        said = f"{percent(self.illegal_rate)} of its moves in these positions were not legal"
+        return [f"{said}, as in {self.illegal_at}"] * bool(self.illegal_at)
 
     def errors_in_words(self) -> str:
         """The figure that others publish, which counts the positions that allow no mistake too."""
@@ -118,15 +128,25 @@ class AccuracyTest:
         keeps = values == best[:, None]
         at_stake = solved & (legal & ~keeps).any(axis=1)
 
-        self._positions = positions[at_stake]
+        self._given, self._at_stake = (positions, values), at_stake
+        self._positions, self._values = positions[at_stake], values[at_stake]
         self._legal, self._keeps, self._best = legal[at_stake], keeps[at_stake], best[at_stake]
         self._stages = plies_of(self._positions) * len(STAGES) // game.cells
         self._solved, self._unsolved = int(np.sum(solved)), int(np.sum(~solved))
         self._exhaustive = whole and not self._unsolved
 
-    def measure(self, player: Player) -> AccuracyReport:
+    def measure(self, player: BasePlayer, most_mistakes: int | None = 0) -> AccuracyReport:
         """Ask `player` once for each position; one that is not deterministic is seeded."""
-        measured, interval = self._accuracy_of(player), None
+        count = len(self._positions)
+        if (room := affordable(player, count)) < count:
+            affordable(
+                player, count, f"accuracy on {count - room:,} of {counted(count, 'position')}"
+            )
+            return self._narrowed(room).measure(player, most_mistakes)
+        moves, interval = self._moves_of(player), None
+        measured, plies = self._summary(self._kept(moves)), plies_of(self._positions)
+        wrong = sorted(np.flatnonzero(self._kept(moves) == 0).tolist(), key=plies.item)
+        illegal = [index for index in wrong if moves[index] == FORFEIT]
         if measured.overall is not None and not self._exhaustive:
             interval = wilson_interval(measured.overall, len(self._positions))
         return AccuracyReport(
@@ -141,19 +161,47 @@ class AccuracyTest:
             baselines=self._baselines,
             file=self._file,
             by_forcing_moves=self._game.is_large,
+            illegal_rate=len(illegal) / max(count, 1),
+            illegal_at=self._text_of(illegal[0]) if illegal else None,
+            mistakes=[self._mistake(index, int(moves[index])) for index in wrong[:most_mistakes]],
+        )
+
+    def _narrowed(self, count: int) -> "AccuracyTest":
+        """A sample with `count` positions at stake. It holds any smaller one, to reuse answers."""
+        order = np.random.default_rng(self._seed).permutation(len(self._at_stake))
+        chosen = np.sort(order[self._at_stake[order].cumsum() <= count])
+        positions, values = (part[chosen] for part in self._given)
+        return AccuracyTest(self._game, positions, values, self._seed, file=self._file)
+
+    def _text_of(self, index: int) -> str:
+        return str(Board.at(self._game, self._positions[index]))
+
+    def _mistake(self, index: int, move: int) -> WrongMove:
+        values, legal = self._values[index], move != FORFEIT
+        return WrongMove(
+            position=self._text_of(index),
+            played=move if legal else None,
+            right_moves=np.flatnonzero(self._keeps[index]).tolist(),
+            before=RESULT_NAMES[self._best[index]],
+            after=RESULT_NAMES.get(values[move] if legal else LOSS),
+            moves=None if UNKNOWN in values else letters_of(self._game, values),
         )
 
     @cached_property
     def _baselines(self) -> dict[str, Accuracy]:
+        minimax = MinimaxPlayer(self._game, depth=2)
         return {
             "random": self._summary(self._keeps.sum(axis=1) / self._legal.sum(axis=1)),
-            "minimax:depth=2": self._accuracy_of(MinimaxPlayer(self._game, depth=2)),
+            "minimax:depth=2": self._summary(self._kept(self._moves_of(minimax))),
         }
 
-    def _accuracy_of(self, player: Player) -> Accuracy:
+    def _moves_of(self, player: BasePlayer) -> Actions:
         rng = np.random.default_rng(self._seed)
-        moves = moves_of(self._game, player.act, self._positions, rng)
-        return self._summary(self._keeps[np.arange(len(moves)), moves].astype(np.int64))
+        return moves_or_forfeits(self._game, player.act, self._positions, rng)
+
+    def _kept(self, moves: Actions) -> NDArray[np.int64]:
+        kept = self._keeps[np.arange(len(moves)), moves.clip(min=0)] & (moves != FORFEIT)
+        return kept.astype(np.int64)
 
     def _summary(self, kept: NDArray[np.number]) -> Accuracy:
         return Accuracy(

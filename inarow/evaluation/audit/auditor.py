@@ -7,31 +7,36 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from inarow.agents.players.protocol import ActionKind, Player, as_player
+from inarow.agents.players.protocol import ActionKind, BasePlayer, IllegalMoves, Player, as_player
 from inarow.errors import InputError
 from inarow.evaluation import wording
 from inarow.evaluation.audit.accuracy import AccuracyReport, AccuracyTest, file_test, sampled_test
-from inarow.evaluation.audit.mistakes import mistakes_in
-from inarow.evaluation.audit.odds import odds_against_random
+from inarow.evaluation.audit.ledger import Calls, Ledger, ration
+from inarow.evaluation.audit.mistakes import mistakes_in, write_mistakes
+from inarow.evaluation.audit.odds import Chances, policy_tree
 from inarow.evaluation.audit.proof import SeatAudit, audit_seat, doubted
+from inarow.evaluation.audit.samplers import by_best_response, by_playing
 from inarow.evaluation.labels import Labelled, labels_in, training_of
 from inarow.evaluation.players import load
 from inarow.evaluation.positions import MAX_POSITIONS
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import Status, silent
-from inarow.game.arrays import SEATS, ResultName, Seat
+from inarow.game.arrays import FORFEIT, LOSS, RESULT_NAMES, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike
+from inarow.game.loading import GameLike, dump_game
 from inarow.game.notation import parse_position
 from inarow.inputs.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
 from inarow.loading.source import PlayerLike, game_for, resolve
 from inarow.solver import UNKNOWN, Solver
+from inarow.storage.files import make_way_for
 
 _ODDS_BUDGET = 500_000
+_BEST_RESPONSE_BUDGET = 5_000_000  # all of 4x4
+_RESULTS = {name: result for result, name in RESULT_NAMES.items()}
 
-#: Exact probabilities by seat; None past the budget, or if the player is not deterministic.
-Odds: TypeAlias = dict[Seat, dict[ResultName, float] | None]
+#: Exact probabilities by seat; None past the budget, or if the player's chances are not known.
+Odds: TypeAlias = dict[Seat, Chances | None]
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +51,7 @@ class Audit(Labelled, Tabular):
     accuracy_report: AccuracyReport
     against_random: Odds
     start: str | None = None  #: where the verdicts and the odds begin, unless on the empty board
+    calls: Calls | None = None  #: if they were limited, or the answers were kept
 
     @property
     def seats(self) -> dict[Seat, SeatAudit]:
@@ -65,6 +71,8 @@ class Audit(Labelled, Tabular):
         rows = [[seat, found.verdict, found.reason] for seat, found in self.seats.items()]
         where = f"From {self.start} on {self.game}" if self.start else f"On {self.game}"
         notes = [f"{where}. {self.accuracy_report.in_words()}", *self.labels_in_words()]
+        notes += self.accuracy_report.illegal_moves_in_words()
+        notes += [self.calls.in_words()] if self.calls else []
         return Table(["seat", "verdict", "reason"], rows, notes)
 
 
@@ -76,6 +84,8 @@ def verdict_metrics(seats: dict[Seat, SeatAudit]) -> dict[str, float]:
         row[f"audit/{seat}/proven"] = int(found.verdict == "proven")
         if found.failures is not None:
             row[f"audit/{seat}/failures"] = found.failures
+        if found.exploitability is not None:
+            row[f"audit/{seat}/exploitability"] = found.exploitability
     return row
 
 
@@ -129,19 +139,33 @@ class Auditor:
         tolerance: float = TOLERANCE,
         budget: int = BUDGET,
         count: bool = False,
+        most_mistakes: int | None = None,
+        sampled_play: bool = True,
         status: Status = silent,
     ) -> Audit:
-        """Audit both seats and take the exact measures. The arguments are `inarow.audit`'s."""
+        """Audit both seats and take the exact measures. Most arguments are `inarow.audit`'s.
+
+        Without `sampled_play`, a player that varies its moves gets only what is quickly had.
+        """
         check_limits(tolerance, budget)
-        report = self.accuracy(player, status)
-        x, o = self.verdicts(
-            player, status, tolerance=tolerance, budget=budget, count=count
-        ).values()
+        player = as_player(player)
+        ration(player, "accuracy", 1 / 2)
+        report = self.accuracy(player, status, most_mistakes)
+        seats = self.verdicts(player, status, tolerance=tolerance, budget=budget, count=count)
+        for seat, found in seats.items():
+            if found.not_deterministic_at or not player.deterministic:
+                status(f"as {seat}: looking for a best response")
+                found = self._sampler(found, player, seat, budget, sampled_play)
+            seats[seat] = _without_forfeit(found)
+        x, o = seats.values()
         status("working out the odds against random")
         strayed = x.not_deterministic_at or o.not_deterministic_at
         odds: Odds = dict.fromkeys(SEATS) if strayed else self.odds(player, budget)
         start = str(self.start) if self.start.ply else None
-        return Audit(str(self.game), tolerance, x, o, report.player.overall, report, odds, start)
+        found_all = Audit(
+            str(self.game), tolerance, x, o, report.player.overall, report, odds, start
+        )
+        return replace(found_all, calls=player.calls if isinstance(player, Ledger) else None)
 
     def verdicts(
         self, player: Player, status: Status = silent, **limits: Any
@@ -149,8 +173,8 @@ class Auditor:
         """Both seats' verdicts. A player that changes its move in one is proven in neither."""
         seats = {seat: self.audit_seat(player, seat, status, **limits) for seat in SEATS}
         if position := seats["x"].not_deterministic_at or seats["o"].not_deterministic_at:
-            return {seat: doubted(found, position) for seat, found in seats.items()}
-        return seats
+            seats = {seat: doubted(found, position) for seat, found in seats.items()}
+        return {seat: _with_exploitability(found) for seat, found in seats.items()}
 
     def audit_seat(
         self,
@@ -168,13 +192,40 @@ class Auditor:
 
         status(f"solving {self.game}")
         limits |= {"start": self.start, "progress": progress}
+        ration(player, f"part of the walk as {seat}", self._share(seat))
         found = audit_seat(self.game, player, seat, self.values[seat], **limits)
-        if not (mistakes and found.line and found.value):
+        if mistakes and found.line:
+            status(f"as {seat}: looking for the mistakes in a line")
+        return self._with_mistakes(found, seat) if mistakes else found
+
+    def _sampler(
+        self, found: SeatAudit, player: BasePlayer, seat: Seat, budget: int, thorough: bool
+    ) -> SeatAudit:
+        value = self.values[seat]
+        if self.game.is_large or value == LOSS:
             return found
-        status(f"as {seat}: looking for the mistakes in a line")
+        if value is not None and not player.deterministic:
+            ration(player, f"the best response as {seat}", self._share(seat) / 2)
+            most = min(budget, _BEST_RESPONSE_BUDGET if thorough else _ODDS_BUDGET // 10)
+            if exact := by_best_response(self.start, player, seat, value, most):
+                return self._with_mistakes(exact, seat)
+        if thorough:
+            ration(player, f"games as {seat}", self._share(seat))
+            found = by_playing(found, self.start, player, seat, value, self._seed)
+        return self._with_mistakes(found, seat)
+
+    def _share(self, seat: Seat) -> float:
+        """Of the calls that are left."""
+        return 1 / 2 if seat == "x" and self.values["o"] != LOSS else 1
+
+    def _with_mistakes(self, found: SeatAudit, seat: Seat) -> SeatAudit:
+        if not (found.line and found.value):
+            return found
         return replace(found, mistakes=mistakes_in(self.start, found.line, seat, self.solver))
 
-    def accuracy(self, player: Player, status: Status = silent) -> AccuracyReport:
+    def accuracy(
+        self, player: Player, status: Status = silent, most_mistakes: int | None = 0
+    ) -> AccuracyReport:
         if self._accuracy_test is None:
             rest = self.solver.max_nodes, self._seed, status
             self._accuracy_test = (
@@ -183,12 +234,28 @@ class Auditor:
                 else sampled_test(self.game, self._sample or ACCURACY_POSITIONS, *rest)
             )
         status("measuring accuracy")
-        return self._accuracy_test.measure(as_player(player))
+        return self._accuracy_test.measure(as_player(player), most_mistakes)
 
     def odds(self, player: Player, budget: int = BUDGET) -> Odds:
         """Against `random`. The player scores at most `budget` positions for each seat."""
         loaded, most = as_player(player), min(budget, _ODDS_BUDGET)
-        return {seat: odds_against_random(self.start, loaded, seat, most) for seat in SEATS}
+        ration(loaded, "the odds against random", 1)
+        trees = ((seat, policy_tree(self.start, loaded, seat, most)) for seat in SEATS)
+        return {seat: tree.against_random() if tree else None for seat, tree in trees}
+
+
+def _with_exploitability(found: SeatAudit) -> SeatAudit:
+    """A best response holds a deterministic player to its worst result."""
+    if found.not_deterministic_at or not (found.value and found.guaranteed):
+        return found
+    return replace(found, exploitability=float(_RESULTS[found.value] - _RESULTS[found.guaranteed]))
+
+
+def _without_forfeit(found: SeatAudit) -> SeatAudit:
+    """Within the audit, a line may end in FORFEIT. A user's holds only moves."""
+    if found.line and FORFEIT in found.line:
+        return replace(found, line=found.line[:-1], forfeited=True)
+    return found
 
 
 def check_limits(tolerance: float, budget: int) -> None:
@@ -209,9 +276,13 @@ def audit(
     budget: int = BUDGET,
     sample: int | None = None,
     max_nodes: int = MAX_NODES,
+    max_calls: int | None = None,
+    answers: str | os.PathLike[str] | None = None,
+    mistakes: str | os.PathLike[str] | None = None,
     seed: int = 0,
     learner: str | None = None,
     actions: ActionKind | None = None,
+    illegal_moves: IllegalMoves = "lose",
     status: Status = silent,
 ) -> Audit:
     """Prove or refute, for each seat, that `player` gets the game's value against any opponent.
@@ -228,8 +299,12 @@ def audit(
         sample: The most positions to measure accuracy on. By default 6,000, as in a run, or
             all of a file.
         max_nodes: The solver's budget for one position.
+        max_calls: The most positions that the player is asked about in all, up to a million.
+        answers: A file that keeps the player's answers, so that no later audit asks for them.
+        mistakes: A file to write accuracy's wrong moves to, which `positions` reads back.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if a player of your own answers by column and does not say so itself.
+        illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
         status: Told what is being done, for a progress display.
 
     >>> as_o = audit(lambda observations, masks: masks.argmax(axis=1), "3x3").o
@@ -238,7 +313,7 @@ def audit(
     """
     source = resolve(player)
     chosen = game_for([source], game)
-    loaded = load(source, chosen, seed, learner, actions)
+    loaded = load(source, chosen, seed, learner, actions, illegal_moves)
     auditor = Auditor(
         chosen,
         start=None if start is None else parse_position(chosen, start),
@@ -247,5 +322,17 @@ def audit(
         max_nodes=max_nodes,
         seed=seed,
     )
+    files = [Path(file).expanduser().resolve() for file in (positions, answers, mistakes) if file]
+    if len({*files}) < len(files):
+        raise InputError("The positions, the answers and the mistakes each need their own file.")
+    mistakes_file = make_way_for(mistakes) if mistakes else None
+    if max_calls is not None or answers:
+        loaded = ledger = Ledger(loaded, chosen, max_calls)
+        if answers:
+            step = {"step": source.checkpoint.step} if source.checkpoint else {}
+            whose = {"player": source.name, "game": dump_game(chosen)} | step
+            ledger.keep_in(make_way_for(answers), whose)
     found = auditor.audit(loaded, tolerance=tolerance, budget=budget, count=count, status=status)
+    if mistakes_file:
+        write_mistakes(mistakes_file, chosen, found.accuracy_report.mistakes)
     return replace(found, **labels_in(training_of(source)))

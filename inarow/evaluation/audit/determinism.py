@@ -7,12 +7,13 @@ import numpy as np
 from inarow.agents.catalog import LEARNERS
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.players.protocol import BasePlayer
+from inarow.evaluation.audit.ledger import Ledger, OutOfCallsError, affordable, asking_again
 from inarow.evaluation.audit.merging import mirrored
 from inarow.game import batch
-from inarow.game.arrays import Bitboards, Positions
+from inarow.game.arrays import FORFEIT, Bitboards, Positions
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.playout import moves_of
+from inarow.game.playout import moves_or_forfeits
 from inarow.game.symmetry import Symmetries
 from inarow.inputs import plugins
 
@@ -39,6 +40,7 @@ def runs_users_code(player: BasePlayer) -> bool:
 
     A search does not count, as each of its moves asks its network many times over.
     """
+    player = player.player if isinstance(player, Ledger) else player
     if not isinstance(player, GreedyPlayer):
         return not player.plays_best_score
     settings = player.learner.settings
@@ -52,7 +54,8 @@ class DeterminismTest:
     def __init__(self, game: Game, player: BasePlayer, symmetries: Symmetries | None) -> None:
         self._game, self._player, self._rng = game, player, np.random.default_rng(0)
         mirrors = () if symmetries is None else symmetries[1:]
-        self._policies = [player.act, *(mirrored(player.act, moved) for moved in mirrors)]
+        act = asking_again(player)
+        self._policies = [act, *(mirrored(act, moved) for moved in mirrors)]
         # Each row is a position's two bitboards, and one of the moves that the walk followed.
         self._kept = [np.empty((0, 3), np.int64)]
         self._recent, self._recent_count = self._kept[:], 0
@@ -79,6 +82,9 @@ class DeterminismTest:
         singly, in_batches = SINGLY, IN_BATCHES
         if not runs_users_code(self._player):
             singly, in_batches = min(BUILT_IN_SINGLY, len(rows)), min(BUILT_IN_BATCHES, len(rows))
+        needed = singly + in_batches
+        if affordable(self._player, needed, f"the {needed:,} repeated moves of a proof") < needed:
+            raise OutOfCallsError
         self._ask(rows[self._rng.permutation(self._chosen(len(rows), in_batches))], *_BATCH_SIZES)
         self._ask(rows[self._chosen(len(rows), singly)], 1)
 
@@ -93,8 +99,9 @@ class DeterminismTest:
         while len(some := rows[start : start + next(sizes)]):
             policy = self._policies[self._rng.integers(len(self._policies))]
             rng = self._rng if self._rng.integers(2) else None  # matches pass one, and walks none
-            moves = moves_of(self._game, policy, some[:, :2].copy(), rng)
-            if len(strayed := some[some[:, 2] & 1 << moves == 0]):
+            moves = moves_or_forfeits(self._game, policy, some[:, :2].copy(), rng)
+            agree = np.where(moves == FORFEIT, some[:, 2] == 0, some[:, 2] & 1 << moves != 0)
+            if len(strayed := some[~agree]):
                 raise NotDeterministicError(Board.at(self._game, strayed[0, :2]))
             start += len(some)
         self.asked += len(rows)

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import BasePlayer, Player, as_player
-from inarow.errors import InputError
+from inarow.agents.players.protocol import BasePlayer, Player, as_player, checked_by_cell
+from inarow.evaluation.audit.ledger import OutOfCallsError
 from inarow.game import batch
 from inarow.game.arrays import (
+    FORFEIT,
+    LOSS,
     ONGOING,
     SEATS,
     TIE,
@@ -28,11 +30,11 @@ from inarow.game.definition import Game
 from inarow.game.encoding import bitboards_of
 from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
-from inarow.game.playout import moves_of
+from inarow.game.playout import moves_or_forfeits
 from inarow.game.rules import Rules
 from inarow.game.walk import MAX_PLY_SIZE, Edges, Walk, shuffled
 from inarow.inputs.defaults import BUDGET, TOLERANCE
-from inarow.kernels.bits import count_cells, single_cells
+from inarow.kernels.bits import cell_counts, count_cells, single_cells
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: Called for each batch with the ply and the number of positions scored so far.
@@ -64,7 +66,9 @@ class FailureWalk(Walk):
         super().__init__(game, self._start.positions, equivalence=equivalence)
         self._player, self._seat, self._goal = as_player(player), seat, goal
         self._tolerance, self._progress, self._watch = float(tolerance), progress, watch
-        self.scored = 0
+        self.scored = self._scored_before = 0
+        #: From the positions in which it has just forfeited. Their moves only hold the place.
+        self.forfeits: Edges = self.ended.edges
 
     @property
     def players_turn(self) -> bool:
@@ -72,6 +76,7 @@ class FailureWalk(Walk):
 
     def step(self, limit: int = MAX_PLY_SIZE) -> bool:
         """Advance a ply, as `advance` does. The games in `ended` are then failures."""
+        self.forfeits, self._scored_before = self.forfeits[:0], self.scored
         return self.advance(
             self._followed_moves if self.players_turn else None, self._wanted, limit
         )
@@ -79,15 +84,19 @@ class FailureWalk(Walk):
     def _wanted(self, children: Positions, results: Results) -> NDArray[np.bool_]:
         if self._progress:
             self._progress(self.ply, self.scored)
-        if self.game.is_large:  # where it is long before a side can no longer lose
+        # On a large board it is long before a side can no longer lose, and a forfeit always can.
+        if self.game.is_large or self._player.may_forfeit:
             return (results == ONGOING) | (
                 (results if self.players_turn else -results) < self._goal
             )
         return _may_fail(self.game.rules, children, results, self.players_turn, self._goal)
 
     def _followed_moves(self, positions: Positions) -> Bitboards:
-        self.scored += len(positions)
         moves = followed_moves(self.game, self._player, positions, self._tolerance)
+        if self._player.may_forfeit:
+            numbers = self.scored - self._scored_before + np.flatnonzero(cell_counts(moves) == 0)
+            self.forfeits = np.append(self.forfeits, (numbers * self.game.cells).astype(np.uint32))
+        self.scored += len(positions)
         if self._watch:
             self._watch(positions, moves)
         return moves
@@ -96,19 +105,25 @@ class FailureWalk(Walk):
 def followed_moves(
     game: Game, player: BasePlayer, positions: Positions, tolerance: float
 ) -> Bitboards:
-    """The player's move in each position, and every move scored within `tolerance` of its best."""
+    """The player's move and those scored within `tolerance` of its best; none where it forfeits."""
     if tolerance == 0 or not player.score_kind:
         return _played(game, player, positions)
     observations, masks = batch.observe(game, positions)
-    scores = np.ascontiguousarray(player.scores(observations, masks), np.float32)
-    if scores.shape != masks.shape:
-        raise InputError(f"A player's scores have shape {scores.shape}, not {masks.shape}.")
-    played = 0 if player.plays_best_score else _played(game, player, positions)
-    return bitboards_of(_near_best(scores, masks, best_moves(scores, masks), tolerance)) | played
+    given = checked_by_cell("scores", player.scores(observations, masks), masks)
+    scores = np.ascontiguousarray(given, np.float32)
+    near = bitboards_of(_near_best(scores, masks, best_moves(scores, masks), tolerance))
+    if player.plays_best_score:
+        return near
+    played = _played(game, player, positions)
+    near[cell_counts(played) == 0] = 0
+    return near | played
 
 
 def _played(game: Game, player: BasePlayer, positions: Positions) -> Bitboards:
-    return single_cells(moves_of(game, player.act, positions), game.cells)
+    moves = moves_or_forfeits(game, player.act, positions)
+    played = single_cells(moves, game.cells)
+    played[moves == FORFEIT] = 0
+    return played
 
 
 @dataclass(frozen=True)
@@ -121,6 +136,7 @@ class Failures:
     failures: int  #: distinct end positions short of the goal
     worst: int | None  #: the player's worst result among them
     lines: Lines  #: to the failures, shortest first; a sample always holds one of the shortest
+    out_of_calls: bool = False
 
 
 def find_failures(
@@ -156,12 +172,19 @@ def find_failures(
         game, player, seat, goal, tolerance, equivalence, progress, start=start, watch=watch
     )
     whole, plies, worst, failed = True, 0, WIN, [walk.ended.edges]
+    forfeits, out_of_calls = [0], False
     while walk and not (stop_at_failure and worst < WIN):
         own, room = walk.players_turn, budget - walk.scored
         if own and len(walk.open.positions) > room:
             break
-        fits = walk.step(MAX_PLY_SIZE if own or width else room)
-        failed.append(walk.ended.edges[::-1])
+        try:
+            fits = walk.step(MAX_PLY_SIZE if own or width else room)
+        except OutOfCallsError:
+            out_of_calls = True
+            break
+        failed.append(np.concatenate([walk.forfeits, walk.ended.edges[::-1]]))
+        forfeits.append(len(walk.forfeits))
+        worst = LOSS if forfeits[-1] else worst
         worst = int((walk.ended.results if own else -walk.ended.results).min(initial=worst))
         plies += whole
         whole &= fits and not (width and walk.narrow(width, shuffled(rng)))
@@ -171,19 +194,26 @@ def find_failures(
         positions=walk.scored,
         failures=sum(map(len, failed)),
         worst=worst if worst < WIN else None,
-        lines=_sampled_lines(walk, failed, max_lines, rng),
+        lines=_sampled_lines(walk, failed, forfeits, max_lines, rng),
+        out_of_calls=out_of_calls,
     )
 
 
-def _sampled_lines(walk: Walk, failed: list[Edges], limit: int, rng: np.random.Generator) -> Lines:
-    """`failed` has the edges to the failures of each ply."""
+def _sampled_lines(
+    walk: Walk, failed: list[Edges], forfeits: list[int], limit: int, rng: np.random.Generator
+) -> Lines:
+    """`failed` has the edges to the failures of each ply, of which the first are `forfeits`."""
     edges = np.concatenate(failed)
     if not (len(edges) and limit):
         return walk.lines(edges[:0])
     others = 1 + rng.choice(len(edges) - 1, min(limit, len(edges)) - 1, replace=False)
     chosen = np.concatenate([[0], np.sort(others)])
-    plies = np.searchsorted(np.cumsum([*map(len, failed)]), chosen, side="right")
-    return np.concatenate([walk.lines(edges[chosen[plies == p]], p) for p in np.unique(plies)])
+    ends = np.cumsum([*map(len, failed)])
+    plies = np.searchsorted(ends, chosen, side="right")
+    lines = np.concatenate([walk.lines(edges[chosen[plies == p]], p) for p in np.unique(plies)])
+    forfeited = chosen - ends[plies - 1] < np.take(forfeits, plies)
+    lines[forfeited, plies[forfeited] - 1] = FORFEIT
+    return lines
 
 
 @kernel

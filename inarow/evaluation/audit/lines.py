@@ -1,17 +1,18 @@
 """The walks behind one seat's verdict, and the best line that they have found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from inarow.agents.players.protocol import BasePlayer
 from inarow.evaluation.audit import determinism
 from inarow.evaluation.audit.failures import Failures, WalkProgress, find_failures, followed_moves
+from inarow.evaluation.audit.ledger import OutOfCallsError, affordable, asking_again
 from inarow.evaluation.audit.merging import safe_equivalence
-from inarow.game.arrays import NO_MOVE, Seat
+from inarow.game.arrays import FORFEIT, NO_MOVE, Seat
 from inarow.game.board import Board
 from inarow.game.equivalence import Equivalence
-from inarow.game.playout import moves_of
+from inarow.game.playout import Policy, moves_or_forfeits
 from inarow.game.symmetry import Symmetries
 from inarow.game.walk import expand
 from inarow.kernels.bits import bitboard_of
@@ -34,6 +35,7 @@ class LineSearch:
     positions: int = 0  #: how many the player has scored
     asked_again: int = 0  #: how many moves the test of determinism took
     strayed_at: Board | None = None  #: where the player was seen to change its move
+    untested: bool = False  #: whether a proof lacks only the calls for its test of determinism
 
     @cached_property
     def equivalence(self) -> Equivalence | None:
@@ -53,7 +55,8 @@ class LineSearch:
 
     def sample(self, goal: int, count: bool = False) -> Failures:
         """A weak player's tree is huge, but a narrow sample of it soon meets a failure."""
-        width = max(1, min(_SAMPLE_WIDTH, self.budget // (4 * self.start.game.cells)))
+        room = affordable(self.player, self.budget)
+        width = max(1, min(_SAMPLE_WIDTH, room // (4 * self.start.game.cells)))
         return self._walk(goal, 1, tolerance=0, stop_at_failure=not count, width=width)
 
     def follow(self, goal: int, share: float, count: bool) -> Failures:
@@ -71,16 +74,25 @@ class LineSearch:
         except determinism.NotDeterministicError as error:
             self.strayed_at = error.board
             return None
+        except OutOfCallsError:
+            self.untested = True
+            return replace(found, complete=False)
         self.asked_again += test.asked
         return found
 
     def real_line(self, found: Failures) -> list[int] | None:
         """The first of these lines that the player repeats, asked one position at a time."""
-        repeats = _REPLAYS if determinism.runs_users_code(self.player) else 0
-        replayed = (self._as_played(padded[padded != NO_MOVE].tolist()) for padded in found.lines)
+        repeats, act = (
+            _REPLAYS * determinism.runs_users_code(self.player),
+            asking_again(self.player),
+        )
+        most = len(found.lines) * (1 + repeats) * self.start.game.cells
+        if affordable(self.player, most, "replaying the lines found") < most:
+            repeats, act = 0, self.player.act  # the answers that it has given
+        replayed = (self._as_played(line[line != NO_MOVE].tolist(), act) for line in found.lines)
         # A count and "shortest" assume determinism too, so a user's code replays every line.
         for line in list(replayed) if repeats else replayed:
-            if line and all(self._as_played(line) == line for _ in range(repeats)):
+            if line and all(self._as_played(line, act) == line for _ in range(repeats)):
                 return line
         return None
 
@@ -96,26 +108,28 @@ class LineSearch:
         options |= {"start": self.start, "progress": report}
         return find_failures(self.start.game, self.player, self.seat, goal, **options)
 
-    def _as_played(self, line: list[int]) -> list[int] | None:
+    def _as_played(self, line: list[int], act: Policy) -> list[int] | None:
         """`line`, or where the player takes a move that was merged with its own, an equivalent."""
         walked, board, moves, merging = self.start, self.start, list[int](), self.equivalence
         for followed in line:
-            walked = walked.play(followed)
+            walked = walked.play(followed) if merging else walked
             equivalent = _moves_towards(board, walked, merging) if merging else [followed]
             move = followed if followed in equivalent else equivalent[0]
             if board.seat == self.seat:
-                (move,) = moves_of(board.game, self.player.act, board.positions).tolist()
+                (move,) = moves_or_forfeits(board.game, act, board.positions).tolist()
                 if move not in equivalent:
-                    self._check_near_tie(board, bitboard_of(equivalent), move)
+                    self._check_near_tie(board, equivalent, move)
                     return None
-            board = board.play(move)
+            board = board if move == FORFEIT else board.play(move)
             moves.append(move)
         return moves
 
-    def _check_near_tie(self, board: Board, followed: int, played: int) -> None:
+    def _check_near_tie(self, board: Board, followed: list[int], played: int) -> None:
         """A move followed at the edge of the tolerance may be just past it in another batch."""
         (near,) = followed_moves(board.game, self.player, board.positions, 2 * self.tolerance)
-        if not (near & followed and near >> played & 1):
+        if FORFEIT in (*followed, played) or not (
+            near & bitboard_of(followed) and near >> played & 1
+        ):
             self.strayed_at = self.strayed_at or board
 
 

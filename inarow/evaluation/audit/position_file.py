@@ -1,7 +1,7 @@
 """Reads the positions that a user wants accuracy measured on, and any results that come with them.
 
-A line is position text, a JSON object, or as in Pascal Pons's Connect Four test sets the columns
-played and a score.
+A line is position text, or a JSON object. For Connect Four it may also be as in Pascal Pons's test
+sets, in Kaggle's scored moves for ConnectX, or in John Tromp's data set at UCI.
 """
 
 import json
@@ -24,6 +24,7 @@ MAX_LINES = 1_000_000
 
 _SCORED = re.compile(r"\s*([0-9]+)\s+([+-]?[0-9]+)\s*")
 _TWO_COLUMNS = re.compile(r"\s*[1-9]\s+[1-9]\s*")
+_UCI_ROW = re.compile(r"((?:[xob],)+)(win|loss|draw)")
 _LETTERS = {"W": WIN, "T": TIE, "L": LOSS, "-": ILLEGAL}
 _VALUES: dict[Any, int] = {name: result for result, name in RESULT_NAMES.items()}
 
@@ -55,7 +56,7 @@ def read_positions(game: Game, path: Path) -> list[ListedPosition]:
         if line.strip():
             place = f"{path}, line {number}"
             try:
-                fields = _fields(line, scored)
+                fields = _fields(game, line, scored)
                 if _is_for(game, fields.get("game"), path.parent):
                     entries.append(_entry(game, fields, place))
                 else:
@@ -69,15 +70,60 @@ def read_positions(game: Game, path: Path) -> list[ListedPosition]:
     return entries
 
 
-def _fields(line: str, scored: bool) -> dict[str, Any]:
+def letters_of(game: Game, move_values: NDArray[np.int8]) -> str:
+    """As a line's "moves" has them."""
+    letters = {value: letter for letter, value in _LETTERS.items()}
+    return "/".join(
+        "".join(map(letters.__getitem__, row)) for row in move_values.reshape(game.shape)
+    )
+
+
+def _fields(game: Game, line: str, scored: bool) -> dict[str, Any]:
+    if parts := _UCI_ROW.fullmatch(re.sub(r"[\s\"]", "", line.lower())):
+        return _from_uci(game, parts[1].split(",")[:-1], parts[2])
     if scored and (parts := _SCORED.fullmatch(line)):
         return {"position": parts[1], "value": RESULT_NAMES[int(np.sign(float(parts[2])))]}
     if not line.lstrip().startswith("{"):
         return {"position": line}
     try:
-        return json.loads(line)
+        fields = json.loads(line)
     except (ValueError, RecursionError):
         raise InputError('Expected JSON such as {"position": "x../.o./..."}.') from None
+    is_kaggles = isinstance(fields.get("board"), list) and "position" not in fields
+    return _from_kaggle(game, fields) if is_kaggles else fields
+
+
+def _from_uci(game: Game, marks: list[str], outcome: str) -> dict[str, Any]:
+    """The cells go up each column in turn, and the outcome is x's."""
+    if len(marks) != game.cells:
+        raise InputError(f"The row has {len(marks)} cells, but {game} has {game.cells}.")
+    rows = np.reshape(marks, game.shape[::-1]).T[::-1]
+    sign = 1 if marks.count("x") == marks.count("o") else -1
+    position = "/".join(map("".join, rows)).replace("b", ".")
+    return {"position": position, "value": RESULT_NAMES[sign * _VALUES.get(outcome, TIE)]}
+
+
+def _from_kaggle(game: Game, fields: dict[str, Any]) -> dict[str, Any]:
+    """The board has 1 for x and 2 for o, from the top. A score's sign is the mover's result."""
+    board, scores = fields["board"], fields.get("move score")
+    if not (game.gravity and _are_numbers(board, game.cells) and set(board) <= {0, 1, 2}):
+        raise InputError(
+            f'"board" needs a game with gravity, and 0, 1 or 2 for each cell. Is {game} right?'
+        )
+    rows = np.array([*".xo"])[np.reshape(board, game.shape).astype(int)]
+    found = {"position": "/".join(map("".join, rows))}
+    if scores is None:
+        return found
+    if not _are_numbers(scores, game.columns):
+        raise InputError(f'"move score" needs a number for each of {game.columns} columns.')
+    results = (
+        "-" if top else "TWL"[(s > 0) - (s < 0)] for top, s in zip(board, scores, strict=False)
+    )
+    return found | {"results": "".join(results)}
+
+
+def _are_numbers(given: Any, count: int) -> bool:
+    return type(given) is list and [type(one) in (int, float) for one in given] == [True] * count
 
 
 def _is_for(game: Game, named: Any, folder: Path) -> bool:

@@ -8,12 +8,13 @@ import numpy as np
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
+from inarow.evaluation.audit.attacks import GAMES, Measured, affordable_games, lost_game
 from inarow.evaluation.audit.failures import Failures, WalkProgress
 from inarow.evaluation.audit.lines import LineSearch
-from inarow.evaluation.audit.lost_games import GAMES, lost_game
 from inarow.evaluation.audit.mistakes import Mistake
-from inarow.evaluation.wording import counted
-from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, TIE, WIN, ResultName, Seat
+from inarow.evaluation.audit.odds import Chances
+from inarow.evaluation.wording import chances, counted
+from inarow.game.arrays import FORFEIT, LOSS, NO_MOVE, RESULT_NAMES, TIE, WIN, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.playout import moves_of
@@ -46,6 +47,25 @@ class SeatAudit:
     positions: int = 0  #: how many the player scored
     not_deterministic_at: str | None = None  #: a position in which its move was seen to change
     merged: tuple[str, ...] = ()  #: what a proof took for one position: "symmetry", "dead-cells"
+    forfeited: bool = False  #: whether the line ends where the player makes no legal move
+    #: The value, less the player's expected result against a best response. A win is 1, a loss -1.
+    exploitability: float | None = None
+    best_response: Chances | None = None  #: for a player that gives its probabilities, its odds
+    line_probability: float | None = None  #: and the chance that it makes its moves of the line
+    exploitability_at_least: Measured | None = None  #: for any other player that varies
+
+    def exploitability_in_words(self) -> str:
+        """Nothing for a deterministic player, whose worst result says it all."""
+        if self.best_response:
+            odds = chances(self.best_response)
+            return f"Exploitability {self.exploitability:.4g}. Against a best response: {odds}."
+        if measured := self.exploitability_at_least:
+            (low, high), games = measured.interval, counted(measured.games, "game")
+            return (
+                f"Exploitability at least {measured.estimate:.3f} (95%: {low:.3f} to {high:.3f}), "
+                f"measured over {games}."
+            )
+        return ""
 
 
 def audit_seat(
@@ -85,7 +105,7 @@ def doubted(found: SeatAudit, position: str) -> SeatAudit:
     return replace(
         found,
         guaranteed="loss" if found.result == "loss" else None,
-        reason=f"{_ending(found.result, found.line)} {reason}",
+        reason=f"{ending(found.result, found.line)} {reason}",
         shortest=False,
         failures=None,
         not_deterministic_at=position,
@@ -108,7 +128,8 @@ def find_defeat(
     """
     board, loaded = start or Board(game), as_player(player)
     if game.is_large:
-        return lost_game(board, loaded, seat, progress)
+        line = lost_game(board, loaded, seat, progress)
+        return None if line and FORFEIT in line else line
     search = LineSearch(board, loaded, seat, TOLERANCE, budget, progress)
     if line := search.real_line(search.sample(TIE)):
         return line
@@ -131,10 +152,11 @@ def _without_proof(
     start: Board, player: Player, seat: Seat, progress: WalkProgress | None
 ) -> SeatAudit:
     reason = "Nothing is proven on a board of more than 64 cells."
-    if line := lost_game(start, as_player(player), seat, progress):
-        reason += f" {_ending('loss', line)} A perfect player might too."
+    games = affordable_games(start, loaded := as_player(player), GAMES)
+    if line := lost_game(start, loaded, seat, progress, games):
+        reason += f" {ending('loss', line)} A perfect player might too."
         return SeatAudit(None, "loss", "unknown", reason, line, "loss", shortest=False)
-    return SeatAudit(None, None, "unknown", f"{reason} It lost none of {GAMES} games to minimax.")
+    return SeatAudit(None, None, "unknown", f"{reason} It lost none of {games} games to minimax.")
 
 
 def _without_value(search: LineSearch) -> SeatAudit:
@@ -142,8 +164,8 @@ def _without_value(search: LineSearch) -> SeatAudit:
     reason = "The solver's budget ran out on the game's value."
     for goal in TIE, WIN:
         if line := search.real_line(search.sample(goal)):
-            result = _result(search, line)
-            reason += f" {_ending(result, line)} A perfect player might too."
+            result = result_of(search.start, search.seat, line)
+            reason += f" {ending(result, line)} A perfect player might too."
             worst = result if result == "loss" else None
             return SeatAudit(None, worst, "unknown", reason, line, result, shortest=False)
     return SeatAudit(None, None, "unknown", f"{reason} It won every game of a sample of replies.")
@@ -184,18 +206,16 @@ class _Prover:
 
     def _proven(self) -> SeatAudit:
         name, search = RESULT_NAMES[self.value], self.search
-        claim = "No opponent beats it" if self.value == TIE else "It beats every opponent"
-        where = " from this position" if search.start.ply else ""
         assumed = "deterministic" if search.symmetries is None else "deterministic and symmetric"
         tested = f", as it was in {search.asked_again:,} repeated moves" * bool(search.asked_again)
-        reason = f"{claim}{where}. This assumes that it is {assumed}{tested}."
+        reason = f"{claim(search.start, self.value)}. This assumes that it is {assumed}{tested}."
         if merged := search.merged:
             reason += f" The proof merged {', and '.join(_MERGED[kind] for kind in merged)}."
         return SeatAudit(name, name, "proven", reason, failures=0, merged=merged)
 
     def _refuted(self, line: list[int]) -> SeatAudit:
-        result = _result(self.search, line)
-        reason = _ending(result, line)
+        result = result_of(self.search.start, self.search.seat, line)
+        reason = ending(result, line)
         if not self._shortest:
             reason += " The budget did not rule out a shorter one."
         worst = result if result == "loss" else self._tie_or_loss()
@@ -210,10 +230,17 @@ class _Prover:
         return "tie" if losses and losses.complete and not losses.failures else None
 
     def _out_of_budget(self, proof: Failures) -> SeatAudit:
-        return self._unknown(
-            f"The budget ran out: after {counted(self.search.positions, 'position')}, the next ply "
-            f"did not fit. No line of up to {counted(proof.plies, 'move')} fails."
+        if self.search.untested:
+            return self._unknown(
+                "No line fails, but the limit on calls left no room for the test of determinism "
+                "that a proof needs."
+            )
+        scored = counted(self.search.positions, "position")
+        cause = (
+            "The calls ran out:" if proof.out_of_calls else f"The budget ran out: after {scored},"
         )
+        safe = f"No line of up to {counted(proof.plies, 'move')} fails."
+        return self._unknown(f"{cause} the next ply did not fit. {safe}")
 
     def _near_tie(self, played: Failures) -> SeatAudit:
         reason = (
@@ -228,11 +255,18 @@ class _Prover:
         return SeatAudit(RESULT_NAMES[self.value], None, "unknown", reason)
 
 
-def _result(search: LineSearch, line: list[int]) -> ResultName:
-    return RESULT_NAMES[search.start.play_all(line).result(search.seat)]
+def claim(start: Board, value: int) -> str:
+    where = " from this position" if start.ply else ""
+    return ("No opponent beats it" if value == TIE else "It beats every opponent") + where
 
 
-def _ending(result: ResultName | None, line: list[int]) -> str:
+def result_of(start: Board, seat: Seat, line: list[int]) -> ResultName:
+    return "loss" if FORFEIT in line else RESULT_NAMES[start.play_all(line).result(seat)]
+
+
+def ending(result: ResultName | None, line: list[int]) -> str:
+    if FORFEIT in line:
+        return f"It forfeits a game: move {len(line)} is not legal."
     return (
         f"It {'loses' if result == 'loss' else 'only ties'} a game of {counted(len(line), 'move')}."
     )

@@ -99,6 +99,9 @@ class Comparison(Tabular):
             if audit.parent:
                 name = player.config or player.name
                 notes.append(f"{name} started from {parent_in_words(audit.parent)}.")
+            notes += [
+                f"{player.name}: {said}" for said in audit.accuracy_report.illegal_moves_in_words()
+            ]
         tested = self.players[0].audit.accuracy_report.tested_on()
         header = ["player", "knowledge", "help", "as x", "as o", "step", "accuracy", "Elo", "95%"]
         return Table(header, rows, [f"Accuracy is over {tested}.", *dict.fromkeys(notes)])

@@ -1,6 +1,7 @@
 """A comparison as files: one self-contained HTML page, CSV tables and figures."""
 
 import base64
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -13,6 +14,7 @@ from inarow.evaluation.ratings.standings import Comparison, Standing
 from inarow.evaluation.report.plots import FORMATS, draw_plots
 from inarow.evaluation.report.sheets import write_sheets
 from inarow.game.board import Board
+from inarow.game.notation import parse_position
 from inarow.inputs.defaults import GAMES
 from inarow.storage.files import write_atomically
 
@@ -43,6 +45,7 @@ def write_report(comparison: Comparison, configs: RunsByConfig, folder: Path) ->
         figures=embedded,
         trained=_trained_by_config(comparison),
         board_after=Board(comparison.game).play_all,
+        board_at=partial(parse_position, comparison.game),
         level_games=GAMES,
         say=wording,
         span=_span,

@@ -34,14 +34,19 @@ def _player_row(player: Standing) -> Record:
         }
         row[f"{seat}_line"] = " ".join(map(str, found.line or ()))
         row[f"{seat}_failures"] = found.failures
+        row[f"{seat}_exploitability"] = found.exploitability
+        if measured := found.exploitability_at_least:
+            names = (f"{seat}_exploitability_at_least{end}" for end in ("", "_low", "_high"))
+            row |= zip(names, (measured.estimate, *measured.interval), strict=True)
         odds = player.audit.against_random[seat] or {}
         row |= {f"{seat}_{result}_against_random": chance for result, chance in odds.items()}
     report = player.audit.accuracy_report
-    measured, (low, high) = report.player, report.interval or (None, None)
-    row |= {"accuracy": measured.overall, "accuracy_low": low, "accuracy_high": high}
+    accuracy, (low, high) = report.player, report.interval or (None, None)
+    row |= {"accuracy": accuracy.overall, "accuracy_low": low, "accuracy_high": high}
     row |= {"accuracy_positions": report.positions, "accuracy_unsolved": report.unsolved}
-    row |= {f"accuracy_{stage}": share for stage, share in measured.stages.items()}
-    row |= {"thrown_wins": measured.thrown_wins, "thrown_ties": measured.thrown_ties}
+    row |= {f"accuracy_{stage}": share for stage, share in accuracy.stages.items()}
+    row |= {"thrown_wins": accuracy.thrown_wins, "thrown_ties": accuracy.thrown_ties}
+    row["illegal_rate"] = report.illegal_rate
     if training := player.training:
         row |= asdict(training)
         row |= _labels(training) | {"parent": training.parent and parent_in_words(training.parent)}

@@ -6,10 +6,13 @@ Costs are counted in positions and nodes, so that what is measured does not depe
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.agents.players.sampling import SamplingPlayer
 from inarow.errors import notify
 from inarow.evaluation.audit.accuracy import AccuracyReport
 from inarow.evaluation.audit.auditor import Auditor, odds_metrics, verdict_metrics
-from inarow.game.arrays import Masks, Observations, Scores
+from inarow.evaluation.audit.odds import policy_tree
+from inarow.evaluation.audit.samplers import exploitability
+from inarow.game.arrays import LOSS, Masks, Observations, Scores
 from inarow.solver import Solver
 from inarow.storage.config import Config
 from inarow.training.recording.history import Row
@@ -30,6 +33,7 @@ class ExactMeasures:
         self._knows_value: Auditor | None = None
         self._solved_sample: Auditor | None = None
         self._told: set[str] = set()
+        self._too_large = False  # for `_sampled`
 
     @property
     def knows_value(self) -> bool:
@@ -61,7 +65,21 @@ class ExactMeasures:
         seats = auditor.verdicts(player, budget=budget, count=count, mistakes=False)
         refuted = any(seat.verdict == "refuted" for seat in seats.values())
         row = verdict_metrics(seats) | odds_metrics(auditor.odds(player, budget))
-        return row | {"audit/refuted": int(refuted), "audit/positions": player.scored}
+        row |= {"audit/refuted": int(refuted), "audit/positions": player.scored}
+        return row | self._sampled(learner, auditor)
+
+    def _sampled(self, learner: Learner[Any], auditor: Auditor) -> Row:
+        """The exploitability of a policy as it samples, where its whole tree is at no charge."""
+        row: Row = {}
+        player = SamplingPlayer(GreedyPlayer(learner), temperature=1)
+        for seat, value in auditor.values.items():
+            if value is None or value == LOSS or learner.score_kind != "logit" or self._too_large:
+                continue
+            if tree := policy_tree(auditor.start, player, seat, _FREE_POSITIONS):
+                odds = tree.against_best_response(value)
+                row[f"audit/{seat}/sampled_exploitability"] = exploitability(value, odds)
+            self._too_large = not row
+        return row
 
     def accuracy(
         self, learner: Learner[Any], step: int, history: list[Row], *, last: bool

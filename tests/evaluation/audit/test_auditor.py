@@ -123,12 +123,10 @@ def test_only_what_a_player_does_one_position_at_a_time_refutes_it(errs_alone, e
     assert Auditor(GAME).audit_seat(Shifting(GAME, {board: move}), "o").verdict == expected
 
 
-def test_a_player_that_is_not_deterministic_is_unknown():
-    found = Auditor(GAME).audit(RandomPlayer())
-    assert (found.x.verdict, found.x.value, found.x.guaranteed) == ("unknown", "tie", None)
-    assert "not deterministic" in found.x.reason
-    assert found.against_random == {"x": None, "o": None}
-    assert not found.proven
+def test_the_walk_leaves_a_player_that_is_not_deterministic_unknown():
+    found = Auditor(GAME).audit_seat(RandomPlayer(), "x")
+    assert (found.verdict, found.value, found.guaranteed) == ("unknown", "tie", None)
+    assert "not deterministic" in found.reason
 
 
 def test_a_budget_that_runs_out_says_how_far_it_got():

@@ -47,7 +47,7 @@ def test_one_random_move_in_a_thousand_is_caught(values, by, seed):
 
 
 @pytest.mark.parametrize("when", ["alone", "in a batch", "given a generator"])
-def test_one_position_with_two_answers_leaves_both_seats_unknown(values, when):
+def test_one_position_with_two_answers_leaves_both_seats_unproven(values, when):
     board = Board(GAME).play_all([4, 0, 8])
 
     class TwoFaced:
@@ -61,7 +61,13 @@ def test_one_position_with_two_answers_leaves_both_seats_unknown(values, when):
 
     auditor = Auditor(GAME, start=Board(GAME).play(4), sample=9)
     found = auditor.audit(TwoFaced(), budget=1000)
-    assert [seat.verdict for seat in found.seats.values()] == ["unknown", "unknown"]
+    # Its other answer loses, and the attacker, who plays many games at once, draws that one out.
+    assert (found.x.verdict, found.o.verdict) == (
+        "unknown",
+        "unknown" if when == "alone" else "refuted",
+    )
+    assert when == "alone" or found.o.line[:3] == [0, 8, 1]
+    assert not found.proven
     assert found.x.not_deterministic_at == found.o.not_deterministic_at == str(board)
     assert found.against_random == {"x": None, "o": None}
 

@@ -5,7 +5,8 @@ import pytest
 import inarow
 from inarow.errors import InputError, Notice
 from inarow.evaluation.audit.auditor import Auditor
-from inarow.game.notation import parse_game
+from inarow.evaluation.audit.position_file import read_positions
+from inarow.game.notation import parse_game, parse_position
 
 GRAVITY = "3x4k3+gravity"
 
@@ -86,3 +87,48 @@ def test_the_command_gives_the_share_of_errors_among_all_positions(cli, tmp_path
     (tmp_path / "some.txt").write_text("x../.../...\n.oo/..x/..x\n")
     printed = cli("audit", "perfect", "--positions", tmp_path / "some.txt").out
     assert "It errs in 0 of all 2 solved positions: 0.0%." in printed
+
+
+KAGGLE = {
+    "board": [int(mark) for mark in "000000000200020020001001000210200011121012"],
+    "score": -2,
+    "move score": [-3, -4, -4, -2, -6, -5, -4],
+}
+
+
+def test_kaggles_lines_are_read_as_the_solver_would_answer_them(tmp_path):
+    game, path = parse_game("connect4"), tmp_path / "refmoves"
+    full = parse_position(game, "4444443355")
+    values = inarow.Solver(game).move_values(full.positions).reshape(6, 7).max(axis=0)
+    scores = [-99 if value == -3 else 7 * int(value) for value in values]
+    board = [".xo".index(mark or ".") for mark in full.marks]
+    path.write_text(f"{json.dumps(KAGGLE)}\n{json.dumps({'board': board, 'move score': scores})}")
+    entries = read_positions(game, path)
+    assert str(entries[0].board) == "......./..o...o/..o...x/..x...o/x.o...x/xxox.xo"
+    for entry in entries:
+        assert (entry.move_values == inarow.Solver(game).move_values(entry.board.positions)).all()
+
+
+def test_ucis_rows_are_read(tmp_path):
+    game, path = parse_game("connect4"), tmp_path / "connect-4.data"
+    row = ",".join("b" * 12 + "xobbbb" + "xoxoxo" + "b" * 18)
+    path.write_text(f"{row},win\r\n{row.upper().replace(',', ', ')}, Draw\r\n")
+    first, second = read_positions(game, path)
+    assert first.board == second.board == parse_position(game, "33444444")
+    assert (first.value, second.value) == (1, 0)
+    assert inarow.solve(game, first.board).value == "win"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("b,b,x,win", "has 3 cells"),
+        (json.dumps(KAGGLE | {"board": [3] * 42}), "0, 1 or 2"),
+        (json.dumps(KAGGLE | {"board": [None] * 42}), "0, 1 or 2"),
+        (json.dumps(KAGGLE | {"move score": [1, None]}), "each of 7 columns"),
+    ],
+)
+def test_bad_lines_from_elsewhere_name_their_fault(line, message, tmp_path):
+    (path := tmp_path / "positions").write_text(line)
+    with pytest.raises(inarow.InputError, match=f"line 1: .*{message}"):
+        read_positions(parse_game("connect4"), path)
