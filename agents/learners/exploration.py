@@ -22,13 +22,6 @@ def best_value(values: NDArray[np.float32], mask: NDArray[np.int8]) -> float:
     return best
 
 
-def softmax(logits: Scores, masks: Masks) -> Scores:
-    """Probabilities of the legal moves."""
-    legal = np.where(masks != 0, logits, -np.inf)
-    weights = np.exp(legal - legal.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
 def softmax_moves(
     scores: Scores, masks: Masks, temperature: float, rng: np.random.Generator
 ) -> Actions:

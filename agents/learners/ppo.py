@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from inarow.agents.episodes import Episodes
-from inarow.agents.learners.exploration import between, softmax, softmax_moves
+from inarow.agents.learners.exploration import between, softmax_moves
 from inarow.agents.learners.neural.learner import NeuralLearner, Values, masked_log_softmax
 from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.game.arrays import Actions, Masks, Observations, Results, Scores
+from inarow.game.moves import softmax
 from inarow.kernels.jit import kernel
 
 

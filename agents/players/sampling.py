@@ -7,7 +7,7 @@ import numpy as np
 from inarow.agents.players.protocol import BasePlayer, by_cell_or_column
 from inarow.errors import check_range
 from inarow.game.arrays import Actions, Masks, Observations, Probabilities
-from inarow.game.moves import best_moves
+from inarow.game.moves import best_moves, softmax
 
 
 class SamplingPlayer(BasePlayer):
@@ -22,9 +22,7 @@ class SamplingPlayer(BasePlayer):
 
     @by_cell_or_column
     def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:
-        logits = self._logits(observations, masks)
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+        return np.asarray(softmax(self._logits(observations, masks), masks), np.float64)
 
     @by_cell_or_column
     def act(
@@ -34,5 +32,4 @@ class SamplingPlayer(BasePlayer):
         return best_moves(logits + (rng or self._rng).gumbel(size=logits.shape), masks)
 
     def _logits(self, observations: Observations, masks: Masks) -> Any:
-        scores = np.asarray(self._scorer.scores(observations, masks), np.float64)
-        return np.where(masks, scores / self._temperature, -np.inf)
+        return np.asarray(self._scorer.scores(observations, masks), np.float64) / self._temperature

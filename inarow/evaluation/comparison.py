@@ -82,10 +82,8 @@ def compare(
     auditor = Auditor(chosen, seed=seed)
     status(f"solving {chosen}")
     built_in = ladder(solved=auditor.values["x"] is not None)
-    entrants, how = (
-        _with_ladder(entrants, built_in),
-        (chosen, seed, learner, actions, illegal_moves),
-    )
+    entrants = _with_ladder(entrants, built_in)
+    how = chosen, seed, learner, actions, illegal_moves
     loaded = [load(entrant.source, *how) for entrant in entrants]
     if out is not None:  # now, so that a bad path costs no work
         Path(out).mkdir(parents=True, exist_ok=True)

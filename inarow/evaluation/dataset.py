@@ -25,7 +25,7 @@ from inarow.game.loading import GameLike, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.loading.players import check_seed
 from inarow.solver import UNKNOWN
-from inarow.storage.files import write_atomically
+from inarow.storage.files import make_way_for, write_atomically
 
 _ARRAYS = ("observations", "masks", "values", "move_values")
 
@@ -94,7 +94,7 @@ def dataset(
             )
         positions = _exactly(chosen, sample, np.random.default_rng(seed))
     if path:  # now, so that a bad path costs no solving
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_way_for(path)
 
     nodes = sample_nodes(max(len(positions), ACCURACY_POSITIONS), max_nodes)
     move_values = solve_moves(chosen, positions, max_nodes, nodes, status)

@@ -40,6 +40,7 @@ WIN, TIE, LOSS = 1, 0, -1
 ONGOING = 2
 ResultName: TypeAlias = Literal["win", "tie", "loss"]
 RESULT_NAMES: dict[int, ResultName] = {WIN: "win", TIE: "tie", LOSS: "loss"}
+RESULTS_BY_NAME: dict[str, int] = {name: result for result, name in RESULT_NAMES.items()}
 
 #: x moves first, so the seat to move is `SEATS[ply % 2]`.
 Seat: TypeAlias = Literal["x", "o"]

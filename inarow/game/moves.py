@@ -27,6 +27,13 @@ def best_moves(scores: Scores, masks: Masks) -> Actions:
     return _best_cells(np.ascontiguousarray(scores, np.float32), as_words(bitboards_of(masks)))
 
 
+def softmax(logits: Scores, masks: Masks) -> Scores:
+    """Probabilities of the legal moves."""
+    legal = np.where(masks != 0, logits, -np.inf)
+    weights = np.exp(legal - legal.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 def random_legal_moves(masks: Masks, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each mask; 0 if there is none."""
     return random_cells(bitboards_of(masks), rng)

@@ -65,7 +65,7 @@ class Walk:
         start: Positions | None = None,
         *,
         equivalence: Equivalence | None = None,
-        weight: float | None = None,
+        weight: int | None = None,
     ) -> None:
         self.game, self._equivalence = game, None if game.is_large else equivalence
         self._most = min(MAX_PLY_SIZE, 2**32 // game.cells - _BATCH * game.cells)

@@ -76,7 +76,8 @@ def export(
     assert program
     for node in program.model.graph:
         node.metadata_props.clear()  # stack traces, with this machine's paths
-    told = {name: info(source)[name] for name in ("game", "learner", "step", "knowledge", "help")}
+    known = info(source)
+    told = {name: known[name] for name in ("game", "learner", "step", "knowledge", "help")}
     program.model.metadata_props["inarow"] = json.dumps(told)
     write_atomically(path, program.model_proto.SerializeToString())
     return path

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from inarow.agents.learners.exploration import softmax
 from inarow.agents.learners.neural.learner import NeuralLearner, Values, masked_log_softmax
 from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.agents.networks.patterns import bridge
 from inarow.game.arrays import Masks, Observations, Positions, Scores
 from inarow.game.encoding import positions_of
 from inarow.game.index import MISSING, PositionIndex
+from inarow.game.moves import softmax
 
 LOSSES = "loss", "policy_loss", "value_loss"
 

@@ -11,12 +11,12 @@ from pydantic import Field
 from torch import Tensor
 
 from inarow.agents.episodes import Episodes
-from inarow.agents.learners.exploration import best_value, between, softmax, softmax_moves
+from inarow.agents.learners.exploration import best_value, between, softmax_moves
 from inarow.agents.learners.neural.learner import NeuralLearner, Values
 from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.agents.networks.layers import Network
 from inarow.game.arrays import Actions, Masks, Observations, Results, Scores
-from inarow.game.moves import random_legal_moves
+from inarow.game.moves import random_legal_moves, softmax
 from inarow.kernels.jit import kernel
 
 #: Turns move values into a tree search's priors.

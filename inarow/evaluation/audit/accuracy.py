@@ -144,8 +144,9 @@ class AccuracyTest:
             )
             return self._narrowed(room).measure(player, most_mistakes)
         moves, interval = self._moves_of(player), None
-        measured, plies = self._summary(self._kept(moves)), plies_of(self._positions)
-        wrong = sorted(np.flatnonzero(self._kept(moves) == 0).tolist(), key=plies.item)
+        kept, plies = self._kept(moves), plies_of(self._positions)
+        measured = self._summary(kept)
+        wrong = sorted(np.flatnonzero(kept == 0).tolist(), key=plies.item)
         illegal = [index for index in wrong if moves[index] == FORFEIT]
         if measured.overall is not None and not self._exhaustive:
             interval = wilson_interval(measured.overall, len(self._positions))

@@ -80,7 +80,7 @@ def lost_game(
     """The moves from `start` of a game that `player` loses to minimax."""
     rng, asked = np.random.default_rng(0), 0
 
-    def attack(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
+    def opponent(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
         nonlocal asked
         asked, marks = asked + len(masks), int(observations[0].sum())
         if progress:
@@ -89,7 +89,7 @@ def lost_game(
 
     for level, most in _LEVELS:
         attacker, count = MinimaxPlayer(start.game, LEVELS[level]), min(most, games)
-        if line := _play(start, player, seat, attack, count, rng).worst_below(TIE):
+        if line := _play(start, player, seat, opponent, count, rng).worst_below(TIE):
             return line
         games -= count
     return None

@@ -21,7 +21,7 @@ from inarow.evaluation.players import load
 from inarow.evaluation.positions import MAX_POSITIONS
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import Status, silent
-from inarow.game.arrays import FORFEIT, LOSS, RESULT_NAMES, SEATS, Seat
+from inarow.game.arrays import FORFEIT, LOSS, RESULTS_BY_NAME, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike, dump_game
@@ -33,7 +33,6 @@ from inarow.storage.files import make_way_for
 
 _ODDS_BUDGET = 500_000
 _BEST_RESPONSE_BUDGET = 5_000_000  # all of 4x4
-_RESULTS = {name: result for result, name in RESULT_NAMES.items()}
 
 #: Exact probabilities by seat; None past the budget, or if the player's chances are not known.
 Odds: TypeAlias = dict[Seat, Chances | None]
@@ -248,7 +247,8 @@ def _with_exploitability(found: SeatAudit) -> SeatAudit:
     """A best response holds a deterministic player to its worst result."""
     if found.not_deterministic_at or not (found.value and found.guaranteed):
         return found
-    return replace(found, exploitability=float(_RESULTS[found.value] - _RESULTS[found.guaranteed]))
+    shortfall = RESULTS_BY_NAME[found.value] - RESULTS_BY_NAME[found.guaranteed]
+    return replace(found, exploitability=float(shortfall))
 
 
 def _without_forfeit(found: SeatAudit) -> SeatAudit:

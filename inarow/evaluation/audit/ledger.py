@@ -74,9 +74,7 @@ class Ledger(BasePlayer):
                 f"with {header!r:.200}. Name another file."
             )
         for line in lines:
-            with suppress(
-                ValueError, KeyError, TypeError
-            ):  # cut short by a crash: it is asked again
+            with suppress(ValueError, KeyError, TypeError):  # cut short by a crash: asked again
                 entry = json.loads(line)
                 self._answers[entry["asked"], entry["position"]].append(entry["answer"])
         self._file = path
@@ -124,9 +122,8 @@ class Ledger(BasePlayer):
         rng: np.random.Generator | None,
         afresh: bool,
     ) -> Actions:
-        own_rng = (
-            rng and rng.spawn(1)[0]
-        )  # so that others draw the same, whether it is asked or not
+        # Its own, so that others draw the same whether it is asked or not.
+        own_rng = rng and rng.spawn(1)[0]
 
         def ask(rows: list[int]) -> Actions:
             return as_actions(self.player.act(observations[rows], masks[rows], own_rng), len(rows))

@@ -82,10 +82,8 @@ class LineSearch:
 
     def real_line(self, found: Failures) -> list[int] | None:
         """The first of these lines that the player repeats, asked one position at a time."""
-        repeats, act = (
-            _REPLAYS * determinism.runs_users_code(self.player),
-            asking_again(self.player),
-        )
+        repeats = _REPLAYS if determinism.runs_users_code(self.player) else 0
+        act = asking_again(self.player)
         most = len(found.lines) * (1 + repeats) * self.start.game.cells
         if affordable(self.player, most, "replaying the lines found") < most:
             repeats, act = 0, self.player.act  # the answers that it has given

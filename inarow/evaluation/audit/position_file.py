@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.errors import InputError, notify
-from inarow.game.arrays import LOSS, RESULT_NAMES, TIE, WIN
+from inarow.game.arrays import LOSS, RESULT_NAMES, RESULTS_BY_NAME, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import load_game
@@ -26,7 +26,6 @@ _SCORED = re.compile(r"\s*([0-9]+)\s+([+-]?[0-9]+)\s*")
 _TWO_COLUMNS = re.compile(r"\s*[1-9]\s+[1-9]\s*")
 _UCI_ROW = re.compile(r"((?:[xob],)+)(win|loss|draw)")
 _LETTERS = {"W": WIN, "T": TIE, "L": LOSS, "-": ILLEGAL}
-_VALUES: dict[Any, int] = {name: result for result, name in RESULT_NAMES.items()}
 
 
 class ListedPosition(NamedTuple):
@@ -100,7 +99,7 @@ def _from_uci(game: Game, marks: list[str], outcome: str) -> dict[str, Any]:
     rows = np.reshape(marks, game.shape[::-1]).T[::-1]
     sign = 1 if marks.count("x") == marks.count("o") else -1
     position = "/".join(map("".join, rows)).replace("b", ".")
-    return {"position": position, "value": RESULT_NAMES[sign * _VALUES.get(outcome, TIE)]}
+    return {"position": position, "value": RESULT_NAMES[sign * RESULTS_BY_NAME.get(outcome, TIE)]}
 
 
 def _from_kaggle(game: Game, fields: dict[str, Any]) -> dict[str, Any]:
@@ -139,9 +138,9 @@ def _entry(game: Game, fields: dict[str, Any], place: str) -> ListedPosition:
     board = parse_position(game, text)
     if board.finished:
         raise InputError(f"The game is over in {board}, so there is no move to judge.")
-    if (name := fields.get("value")) not in (None, *_VALUES):
+    if (name := fields.get("value")) not in (None, *RESULTS_BY_NAME):
         raise InputError(f'"value" is win, tie or loss, not {name!r}.')
-    value, legal = _VALUES.get(name, UNKNOWN), board.observe()[1][0] != 0
+    value, legal = RESULTS_BY_NAME.get(str(name), UNKNOWN), board.observe()[1][0] != 0
     given = np.full(game.cells, LOSS if value == LOSS else UNKNOWN)
     if isinstance(moves := fields.get("moves"), str):
         given = _letters(moves, legal)
