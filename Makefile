@@ -4,6 +4,8 @@ CONFIG ?= configs/3x3.yaml
 BIN := $(VENV)/bin
 # An index with torch's CPU build, which spares a download of CUDA. pytorch.org names one.
 TORCH_INDEX ?=
+# Packages are installed uncompiled. Without a cache, each process of a test would compile torch.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: train test pytest kernels lint proofs books api tables
 
