@@ -1,7 +1,8 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
 python -m benchmarks.gomoku pretrained ENGINE      (about 15 minutes on two cores)
-python -m benchmarks.gomoku training ENGINE        (about three hours; it resumes)
+python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
+python -m benchmarks.gomoku preset ENGINE          (about 100 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; about an hour)
 """
 
@@ -32,14 +33,16 @@ EFFORTS = (0, 1000), (100, 10_000)
 MORE_EFFORTS = (0, 10_000), (25, 10_000), (1000, 100_000)
 #: The same recipe with a plain convolution, for about as long.
 CONV = ["learner.network=conv", "learner.nearby=false", "steps=100000"]
-#: A preset, its network, a seed, and the parts of the run after which it is rated.
-RUNS = [
-    ("auto", "patterns", 0, (0.125, 0.5, 1)),
-    ("auto", "patterns", 1, (1,)),
-    ("auto", "patterns", 2, (1,)),
-    ("auto", "conv", 0, (1,)),
-    ("gomoku", "patterns", 0, (0.25, 0.5, 0.75)),
-]
+#: For each preset: a network, a seed, and the parts of the run after which it is rated.
+RUNS = {
+    "auto": [
+        ("patterns", 0, (0.125, 0.5, 1)),
+        ("patterns", 1, (1,)),
+        ("patterns", 2, (1,)),
+        ("conv", 0, (1,)),
+    ],
+    "gomoku": [("patterns", 0, (0.25, 0.5, 0.75))],
+}
 
 
 def rated(player, simulations, engine, nodes):
@@ -85,9 +88,9 @@ def pretrained(engine):
     record("gomoku-pretrained", "gomoku pretrained ENGINE", header, rows)
 
 
-def training(engine):
+def training(table, preset, engine):
     def rows():
-        for preset, network, seed, parts in RUNS:
+        for network, seed, parts in RUNS[preset]:
             changes = ["game=gomoku", f"seed={seed}", *CONV * (network == "conv")]
             run = finished_run(f"gomoku-{preset}-{network}-{seed}", preset, changes)
             saved = run.checkpoints()
@@ -95,11 +98,11 @@ def training(engine):
                 told = inarow.info(path)
                 scores = (rated(path, sims, engine, nodes)[0] for sims, nodes in EFFORTS)
                 spent = f"{told['seconds'] / 60:.1f}", f"{told['games']:,}"
-                yield f"`{preset}`", f"`{network}`", seed, *spent, *scores, *labels(path)
+                yield f"`{network}`", seed, *spent, *scores, *labels(path)
 
     efforts = "no search, against 1,000 nodes", "`search:100`, against 10,000"
-    header = "preset", "network", "seed", "minutes", "games", *efforts, "knowledge", "help"
-    record("gomoku-training", "gomoku training ENGINE", header, rows())
+    header = "network", "seed", "minutes", "games", *efforts, "knowledge", "help"
+    record(f"gomoku-{table}", f"gomoku {table} ENGINE", header, rows())
 
 
 def alphazero_gomoku(folder):
@@ -162,7 +165,12 @@ def quicker(their_convolution, *first_layer):
 
 if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = "1"
-    parts = {part.__name__: part for part in (pretrained, training, alphazero_gomoku)}
+    parts = {
+        "pretrained": pretrained,
+        "auto": partial(training, "auto", "auto"),
+        "preset": partial(training, "preset", "gomoku"),
+        "alphazero_gomoku": alphazero_gomoku,
+    }
     if len(sys.argv) != 3 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]](sys.argv[2])
