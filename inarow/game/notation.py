@@ -83,9 +83,7 @@ def parse_position(game: Game, text: str | int) -> Board:
         text = str(text)
     if not isinstance(text, str):
         raise InputError(f"A position is text such as {Board(game)}, not {text!r}.")
-    if game.gravity and _COLUMNS_PLAYED.fullmatch(text):
-        return _play_columns(game, text)
-    if _CELLS_PLAYED.fullmatch(text):
+    if (game.gravity and _COLUMNS_PLAYED.fullmatch(text)) or _CELLS_PLAYED.fullmatch(text):
         return Board(game).play_all(parse_line(game, text))
     rows = read_rows(text, game.rows, game.columns)
     if [len(row) for row in rows] != [game.columns] * game.rows:
@@ -114,13 +112,16 @@ def parse_position(game: Game, text: str | int) -> Board:
 
 
 def parse_line(game: Game, text: str) -> list[int]:
-    """Read the cells played, in order. A move that is not legal raises.
+    """Read the cells played or, under gravity, the columns. A move that is not legal raises.
 
     >>> parse_line(parse_game("gomoku"), "h8 I9")
     [112, 128]
     """
+    if game.gravity and _COLUMNS_PLAYED.fullmatch(text):
+        return _columns_played(game, text)
     if text.strip() and not _CELLS_PLAYED.fullmatch(text):
-        raise InputError(f"{text!r:.60} is not a list of cells, as in a1b2.")
+        columns = ", or of columns, as in 1121" * game.gravity
+        raise InputError(f"{text!r:.60} is not a list of cells, as in a1b2{columns}.")
     named = re.findall("([a-z])([0-9]+)", text.lower())
     return checked_line(game, [(int(row) - 1, ord(letter) - ord("a")) for letter, row in named])
 
@@ -158,11 +159,12 @@ def cell_name(game: Game, cell: int) -> str:
     return f"{column_name(column)}{row + 1}"
 
 
-def _play_columns(game: Game, text: str) -> Board:
+def _columns_played(game: Game, text: str) -> list[int]:
     numbers = text.replace(",", " ").split()
     if len(numbers) == 1 and game.columns <= 9:
         numbers = list(numbers[0])
     board, columns = Board(game), {str(column + 1): column for column in range(game.columns)}
+    line = []
     for move, number in enumerate(numbers, start=1):
         cells = [cell for cell in board.legal_moves if cell % game.columns == columns.get(number)]
         if not cells:
@@ -174,8 +176,9 @@ def _play_columns(game: Game, text: str) -> Board:
             raise InputError(
                 f"In the position {text!r}, move {move} is in column {number}, but {reason}."
             )
+        line.append(cells[0])
         board = board.play(cells[0])
-    return board
+    return line
 
 
 def _why_unreachable(board: Board) -> str | None:

@@ -26,13 +26,21 @@ _PSQ_MOVE = re.compile(r"\s*([0-9]{1,4})\s*,\s*([0-9]{1,4})\s*,\s*-?[0-9]+\s*")
 _SGF_RESULTS = {"x": "RE[B+]", "o": "RE[W+]", "tie": "RE[0]", None: ""}
 
 
+class OtherBoardError(InputError):
+    """A file gives the size of its board, and that is not the game's."""
+
+    def __init__(self, message: str, size: str = "") -> None:
+        super().__init__(message)
+        self.size = size
+
+
 def read_games(path: str | os.PathLike[str], game: GameLike = "gomoku") -> list[list[int]]:
     """Each game of a file, as its actions in order. A move that is not legal in `game` raises.
 
     A `.psq` file holds one game, and an `.sgf` file any number, of which the main lines are read.
     Any other has a game on each line: `h8i9`, or JSON such as `{"moves": "h8i9"}`.
     """
-    file, chosen, games = Path(path).expanduser(), load_game(game), []
+    file, chosen = Path(path).expanduser(), load_game(game)
     try:
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"{file} has more than {MAX_BYTES:,} bytes, the limit for games.")
@@ -40,14 +48,21 @@ def read_games(path: str | os.PathLike[str], game: GameLike = "gomoku") -> list[
         text = file.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    return games_in(text, file, chosen)
+
+
+def games_in(text: str, file: Path, game: Game) -> list[list[int]]:
+    """As `read_games`, given the file's text."""
     if "\0" in text:
         raise InputError(f"{file} is not UTF-8 text.")
-    entries, place = {".psq": _psq_games, ".sgf": _sgf_games}.get(file.suffix.lower(), _lines), ""
+    entries = {".psq": _psq_games, ".sgf": _sgf_games}.get(file.suffix.lower(), _lines)
+    games, place = [], ""
     try:
-        for place, read in entries(chosen, text):  # noqa: B007
+        for place, read in entries(game, text):  # noqa: B007
             games.append(read())
     except InputError as error:
-        raise InputError(f"{file}{place}: {error}") from None
+        error.args = (f"{file}{place}: {error}",)
+        raise
     if not games:
         raise InputError(f"{file} has no game.")
     return games
@@ -63,17 +78,20 @@ def write_games(
     file, chosen = Path(path).expanduser(), load_game(game)
     check_writable(chosen)
     lines = [checked_line(chosen, (divmod(int(m), chosen.columns) for m in line)) for line in games]
-    write = {".psq": _as_psq, ".sgf": _as_sgf, ".jsonl": _as_json}.get(
-        file.suffix.lower(), _as_text
-    )
-    texts = [write(chosen, line) + "\n" for line in lines]
+    texts = [record_of(chosen, line, file.suffix) for line in lines]
     files = {file: "".join(texts)}
-    if write is _as_psq and len(texts) > 1:
+    if file.suffix.lower() == ".psq" and len(texts) > 1:
         files = {file.with_stem(f"{file.stem}-{n}"): text for n, text in enumerate(texts, start=1)}
     file.parent.mkdir(parents=True, exist_ok=True)
     for each, text in files.items():
         each.write_text(text, encoding="utf-8")
     return list(files)
+
+
+def record_of(game: Game, line: list[int], ending: str) -> str:
+    """One game, as a file with this `ending` holds it."""
+    write = {".psq": _as_psq, ".sgf": _as_sgf, ".jsonl": _as_json}.get(ending.lower(), _as_text)
+    return write(game, line) + "\n"
 
 
 def check_writable(game: Game) -> None:
@@ -133,7 +151,8 @@ def _read_sgf(game: Game, nodes: list[dict[str, list[bytes]]]) -> list[int]:
 
 def _check_size(game: Game, rows: int, columns: int) -> None:
     if (rows, columns) != game.shape:
-        raise InputError(f"Its board is {rows}x{columns}, but the game is {game}.")
+        size = f"{rows}x{columns}"
+        raise OtherBoardError(f"Its board is {size}, but the game is {game}.", size)
 
 
 def _as_text(game: Game, line: list[int]) -> str:
