@@ -236,11 +236,9 @@ class _Prover:
                 "that a proof needs."
             )
         scored = counted(self.search.positions, "position")
-        cause = (
-            "The calls ran out:" if proof.out_of_calls else f"The budget ran out: after {scored},"
-        )
-        safe = f"No line of up to {counted(proof.plies, 'move')} fails."
-        return self._unknown(f"{cause} the next ply did not fit. {safe}")
+        cause = "The calls ran out" if proof.out_of_calls else f"The budget ran out after {scored}"
+        safe = f"No line of up to {counted(proof.plies, 'move')} fails"
+        return self._unknown(f"{cause}. {safe}; longer ones were not all checked.")
 
     def _near_tie(self, played: Failures) -> SeatAudit:
         reason = (
