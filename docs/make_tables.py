@@ -1,14 +1,16 @@
 """Copies the benchmarks' figures into the pages: `make tables`.
 
 A page marks a place with `<!-- table: NAME -->` and `<!-- end -->`. The name `machines` stands for
-what its tables were measured on.
+what its tables were measured on. The browser's cards of pretrained players get theirs here too.
 """
 
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.common import FIGURES, markdown
+from inarow.web.cards import MEASURED
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,6 +24,23 @@ def filled(page: str) -> str:
     if tables:
         texts["machines"] = _machines(list(tables.values()))
     return _PLACE.sub(lambda place: f"{place[1]}{texts[place[2]]}\n{place[3]}", page)
+
+
+def cards() -> str:
+    """In what is measured, `{x}` and `{o}` stand for the seats' names."""
+    figures, by_player = json.loads(FIGURES.read_text(encoding="utf-8")), defaultdict(dict)
+    for player, as_x, as_o, accuracy, *_ in figures["pretrained-audits"]["rows"]:
+        by_player[player.strip("`")] |= {"As {x}": as_x, "As {o}": as_o, "Accuracy": accuracy}
+    ((_, _, win, *_),) = figures["connect4-network-perfect"]["rows"]
+    by_player["pretrained:connect4"] = {
+        "Audit": "not proven",
+        "Accuracy": figures["connect4-network-accuracy"]["rows"][0][1],
+        "As {x} against Perfect": f"wins {win}",
+    }
+    for search, nodes, score, *_ in figures["gomoku-pretrained"]["rows"]:
+        player = f"{search.strip('`')}:pretrained:gomoku".removeprefix("none:")
+        by_player[player][f"Against Rapfi, {nodes} nodes"] = score.split()[0]
+    return json.dumps(by_player, indent=1) + "\n"
 
 
 def _table(table: dict) -> str:
@@ -42,3 +61,4 @@ def _machines(tables: list[dict]) -> str:
 if __name__ == "__main__":
     for path in PAGES:
         path.write_text(filled(path.read_text(encoding="utf-8")), encoding="utf-8")
+    MEASURED.write_text(cards(), encoding="utf-8")

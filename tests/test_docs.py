@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import inarow
-from docs.make_tables import filled
+from docs.make_tables import MEASURED, cards, filled
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,6 +21,10 @@ def test_the_api_page_is_current_and_has_every_export():
 def test_every_table_of_figures_is_what_its_benchmark_recorded(page):
     text = page.read_text(encoding="utf-8")
     assert filled(text) == text, "run: make tables"
+
+
+def test_the_cards_of_pretrained_players_are_what_the_benchmarks_recorded():
+    assert MEASURED.read_text(encoding="utf-8") == cards(), "run: make tables"
 
 
 def anchors(page):

@@ -77,10 +77,7 @@ def build_player(
         if source.kind == "plan":
             return PlanPlayer(_found_game(checkpoint, trained, game.gravity))
         if source.kind == "search":
-            known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
-            model, exploration = trained.search_model()
-            effort = int(source.setting), exploration
-            return SearchPlayer(Search(known.rules, model, *effort, **trained.search_options))
+            return searching(checkpoint, trained, game, int(source.setting))
         if source.kind == "sample":
             return SamplingPlayer(GreedyPlayer(trained), source.setting, seed)
         return GreedyPlayer(trained)
@@ -104,6 +101,15 @@ def build_player(
     if mcts := _MCTS.fullmatch(text):
         return MctsPlayer(game, int(mcts[1]), seed)
     raise unknown_player(text)
+
+
+def searching(
+    checkpoint: Checkpoint, trained: Learner[Any], game: Game, simulations: int
+) -> SearchPlayer:
+    known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
+    model, exploration = trained.search_model()
+    effort = simulations, exploration
+    return SearchPlayer(Search(known.rules, model, *effort, **trained.search_options))
 
 
 def check_seed(seed: int) -> None:

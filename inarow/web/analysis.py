@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from inarow.agents.catalog import LEARNERS
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.game.arrays import RESULT_NAMES, WIN
 from inarow.game.board import Board
@@ -34,6 +35,7 @@ class Preferences:
     kind: Literal["value", "probability"]
     scores: list[float | None]  #: for each cell; None where a move is not legal
     choice: int
+    estimate: float | None  #: on a large board, its value of the position for the side to move
 
 
 def solve_moves(board: Board, search: Job) -> Solved:
@@ -65,7 +67,10 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
         scores = np.exp(scores - np.logaddexp.reduce(scores))
     by_cell = dict(zip(legal, scores.tolist(), strict=True))
     in_order = [by_cell.get(cell) for cell in range(board.game.cells)]
-    return Preferences("probability" if logits else "value", in_order, choice)
+    estimate = None  # a policy of a user's own need not value positions
+    if board.game.is_large and (not logits or player.learner.settings.name in LEARNERS):
+        estimate = player.learner.position_values(*board.observe()).item()
+    return Preferences("probability" if logits else "value", in_order, choice, estimate)
 
 
 @lru_cache(maxsize=2)

@@ -14,7 +14,8 @@ from inarow.agents.players.interactive import choose, within
 from inarow.errors import InputError
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
-from inarow.web import analysis
+from inarow.web import analysis, saved_games
+from inarow.web.cards import Card, card_of
 from inarow.web.catalog import Catalog
 from inarow.web.descriptions import describe_game
 from inarow.web.guards import Guards, refusal
@@ -31,8 +32,21 @@ class Turn(Position):
     player: str
 
 
-class Challenge(BaseModel):
+class Saving(Position):
+    ending: str
+
+
+class Opening(BaseModel):
+    game: str  #: unless the text names another
+    text: str
+    file: str | None = None  #: its name; None for pasted text
+
+
+class Trained(BaseModel):
     player: str
+
+
+class Challenge(Trained):
     game: str | None = None  #: by default the player's own
     moves: list[StrictInt] = []
     seat: Seat | None = None  #: the player's; by default both
@@ -62,6 +76,20 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
         game = catalog.game(position.game)
         return {"name": catalog.name_of(game), **describe_game(game, position.moves)}
 
+    @app.post("/api/card")
+    def card(asked: Trained) -> Card:
+        return card_of(catalog.entry(asked.player))
+
+    @app.post("/api/save")
+    def save(asked: Saving) -> dict[str, str]:
+        game = Board(catalog.game(asked.game)).play_all(asked.moves).game
+        return {"text": saved_games.saved(catalog, game, asked.moves, asked.ending)}
+
+    @app.post("/api/open")
+    def open_game(asked: Opening) -> dict[str, Any]:
+        game, lines = saved_games.opened(catalog, catalog.game(asked.game), asked.text, asked.file)
+        return {"game": catalog.name_of(game), "moves": lines[0], "games": len(lines)}
+
     @app.post("/api/move")
     def move(turn: Turn) -> Response:
         board = unfinished(turn)
@@ -80,12 +108,12 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
     @app.post("/api/preferences")
     def preferences(turn: Turn) -> Response:
         board = unfinished(turn)
-        player = catalog.trained_player(turn.player, board.game)
+        player = catalog.network(turn.player, board.game)
         return stream(Job(seconds), lambda: analysis.preferences(player, board))
 
     @app.post("/api/audit")
     def audit(asked: Challenge) -> Response:
-        name = asked.game or catalog.name_of(catalog.game_of(asked.player))
+        name = asked.game or catalog.name_of(catalog.entry(asked.player).game)
         game = unfinished(Position(game=name, moves=asked.moves)).game
         player, search = catalog.trained_player(asked.player, game), Job(AUDIT_SECONDS)
         seats = [asked.seat] if asked.seat else SEATS

@@ -2,21 +2,26 @@
 
 import hashlib
 import json
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.players.protocol import Player
+from inarow.agents.rule_finding.found_rules import holds_rules
 from inarow.errors import InputError, notify
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import parse_game
-from inarow.loading.players import load_player
+from inarow.game.text import rules_in_words
+from inarow.loading.players import load_player, searching
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.checkpoint import Checkpoint
+from inarow.storage.files import array_names
 from inarow.storage.run import Run, find_runs
 from inarow.web.descriptions import fingerprint, size_of
+from inarow.web.naming import TITLES, familiar_text, title_of
 
 BUILT_IN = {
     "minimax:easy": "Easy",
@@ -25,6 +30,31 @@ BUILT_IN = {
     "perfect": "Perfect",
     "random": "Random",
 }
+#: On a large board, a run's best network also plays with searches of so many simulations.
+SIMULATIONS = 25, 100, 1000
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A trained player on offer."""
+
+    id: str
+    label: str
+    path: Path
+    game: Game  #: the one that it was trained on
+    any_size: bool  #: whether it plays by the same rules on other boards
+    run: Run | None = None
+    simulations: int = 0
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        if not self.path.is_file():
+            raise InputError("That checkpoint is gone. Reload the page to see those that are left.")
+        return Checkpoint.read(self.path)
+
+    def fits(self, game: Game) -> bool:
+        same_rules = self.any_size and rules_in_words(game) == rules_in_words(self.game)
+        return game.shape == self.game.shape or same_rules
 
 
 class Catalog:
@@ -33,7 +63,7 @@ class Catalog:
     def __init__(self, folder: Path, learner: str | None = None) -> None:
         self._folder, self._learner = folder, learner
         # Nothing is ever taken out, so a page that is already open keeps what it was offered.
-        self._checkpoints: dict[str, tuple[Path, Game]] = {}
+        self._entries: dict[str, Entry] = {}
         self._games: dict[str, Game] = {}
         self.listing()
 
@@ -56,35 +86,42 @@ class Catalog:
         """The inverse of `game`."""
         dumped = dump_game(game)
         if isinstance(dumped, str):
-            return dumped
+            return familiar_text(game)
         return f"own-{hashlib.sha256(json.dumps(dumped).encode()).hexdigest()[:8]}"
 
-    def game_of(self, player: str) -> Game:
-        """The game that a listed checkpoint was trained on."""
-        if player not in self._checkpoints:
+    def entry(self, player: str) -> Entry:
+        if player not in self._entries:
             raise InputError(
                 f"{player!r} is not one of the trained players that this server lists."
             )
-        return self._checkpoints[player][1]
+        return self._entries[player]
 
     def player(self, player: str, game: Game) -> Player:
         if player in BUILT_IN:
             return load_player(player, game)
         return self.trained_player(player, game)
 
-    def trained_player(self, player: str, game: Game) -> GreedyPlayer:
-        trained_on = self.game_of(player)
-        if trained_on.shape != game.shape:
-            raise InputError(f"That player was trained on {trained_on}, so it cannot play {game}.")
-        path, _ = self._checkpoints[player]
-        if not path.is_file():
-            raise InputError("That checkpoint is gone. Reload the page to see those that are left.")
-        return _load(path, path.stat().st_mtime_ns, self._learner)
+    def trained_player(self, player: str, game: Game) -> Player:
+        entry, network = self.entry(player), self.network(player, game)
+        if not entry.simulations:
+            return network
+        return searching(entry.checkpoint, network.learner, game, entry.simulations)
+
+    def network(self, player: str, game: Game) -> GreedyPlayer:
+        """A trained player without its search."""
+        entry = self.entry(player)
+        if not entry.fits(game):
+            raise InputError(
+                f"That player was trained on {title_of(entry.game)}, "
+                f"so it cannot play {title_of(game)}."
+            )
+        path, board = entry.checkpoint.path, entry.game if game.shape == entry.game.shape else game
+        return _load(path, path.stat().st_mtime_ns, board, self._learner)
 
     def _list_pretrained(self, name: str) -> dict[str, Any]:
-        checkpoint = checkpoint_of(name)
-        title = name.replace("pretrained:", "Pretrained ")
-        return self._list(title, checkpoint, {name: (checkpoint.path, "final")})
+        checkpoint, short = checkpoint_of(name), name.removeprefix("pretrained:")
+        files = {name: (checkpoint.path, "no search")}
+        return self._list(f"Pretrained {TITLES.get(short, short)}", checkpoint, files)
 
     def _name_of_run(self, run: Run) -> str:
         inside = run.path.relative_to(self._folder)
@@ -98,24 +135,40 @@ class Catalog:
             return None
         paths = filter(Path.exists, [run.best, run.last, *reversed(run.checkpoints())])
         labelled = {f"run:{name}/{path.stem}": (path, _label(path)) for path in paths}
-        return self._list(name, best, labelled)
+        return self._list(name, best, labelled, run)
 
     def _list(
-        self, name: str, best: Checkpoint, files: dict[str, tuple[Path, str]]
+        self,
+        name: str,
+        best: Checkpoint,
+        files: dict[str, tuple[Path, str]],
+        run: Run | None = None,
     ) -> dict[str, Any]:
-        game = best.game
-        if self.name_of(game) != game.name:
+        game, own_patterns = best.game, not isinstance(dump_game(best.game), str)
+        if own_patterns:
             self._games[self.name_of(game)] = game
-        self._checkpoints |= {player: (path, game) for player, (path, _) in files.items()}
+        any_size = best.fits_any_board and not own_patterns
+        first, *rest = (
+            Entry(id, label, path, game, any_size, run) for id, (path, label) in files.items()
+        )
+        # Without rules of its own a search would take the real ones, and so need another label.
+        searches = SIMULATIONS if game.is_large and holds_rules(array_names(best.path)) else ()
+        entries = [first, *(_with_search(first, simulations) for simulations in searches), *rest]
+        self._entries |= {entry.id: entry for entry in entries}
         return {
             "name": name,
             "game": self.name_of(game),
-            "title": str(game),
+            "title": title_of(game),
             "size": size_of(game),
+            "rules": rules_in_words(game),
+            "any_size": any_size,
             "fingerprint": fingerprint(game),
             "knowledge": best.knowledge,
             "help": best.help,
-            "checkpoints": [{"id": player, "label": label} for player, (_, label) in files.items()],
+            "checkpoints": [
+                {"id": entry.id, "label": entry.label, "searches": entry.simulations > 0}
+                for entry in entries
+            ],
         }
 
 
@@ -124,8 +177,12 @@ def _label(path: Path) -> str:
     return f"step {int(step):,}" if step.isdecimal() else path.stem
 
 
+def _with_search(entry: Entry, simulations: int) -> Entry:
+    player, label = f"search:{simulations}:{entry.id}", f"search {simulations:,}"
+    return replace(entry, id=player, label=label, simulations=simulations)
+
+
 @lru_cache(maxsize=8)
-def _load(path: Path, modified: int, learner: str | None) -> GreedyPlayer:
+def _load(path: Path, modified: int, game: Game, learner: str | None) -> GreedyPlayer:
     """`modified` is part of the cache's key, since a run in progress replaces best and last."""
-    checkpoint = Checkpoint.read(path)
-    return GreedyPlayer(checkpoint.restore(checkpoint.game, learner))
+    return GreedyPlayer(Checkpoint.read(path).restore(game, learner))

@@ -4,12 +4,14 @@ import hashlib
 from itertools import accumulate
 from typing import Any
 
+from inarow.game.arrays import MAX_SIDE
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game
-from inarow.game.notation import cell_name, column_name
+from inarow.game.notation import column_name, parse_game
 from inarow.game.text import rules_in_words
 from inarow.solver.book import missing_book_advice
+from inarow.web.naming import look_of, move_name, place_name, seat_names, title_of
 
 
 def size_of(game: Game) -> str:
@@ -22,18 +24,32 @@ def fingerprint(game: Game) -> str:
     return hashlib.sha256(repr(rules).encode()).hexdigest()[:8]
 
 
+def endings_for(game: Game) -> list[str]:
+    """Those of the files that can hold it. SGF and psq tell only a size, so they mean Gomoku."""
+    if max(game.shape) > MAX_SIDE:
+        return []
+    five_in_a_row = rules_in_words(game) == rules_in_words(parse_game("gomoku"))
+    return [".sgf", ".psq"] * five_in_a_row + [".jsonl"]
+
+
 def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:
     """The grid, and the position before any move and after each."""
     boards = accumulate(moves, Board.play, initial=Board(game))
     return {
+        "title": title_of(game),
+        "look": look_of(game),
+        "seats": seat_names(game),
         "size": size_of(game),
+        "large": game.is_large,
         "fingerprint": fingerprint(game),
         "own_patterns": not isinstance(dump_game(game), str),
         "rules": rules_in_words(game),
         "advice": missing_book_advice(game),
-        "rows": [str(row + 1) for row in range(game.rows)],
-        "columns": [column_name(column) for column in range(game.columns)],
-        "cells": [cell_name(game, cell) for cell in range(game.cells)],
+        "endings": endings_for(game),
+        "rows": ["" if game.gravity else str(row + 1) for row in range(game.rows)],
+        "columns": [str(n + 1) if game.gravity else column_name(n) for n in range(game.columns)],
+        "cells": [place_name(game, cell) for cell in range(game.cells)],
+        "move_names": [move_name(game, cell) for cell in range(game.cells)],
         "moves": moves,
         "positions": [_describe_position(board) for board in boards],
     }

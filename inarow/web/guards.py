@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_BODY_BYTES = 4096
+MAX_BODY_BYTES = 200_000
 
 _RESPONSE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -45,7 +45,7 @@ class Guards:
         if "transfer-encoding" in headers or not length.isdecimal():
             return refusal(411, "A request must state its length.")
         if float(length) > MAX_BODY_BYTES:
-            return refusal(413, f"A request has at most {MAX_BODY_BYTES} bytes.")
+            return refusal(413, f"A request has at most {MAX_BODY_BYTES:,} bytes.")
         return None
 
     def _is_ours(self, host: str) -> bool:

@@ -6,12 +6,12 @@ from typing import Any
 
 from inarow.agents.players.protocol import Player
 from inarow.evaluation.audit.proof import audit_seat, find_defeat
-from inarow.evaluation.wording import cells
 from inarow.game.arrays import LOSS, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.solver.book import missing_book_advice
 from inarow.web.analysis import value_of
+from inarow.web.naming import move_name, seat_names, title_of
 from inarow.web.searches import Job
 
 AUDIT_SECONDS = 60
@@ -20,6 +20,7 @@ AUDIT_POSITIONS = 2_000_000
 # Without the position's value there is no verdict, but the rest of the time may still find a win.
 _SOLVING_SECONDS = 15
 _NODES_A_MOVE = 2_000_000  # few, as the clock is looked at only between moves
+_FURTHER = "The command inarow audit searches further than this page."
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class _Finding:
     words: str
     line: list[int] | None = None
     refutes: bool = False
+    cut_short: bool = False  #: by the page's limits
 
 
 def find_weakness(
@@ -50,18 +52,19 @@ def find_weakness(
         findings[seat] = _audit(player, start, seat, values[seat], job)
         if findings[seat].line and (findings[seat].refutes or not beaten):
             beaten = seat
-        if findings[seat].refutes:
+        if findings[seat].refutes or (beaten and game.is_large):
             break
 
-    where = f"after {cells(game, moves)}" if moves else "from the empty board"
-    said = [f"on {game} {where}."]
-    said += [f"As {seat.upper()}: {findings[seat].words}" for seat in SEATS if seat in findings]
+    played = " ".join(move_name(game, move) for move in moves)
+    said = [f"on {title_of(game)} {f'after {played}' if moves else 'from the empty board'}."]
+    for seat, name in seat_names(game).items():
+        said += [f"When it plays {name}: {findings[seat].words}"] if seat in findings else []
+    if any(finding.cut_short for finding in findings.values()):
+        said.append(_FURTHER)
     if value is None and (advice := missing_book_advice(game)):
         said.append(advice)
-    if not beaten:
-        return Weakness("\n".join(said))
-    said.append(f"Answer it as {'O' if beaten == 'x' else 'X'} with these moves.")
-    return Weakness("\n".join(said), beaten, [*moves, *(findings[beaten].line or [])])
+    line = [*moves, *(findings[beaten].line or [])] if beaten else None
+    return Weakness("\n".join(said), beaten, line)
 
 
 def _audit(player: Player, start: Board, seat: Seat, value: int | None, job: Job) -> _Finding:
@@ -78,5 +81,7 @@ def _audit(player: Player, start: Board, seat: Seat, value: int | None, job: Job
             return _Finding(f"this seat loses to perfect play anyway. {ending}", line)
         audit = audit_seat(start.game, player, seat, value, **limits)
     except TimeoutError:
-        return _Finding("unknown. Time ran out; inarow audit searches further.")
-    return _Finding(f"{audit.verdict}. {audit.reason}", audit.line, audit.verdict == "refuted")
+        return _Finding("unknown. Time ran out.", cut_short=True)
+    cut_short = audit.verdict == "unknown" and not start.game.is_large
+    words = f"{audit.verdict}. {audit.reason}"
+    return _Finding(words, audit.line, audit.verdict == "refuted", cut_short)

@@ -47,10 +47,14 @@ def verdicts(found):
 
 def test_a_proof_names_its_game_position_and_seat():
     found = weakness.find_weakness(Flawless(), GAME, Job(600))
-    assert verdicts(found) == ["on 3x3 from the empty board", "As X: proven", "As O: proven"]
+    assert verdicts(found) == [
+        "on 3x3 from the empty board",
+        "When it plays X: proven",
+        "When it plays O: proven",
+    ]
     assert found.line is None
     found = weakness.find_weakness(Flawless(), GAME, Job(600), [4, 1], ["x"])
-    assert verdicts(found) == ["on 3x3 after b2 b1", "As X: proven"]
+    assert verdicts(found) == ["on 3x3 after b2 b1", "When it plays X: proven"]
     assert "beats every opponent from this position" in found.summary
 
 
@@ -58,8 +62,8 @@ def test_a_player_is_beaten_in_a_seat_that_is_lost_anyway():
     found = weakness.find_weakness(Flawless(), GAME, Job(600), [4, 1])
     assert (found.seat, found.line[:2]) == ("o", [4, 1])
     assert Board(GAME).play_all(found.line).winner == "x"
-    assert "As X: proven" in found.summary
-    assert "As O: this seat loses to perfect play" in found.summary
+    assert "When it plays X: proven" in found.summary
+    assert "When it plays O: this seat loses to perfect play" in found.summary
 
 
 def test_an_audit_that_runs_out_of_time_proves_nothing():
@@ -71,4 +75,8 @@ def test_an_audit_that_runs_out_of_time_proves_nothing():
 def test_an_audit_that_runs_out_of_positions_proves_nothing(monkeypatch):
     monkeypatch.setattr(weakness, "AUDIT_POSITIONS", 20)
     found = weakness.find_weakness(Flawless(), GAME, Job(600))
-    assert verdicts(found)[1:] == ["As X: unknown", "As O: unknown"]
+    assert verdicts(found)[1:] == [
+        "When it plays X: unknown",
+        "When it plays O: unknown",
+        "The command inarow audit searches further than this page",
+    ]

@@ -1,10 +1,12 @@
 import asyncio
 import json
+import re
 import shutil
 import signal
 import socket
 from contextlib import ExitStack
 from itertools import permutations
+from pathlib import Path
 
 import httpx
 import pytest
@@ -13,6 +15,8 @@ from starlette.responses import PlainTextResponse
 import inarow
 from inarow.game.board import Board
 from inarow.game.notation import parse_game
+from inarow.storage.run import Run
+from inarow.web.cards import MEANINGS
 from inarow.web.catalog import Catalog
 from inarow.web.guards import Guards
 from inarow.web.searches import MAX_AT_ONCE
@@ -138,7 +142,44 @@ def test_preferences_are_the_learners_own_scores(api, runs):
     scores = player.scores(*seen)[0].tolist()
     expected = [None if cell in moves else score for cell, score in enumerate(scores)]
     found = answer(api, "preferences", **EMPTY, moves=moves, player="run:<b>novice/last")
-    assert found == {"kind": "value", "scores": expected, "choice": player.act(*seen)[0]}
+    assert found == {
+        "kind": "value",
+        "scores": expected,
+        "choice": player.act(*seen)[0],
+        "estimate": None,
+    }
+
+
+def test_a_runs_card_has_the_figures_of_that_very_checkpoint(api, runs):
+    for name, row in ("step-000000000000", 0), ("last", -1):
+        card = api.post("card", json={"player": f"run:<b>novice/{name}"}).json()
+        told, metrics = dict(card["strength"]), Run(runs / "<b>novice").metrics()[row]
+        wins = (metrics["eval/random/x/win_rate"] + metrics["eval/random/o/win_rate"]) / 2
+        assert told["Against Random"].startswith(f"wins {wins:.0%}")
+        assert told["Training"] == f"{metrics['games']:,} games"
+
+
+def test_every_documented_label_has_a_meaning():
+    page = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
+    tables = page[page.index("| `knowledge` |") : page.index("`help` follows")]
+    assert {*re.findall(r"^\| `(.+?)`", tables, re.MULTILINE)} == {"knowledge", "help", *MEANINGS}
+
+
+@pytest.mark.parametrize(
+    ("text", "file", "game", "moves"),
+    [
+        ("b2, A1\r\n", None, "3x3", [4, 0]),
+        ("b2a1\nc3", "two.txt", "3x3", [4, 0]),
+        ("(;GM[4];B[hh])", None, "gomoku", [112]),
+        ("(;SZ[9];B[ba]C[é])", "a.SGF", "9x9k5", [1]),
+        ("Piskvorky 20x20, 11:11, 0\r\n2,2,100\r\n-1", None, "20x20k5", [21]),
+        ('{"game": "connect4+misere", "moves": "4 4"}', "a.jsonl", "connect4+misere", [38, 31]),
+        ('{"game": "4x4", "moves": ""}', "a.jsonl", "4x4", []),
+    ],
+)
+def test_a_record_opens_on_the_board_that_it_names(api, text, file, game, moves):
+    opened = api.post("open", json={**EMPTY, "text": text, "file": file}).json()
+    assert (opened["game"], opened["moves"]) == (game, moves)
 
 
 def test_the_line_that_beats_a_player_replays(api):
@@ -149,7 +190,7 @@ def test_the_line_that_beats_a_player_replays(api):
         assert answer(api, "move", **EMPTY, moves=line[:ply], player=NOVICE)["move"] == line[ply]
 
 
-@pytest.mark.parametrize("path", ["move", "preferences", "audit"])
+@pytest.mark.parametrize("path", ["move", "preferences", "audit", "card"])
 def test_only_listed_players_are_loaded(api, runs, path):
     unlisted = ["run:../unlisted/best", str(runs.parent / "unlisted"), str(runs / "<b>novice")]
     for player in [
@@ -178,6 +219,11 @@ def test_a_game_is_never_read_from_a_file(api, tmp_path):
         ("game", {**EMPTY, "moves": [10**30]}, "not from 0 to 8"),
         ("game", {**EMPTY, "moves": [True]}, "valid integer"),
         ("game", {}, "game: Field required"),
+        ("open", {**EMPTY, "text": "b2b2"}, "Move 2, b2: That cell is taken"),
+        ("open", {**EMPTY, "text": "(;SZ[99])"}, "at most 26x26"),
+        ("open", {**EMPTY, "text": '{"game": "game.yaml"}'}, "is not a game"),
+        ("open", {**EMPTY, "text": "", "file": "a.txt"}, "a.txt has no game"),
+        ("save", {**EMPTY, "ending": ".sgf"}, "cannot be saved as .sgf"),
         ("hint", {**EMPTY, "moves": [0, 3, 1, 4, 2]}, "The game is over"),
         ("move", {"game": "4x4", "player": NOVICE}, "trained on 3x3"),
     ],
@@ -189,8 +235,8 @@ def test_a_wrong_request_is_explained(api, path, body, reason):
 
 
 def test_a_request_is_bounded_in_size(api):
-    assert api.post("game", json={"game": "3x3" + " " * 4000}).status_code == 200
-    assert api.post("game", json={"game": "3x3" + " " * 4100}).status_code == 413
+    assert api.post("game", json={"game": "3x3" + " " * 199_000}).status_code == 200
+    assert api.post("game", json={"game": "3x3" + " " * 200_000}).status_code == 413
     assert api.post("game", content=iter([b"{}"])).status_code == 411
 
 

@@ -28,8 +28,8 @@ export class Analysis extends EventTarget {
   get learner() {
     const { players, position, picked, roster, game } = this.#match;
     return [players[position.seat], players[otherSeat(position.seat)], picked]
-      .map((id) => roster.find(id))
-      .find((player) => player?.run?.size === game.size);
+      .map((id) => roster.find(id)?.network)
+      .find((network) => network && roster.fits(network.id, game));
   }
 
   /** `{value, results, mistakes}` for the position after `ply` moves, once it has arrived. */
@@ -37,7 +37,7 @@ export class Analysis extends EventTarget {
     return this.#answers.get(this.#solutionKey(ply));
   }
 
-  /** `{kind, scores, choice}` for the position on the board, once it has arrived. */
+  /** `{kind, scores, choice, estimate}` for the position on the board, once it has arrived. */
   get preferences() {
     return this.#answers.get(this.#preferencesKey());
   }

@@ -4,10 +4,13 @@ export async function get(path) {
   return (await send(path)).json();
 }
 
-/** The game, with a position for each ply of `{game, moves}`. */
-export async function describe(position, signal) {
-  return (await post("game", position, signal)).json();
+/** The answer to a request that needs no search. */
+export async function ask(path, body, signal) {
+  return (await post(path, body, signal)).json();
 }
+
+/** The game, with a position for each ply of `{game, moves}`. */
+export const describe = (position, signal) => ask("game", position, signal);
 
 async function post(path, body, signal) {
   const headers = { "Content-Type": "application/json" };

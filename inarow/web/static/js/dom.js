@@ -5,7 +5,14 @@ export const byId = (id) => document.getElementById(id);
 /** A new copy of the element in `<template id="NAME-template">`. */
 export const copyOf = (name) => byId(`${name}-template`).content.firstElementChild.cloneNode(true);
 
-export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** On a phone, the board is far above the controls that change it. */
+export const showBoard = () => byId("play-area").scrollIntoView({ block: "nearest" });
 
 /** Leaves unchanged text alone, so that a screen reader does not announce it again. */
 export function setText(target, text) {
@@ -25,9 +32,9 @@ export function enable(id, enabled) {
 
 /** Offers `choices`, each `{id, label}`. An unchanged list is kept, as it may be open. */
 export function offer(select, choices, chosen) {
-  const ids = JSON.stringify(choices.map(({ id }) => id));
-  if (select.dataset.ids === ids && select.value === chosen) return;
-  select.dataset.ids = ids;
+  const offered = JSON.stringify(choices.map(({ id, label }) => [id, label]));
+  if (select.dataset.offered === offered && select.value === chosen) return;
+  select.dataset.offered = offered;
   select.replaceChildren(...choices.map(({ id, label }) => new Option(label, id)));
   select.value = chosen;
 }

@@ -1,8 +1,10 @@
 // The page's address always holds the game, so that a copy of it, or Back, restores the game.
+// The score is no part of a link, so the browser's history keeps it beside the address.
 
 import { describe } from "./api.js";
 import { SEATS } from "./match.js";
 import { DEFAULT_OPPONENT, HUMAN } from "./roster.js";
+import { NO_GAMES } from "./score.js";
 
 const DEFAULTS = {
   game: "3x3",
@@ -27,12 +29,13 @@ export class Link {
     this.#match = match;
     this.#analysis = analysis;
     // The entry left behind keeps the old game, and the next write fills the new one.
-    match.addEventListener("replacing", () => history.pushState(null, "", location.href));
+    match.addEventListener("replacing", () => history.pushState(history.state, ""));
     addEventListener("popstate", () => this.follow());
   }
 
   /** Takes up the game in the address. If it has none that works, the game on the page stays. */
   async follow() {
+    const tally = history.state;
     const following = (this.#following = resolve(location.hash));
     const { link, problem } = await following.then(
       (link) => ({ link }),
@@ -42,14 +45,14 @@ export class Link {
     this.#following = null;
     if (link) {
       this.#analysis.enabled = link.analysis;
-      this.#match.takeUp(link.game, link.setup);
+      this.#match.takeUp(link.game, { ...link.setup, tally: tally ?? NO_GAMES });
     }
     if (problem) this.#match.notify(`That link does not work. ${problem.message}`);
   }
 
   write() {
     if (this.#following) return;
-    const { game, players, names, shown, atLatest, picked, paused } = this.#match;
+    const { game, players, names, shown, atLatest, picked, paused, tally } = this.#match;
     const parts = {
       game: game.name,
       ...players,
@@ -61,7 +64,9 @@ export class Link {
       analysis: this.#analysis.enabled && "on",
     };
     const hash = `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
-    if (location.hash !== hash) history.replaceState(null, "", hash);
+    const written =
+      location.hash === hash && JSON.stringify(history.state) === JSON.stringify(tally);
+    if (!written) history.replaceState(tally, "", hash);
   }
 }
 

@@ -7,6 +7,8 @@ import { Match } from "./match.js";
 import { Roster } from "./roster.js";
 import { setUpAppearance } from "./views/appearance.js";
 import { boardView } from "./views/board.js";
+import { cardView } from "./views/card.js";
+import { filesView } from "./views/files.js";
 import { learnersView } from "./views/learners.js";
 import { movesView } from "./views/moves.js";
 import { seatsView } from "./views/seats.js";
@@ -18,18 +20,29 @@ setUpAppearance();
 const match = new Match(new Roster(await get("players")));
 const analysis = new Analysis(match);
 const link = new Link(match, analysis);
-const views = [learnersView, setupView, seatsView, boardView, statusView, movesView];
+const views = [
+  learnersView,
+  cardView,
+  setupView,
+  seatsView,
+  boardView,
+  statusView,
+  movesView,
+  filesView,
+];
 const drawings = views.map((view) => view(match, analysis));
 
 function draw() {
   for (const drawing of drawings) drawing();
   link.write();
-  document.querySelector("main").hidden = false; // until now there was no game to act on
+  const main = document.querySelector("main");
+  main.dataset.look = match.game.look;
+  main.hidden = false; // until now there was no game to act on
 }
 
-/** A letter presses the control that names it in `aria-keyshortcuts`. */
+/** A letter or a digit presses the control that names it in `aria-keyshortcuts`. */
 function pressShortcut(event) {
-  const typing = event.target.matches("select, .name");
+  const typing = event.target.matches("select, textarea, .name input");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = CSS.escape(event.key.toLowerCase());
   document.querySelector(`[aria-keyshortcuts="${key}"]:not([hidden])`)?.click();

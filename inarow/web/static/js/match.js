@@ -4,6 +4,8 @@
 import { describe, search } from "./api.js";
 import { Notes } from "./notes.js";
 import { DEFAULT_OPPONENT, HUMAN } from "./roster.js";
+import { NO_GAMES, scoreOf } from "./score.js";
+import { nameOfMove } from "./wording.js";
 
 export const SEATS = ["x", "o"];
 export const otherSeat = (seat) => (seat === "x" ? "o" : "x");
@@ -22,7 +24,8 @@ export class Match extends EventTarget {
   shown = 0;
   players = { x: HUMAN, o: DEFAULT_OPPONENT };
   names = { x: "", o: "" };
-  score = { x: 0, o: 0, tie: 0 };
+  /** What the score follows from, with this game's result. */
+  tally = NO_GAMES;
   paused = false;
   /** The id of the checkpoint chosen among the trained players, if there are any. */
   picked = null;
@@ -30,10 +33,11 @@ export class Match extends EventTarget {
   thinking = null;
   notes = new Notes();
 
-  /** The `{game, moves}` to show next, with a new game's `setup`, until the server describes it. */
+  /**
+   * The `{game, moves}` to show next, until the server describes it. A new game has a `setup`, and
+   * a person's move has the `taps` that follow it too soon to be played yet.
+   */
   #wanted = null;
-  /** This game's entry in the score, which Undo takes out again. */
-  #counted = null;
   #work = new AbortController();
   /** How many games have begun, and how many things the user has done: subjects for notes. */
   #games = 0;
@@ -50,6 +54,10 @@ export class Match extends EventTarget {
 
   get atLatest() {
     return this.shown === this.game.moves.length;
+  }
+
+  get score() {
+    return scoreOf(this.tally, this.game);
   }
 
   get humanToMove() {
@@ -75,12 +83,15 @@ export class Match extends EventTarget {
   }
 
   defaultNameOf(seat) {
-    if (this.players[seat] !== HUMAN) return this.roster.find(this.players[seat]).label;
-    return this.humans.length === 1 ? "You" : `Player ${seat.toUpperCase()}`;
+    const [own, other] = [seat, otherSeat(seat)].map((one) => this.roster.find(this.players[one]));
+    if (own.id !== HUMAN) return own.run && own.run !== other?.run ? own.run.name : own.label;
+    if (this.humans.length === 1) return "You";
+    return `${this.game.look === "marks" ? "Player " : ""}${this.game.seats[seat]}`;
   }
 
   /** Begins a game, or goes on after `moves`. Nothing changes unless the server accepts it. */
   start({ game = this.#wanted?.game ?? this.game.name, moves = [], ...setup } = {}, task) {
+    if (this.guide?.strayed || moves.length < this.guide?.from) this.notes.drop("audit");
     this.#wanted = { game, moves, setup };
     this.#run(task);
   }
@@ -120,16 +131,19 @@ export class Match extends EventTarget {
   }
 
   swapSeats() {
-    const [players, names, score] = [this.players, this.names, this.score].map(swapped);
-    this.start({ players, names, score });
+    const [players, names, earlier] = [this.players, this.names, this.score].map(swapped);
+    this.start({ players, names, tally: { earlier, counts: false } });
   }
 
-  /** Plays a person's move. From an earlier position, it replaces the moves that came after. */
+  /** Plays the move of a person's tap on `cell`. It replaces any moves after the position shown. */
   play(cell) {
-    if (!this.humanToMove) return;
+    if (this.#wanted?.taps) return void this.#wanted.taps.push(cell);
+    const move = this.position.plays[cell];
+    if (!this.humanToMove || move === null) return;
     this.paused = false;
-    this.#wantMoves(this.shown, cell);
-    this.#run();
+    this.#wantMoves(this.shown, move);
+    const taps = (this.#wanted.taps = []);
+    this.#run(() => taps.forEach((tap) => this.play(tap)));
   }
 
   /** The ply that Undo returns to: the last at which a person was to move. Or -1. */
@@ -140,25 +154,31 @@ export class Match extends EventTarget {
   }
 
   undo() {
-    if (this.#wanted || this.undoPly < 0) return;
+    if (this.#wanted?.setup || this.undoPly < 0) return;
     this.paused = this.humans.length === 0;
     this.#wantMoves(this.undoPly);
     this.#run();
   }
 
+  /** Looking back pauses two programs. A move that is on its way joins the list, but not the board. */
   show(ply) {
-    this.shown = Math.max(0, Math.min(ply, this.game.moves.length));
-    this.#run();
+    const look = () => {
+      this.shown = Math.max(0, Math.min(ply, this.game.moves.length));
+      this.paused ||= this.humans.length === 0 && !this.atLatest;
+    };
+    look();
+    this.#run(look);
   }
 
   togglePause() {
     this.paused = !this.paused;
-    this.show(this.paused ? this.shown : Infinity);
+    if (this.paused) this.#run();
+    else this.show(Infinity);
   }
 
   /** Says something until the user's next action, however many moves programs make meanwhile. */
   notify(text, topic = "notice") {
-    this.notes.add(topic, { text, error: topic === "error" }, () => this.#actions);
+    this.notes.add(topic, { text }, () => this.#actions);
     this.#announce();
   }
 
@@ -166,7 +186,7 @@ export class Match extends EventTarget {
     this.#run(async (signal) => {
       const { move, guess } = await this.#think("hint", this.request(), signal);
       const worth = guess ? "a guess: time ran out before an exact answer" : "a best move";
-      const text = `Hint: ${this.game.cells[move]} is ${worth}.`;
+      const text = `Hint: ${nameOfMove(this.game, move)} is ${worth}.`;
       this.notes.add("hint", { text, move, guess }, () => this.request());
     });
   }
@@ -183,17 +203,40 @@ export class Match extends EventTarget {
     this.#run(async (signal) => {
       const request = { ...start, player: learner.id };
       const { seat, line, summary } = await this.#think("audit", request, signal);
-      const say = (subject) => {
-        const note = { text: `${learner.fullLabel}, ${summary}`, learner };
-        this.notes.add("audit", note, () => [this.picked, subject()]);
-      };
-      if (!line) return say(() => (fromHere ? this.request() : this.game.name));
-      const setup = { ...this.facingPicked(seat), shown: start.moves.length };
-      this.start({ game: start.game, moves: line, ...setup }, (signal) => {
-        say(() => [this.request(Infinity), this.players]);
-        return this.#replay(signal);
-      });
+      const text = `${learner.fullLabel}, ${summary}`;
+      if (!line)
+        return this.notes.add("audit", { text }, () => [this.picked, fromHere && this.request()]);
+      const from = start.moves.length;
+      this.start(
+        { game: start.game, moves: line, ...this.facingPicked(seat), shown: from },
+        (signal) => {
+          const { result } = this.game.positions.at(-1);
+          const subject = () => [this.picked, this.game.name, this.players];
+          this.notes.add("audit", { text, line, from, result }, subject);
+          return this.#replay(signal);
+        },
+      );
     });
+  }
+
+  /**
+   * How the board stands to the line that an audit found, if any: whether the game has `strayed`
+   * from it, and otherwise the person's next `move`. The line begins at ply `from`.
+   */
+  get guide() {
+    const { line, from, result } = this.notes.get("audit") ?? {};
+    if (!line) return null;
+    const strayed = this.request().moves.some((move, ply) => move !== line[ply]);
+    const move = !strayed && this.shown >= from && this.humanToMove ? line[this.shown] : null;
+    return { from, result, strayed, move, movesLeft: Math.ceil((line.length - this.shown) / 2) };
+  }
+
+  /** Goes back to where the audit's line begins, for the person to play it. */
+  tryLine() {
+    const { line, from } = this.notes.get("audit");
+    this.paused = false;
+    this.#wanted = { game: this.game.name, moves: line.slice(0, from) };
+    this.#run();
   }
 
   /** The seat in which the picked checkpoint plays, or else the one that has just moved. */
@@ -246,7 +289,7 @@ export class Match extends EventTarget {
     await this.#describeWanted(signal);
     if (!guess) return;
     const ply = this.shown;
-    const text = `Move ${ply}, ${this.game.cells[move]}, was a guess: time ran out.`;
+    const text = `Move ${ply}, ${nameOfMove(this.game, move)}, was a guess: time ran out.`;
     this.notes.add(`guess-${seat}`, { text, guess }, () => [this.#games, this.shown >= ply]);
   }
 
@@ -269,52 +312,45 @@ export class Match extends EventTarget {
   }
 
   async #describeWanted(signal) {
-    const { setup, ...request } = this.#wanted;
-    const game = await describe(request, signal);
+    const { game: name, moves, setup } = this.#wanted;
+    const game = await describe({ game: name, moves }, signal);
     signal.throwIfAborted();
     this.#wanted = null;
     if (!continues(game, this.game)) this.dispatchEvent(new Event("replacing"));
     if (setup) return this.#begin(game, setup);
     this.game = game;
     this.shown = game.moves.length;
-    this.#count(this.position.result);
+    this.tally = { ...this.tally, counts: true };
   }
 
-  /** The score stays, unless a player changes. */
-  #begin(game, { players, names, score, picked, shown = game.moves.length, paused = false }) {
+  /** The score stays, unless a player changes. A game that arrives finished adds nothing to it. */
+  #begin(game, { players, names, tally, picked, shown = game.moves.length, paused = false }) {
     const resized = game.size !== this.game?.size;
+    this.tally = { earlier: this.score, counts: false };
     this.game = game;
     this.#games++;
-    this.#counted = null;
     for (const seat of SEATS) this.#seat(seat, players?.[seat] ?? this.players[seat]);
+    this.tally = tally ?? this.tally;
     for (const seat of SEATS) this.#replaceMisfit(seat);
     Object.assign(this.names, names);
-    Object.assign(this.score, score);
     Object.assign(this, { shown, paused });
     if (this.roster.find(picked)?.run) this.picked = picked;
     else if (resized || picked !== undefined) this.#pickAnother(picked);
-  }
-
-  #count(result) {
-    if (this.#counted) this.score[this.#counted]--;
-    if (result) this.score[result]++;
-    this.#counted = result;
   }
 
   /** A new player begins a new score. */
   #seat(seat, player) {
     if (this.players[seat] === player) return;
     this.players[seat] = player;
-    this.score = { x: 0, o: 0, tie: 0 };
-    this.#counted = null;
+    this.tally = NO_GAMES;
     this.paused = false;
   }
 
   #replaceMisfit(seat) {
-    if (this.roster.fits(this.players[seat], this.game.size)) return;
+    if (this.roster.fits(this.players[seat], this.game)) return;
     const { label, run } = this.roster.find(this.players[seat]) ?? {};
-    const reason = run ? `${label} plays only ${run.size}` : "That player is not here";
-    this.#seat(seat, this.roster.standIn(this.players[seat], this.game.size));
+    const reason = run ? `${label} cannot play ${this.game.title}` : "That player is not here";
+    this.#seat(seat, this.roster.standIn(this.players[seat], this.game));
     const text = `${reason}, so ${this.defaultNameOf(seat)} takes its seat.`;
     this.notes.add(`seat-${seat}`, { text }, () => [this.#games, this.players[seat]]);
   }

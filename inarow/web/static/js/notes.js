@@ -6,7 +6,12 @@ export class Notes {
   /** Keeps `note` until `subject()` changes, or another note on its topic comes. */
   add(topic, note, subject) {
     const described = JSON.stringify(subject());
-    this.#byTopic.set(topic, { ...note, holds: () => JSON.stringify(subject()) === described });
+    const holds = () => JSON.stringify(subject()) === described;
+    this.#byTopic.set(topic, { ...note, topic, holds });
+  }
+
+  drop(topic) {
+    this.#byTopic.delete(topic);
   }
 
   get(topic) {

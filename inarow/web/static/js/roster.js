@@ -9,32 +9,25 @@ export class Roster {
     this.runs = runs;
     this.leftOut = left_out;
     this.builtIn = [{ id: HUMAN, label: "Human" }, ...players];
-    this.learners = runs.flatMap((run) =>
-      run.checkpoints.map(({ id, label }, index) => ({
-        id,
-        label: index === 0 ? run.name : `${run.name}, ${label}`,
-        fullLabel: run.checkpoints.length === 1 ? run.name : `${run.name} (${label})`,
-        best: index === 0,
-        run,
-      })),
-    );
+    this.learners = runs.flatMap(learnersOf);
   }
 
   find(id) {
     return [...this.builtIn, ...this.learners].find((player) => player.id === id);
   }
 
-  /** Whether the player can sit at a board of this size. */
-  fits(id, size) {
+  /** Whether the player can sit at this game's board. */
+  fits(id, { size, rules }) {
     const player = this.find(id);
-    return player !== undefined && (!player.run || player.run.size === size);
+    if (!player?.run) return player !== undefined;
+    return player.run.size === size || (player.run.any_size && player.run.rules === rules);
   }
 
-  /** Who replaces a player that does not fit this size. */
-  standIn(id, size) {
-    const pretrained = (id) => id.startsWith("pretrained:");
-    const sibling = this.learners.find(({ id }) => pretrained(id) && this.fits(id, size));
-    return pretrained(id) && sibling ? sibling.id : DEFAULT_OPPONENT;
+  /** Who replaces a player that does not fit this game. */
+  standIn(id, game) {
+    const siblings = this.learners.filter(({ id }) => isPretrained(id) && this.fits(id, game));
+    const sibling = siblings.find(({ run }) => run.rules === game.rules) ?? siblings[0];
+    return isPretrained(id) && sibling ? sibling.id : DEFAULT_OPPONENT;
   }
 
   /** The learner that suits `game` best, and among equals the one with the id `preferred`. */
@@ -42,14 +35,32 @@ export class Roster {
     const all = [this.find(preferred) ?? [], this.learners].flat();
     return (
       all.find(({ run }) => run.fingerprint === game.fingerprint) ??
-      all.find(({ run }) => run.size === game.size) ??
+      all.find(({ id }) => this.fits(id, game)) ??
       all[0]
     );
   }
 
-  /** Who can take a seat: each run's best checkpoint, and those in `also`. */
-  choices(size, also) {
-    const offered = ({ id, best }) => this.fits(id, size) && (best || also.includes(id));
+  /** Who can take a seat: each run's best checkpoint at each strength, and those in `also`. */
+  choices(game, also) {
+    const offered = ({ id, best }) => this.fits(id, game) && (best || also.includes(id));
     return [...this.builtIn, ...this.learners.filter(offered)];
   }
+}
+
+const isPretrained = (id) => /^(search:\d+:)?pretrained:/.test(id);
+
+/** A learner's `network` is the same without a search. */
+function learnersOf(run) {
+  const several = run.checkpoints.some(({ searches }, index) => index > 0 && !searches);
+  const learners = run.checkpoints.map(({ id, label, searches }, index) => ({
+    id,
+    label: index === 0 ? run.name : `${run.name}, ${label}`,
+    fullLabel: index === 0 && !several ? run.name : `${run.name} (${label})`,
+    best: index === 0 || searches,
+    variety: label,
+    searches,
+    run,
+  }));
+  for (const learner of learners) learner.network = learner.searches ? learners[0] : learner;
+  return learners;
 }

@@ -1,4 +1,14 @@
-// What more than one view says of a trained player.
+// What more than one part of the page says.
+
+/** For a sentence: a bare column number would read as a count. */
+export const nameOfMove = ({ look, move_names }, move) =>
+  `${look === "discs" ? "column " : ""}${move_names[move]}`;
+
+export const signed = new Intl.NumberFormat("en", {
+  signDisplay: "exceptZero",
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+}).format;
 
 const listed = (labels) => labels.join(", ") || "none";
 

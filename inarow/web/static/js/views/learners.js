@@ -1,8 +1,7 @@
-// The picker for runs and their checkpoints.
+// The picker for runs and their checkpoints, and what an audit finds of the picked one.
 
-import { byId, enable, offer, onClick, setText } from "../dom.js";
+import { byId, enable, offer, onClick, setText, showBoard } from "../dom.js";
 import { otherSeat } from "../match.js";
-import { training } from "../wording.js";
 
 export function learnersView(match, analysis) {
   const { roster } = match;
@@ -18,30 +17,26 @@ export function learnersView(match, analysis) {
   for (const select of [byId("run"), byId("checkpoint")]) {
     select.addEventListener("change", () => match.pick(select.value));
   }
-  onBoardClick("beat", () => match.showHowToBeat(false));
-  onBoardClick("beat-here", () => match.showHowToBeat(true));
-  onBoardClick("challenge", () => {
+  onClick("beat", () => match.showHowToBeat(false));
+  onClick("beat-here", () => match.showHowToBeat(true));
+  onClick("challenge", () => {
     const setup = match.facingPicked(otherSeat(match.humans[0] ?? "x"));
-    match.start({ game: roster.find(match.picked).run.game, ...setup });
+    match.start({ game: roster.find(match.picked).run.game, ...setup }, showBoard);
   });
-  match.addEventListener("replay", () => analysis.setEnabled(true));
+  match.addEventListener("replay", () => {
+    analysis.setEnabled(true);
+    showBoard();
+  });
 
   return () => {
-    const { picked, game, position } = match;
+    const { picked, game, position, thinking, notes } = match;
     const { run } = roster.find(picked);
     offer(byId("run"), runs, bestOf(run));
     offer(byId("checkpoint"), run.checkpoints, picked);
-    setText(byId("training"), training(run));
-    enable("beat-here", roster.fits(picked, game.size) && !position.result);
+    const auditing = thinking?.about === "audit" && "Looking for a way to beat it…";
+    setText(byId("audit"), auditing || (notes.get("audit")?.text ?? ""));
+    enable("beat-here", roster.fits(picked, game) && !position.result);
   };
-}
-
-/** For a button whose effect shows on the board, which on a phone is far above it. */
-function onBoardClick(id, action) {
-  onClick(id, () => {
-    action();
-    byId("seats").scrollIntoView({ block: "nearest" });
-  });
 }
 
 const labelOf = ({ name, title }) => (name.includes(title) ? name : `${name} (${title})`);

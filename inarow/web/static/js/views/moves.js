@@ -2,11 +2,11 @@
 
 import { byId, copyOf, enable, onClick, setText } from "../dom.js";
 import { otherSeat } from "../match.js";
-import { otherRules } from "../wording.js";
+import { nameOfMove, otherRules, signed } from "../wording.js";
 
 const MEANINGS = {
-  value: "own value for each move, where −1 is a loss and +1 a win",
-  probability: "own weight for each move",
+  value: "own values, where −1 is a loss and +1 a win",
+  probability: "own weights",
 };
 
 export function movesView(match, analysis) {
@@ -34,6 +34,7 @@ export function movesView(match, analysis) {
     byId("analyse").checked = analysis.enabled;
     byId("findings").hidden = !analysis.enabled;
     setText(byId("verdict"), verdict(match, analysis));
+    setText(byId("estimate"), estimate(match, analysis));
     setText(byId("advice"), analysis.solution()?.results?.includes("unknown") ? game.advice : "");
     setText(byId("legend"), legend(analysis, game));
   };
@@ -50,13 +51,13 @@ function showMove(button, ply, { game, shown }, analysis) {
   const { seat } = game.positions[ply];
   const mistake = mistakeAt(ply, game, analysis);
   number.textContent = ply + 1;
-  name.textContent = game.cells[game.moves[ply]];
+  name.textContent = game.move_names[game.moves[ply]];
   flag.textContent = mistake ? "?" : "";
   button.dataset.seat = seat;
   button.ariaCurrent = ply + 1 === shown;
   button.title = mistake;
-  button.ariaLabel =
-    `Move ${ply + 1}, ${seat.toUpperCase()} on ${name.textContent}. ${mistake}`.trim();
+  const played = `${game.seats[seat]} plays ${nameOfMove(game, game.moves[ply])}`;
+  button.ariaLabel = `Move ${ply + 1}, ${played}. ${mistake}`.trim();
 }
 
 /** A sentence on what the move at `ply` threw away; empty if nothing is known against it. */
@@ -64,27 +65,41 @@ function mistakeAt(ply, game, analysis) {
   const move = game.moves[ply];
   const { value, results, mistakes } = analysis.solution(ply) ?? {};
   if (!mistakes?.includes(move)) return "";
-  return `${game.cells[move]} was a mistake: it turned a ${value} into a ${results[move]}.`;
+  const name = nameOfMove(game, move).replace("column", "Column");
+  return `${name} was a mistake: it turned a ${value} into a ${results[move]}.`;
 }
 
 function verdict({ game, position, shown }, analysis) {
   const mistake = shown > 0 ? mistakeAt(shown - 1, game, analysis) : "";
-  return `${mistake} ${outlook(position, analysis.solution())}`.trim();
+  return `${mistake} ${outlook(game, position, analysis.solution())}`.trim();
 }
 
-function outlook({ result, seat }, solution) {
+function outlook({ seats, large }, { result, seat }, solution) {
   if (result) return "The game is over. Step back to see how it went.";
   if (!solution) return "Solving…";
   if (solution.error) return solution.error;
-  if (solution.value === "unknown") return "Not solved in the time allowed.";
+  if (solution.value === "unknown")
+    return large ? "No forced win was found." : "Not solved in the time allowed.";
   if (solution.value === "tie") return "Perfect play ends in a tie.";
-  const winner = solution.value === "win" ? seat : otherSeat(seat);
-  return `${winner.toUpperCase()} wins with perfect play.`;
+  const winner = seats[solution.value === "win" ? seat : otherSeat(seat)];
+  return large ? `Certain: ${winner} has a forced win.` : `${winner} wins with perfect play.`;
+}
+
+/** The network's opinion, where the solver has none. */
+function estimate({ game, position }, analysis) {
+  const { learner, preferences } = analysis;
+  const value = preferences?.estimate ?? null;
+  if (value === null || analysis.solution()?.value !== "unknown") return "";
+  const opinion = `${learner.label} rates it ${signed(value)} for ${game.seats[position.seat]}`;
+  return `Estimate: ${opinion}, where −1 is a loss and +1 a win.`;
 }
 
 function legend({ learner, preferences }, game) {
-  if (!preferences) return "";
-  if (preferences.error) return preferences.error;
-  const bars = `Bars show ${learner.label}’s ${MEANINGS[preferences.kind]}; ★ is its choice.`;
-  return `${bars} ${otherRules(learner, game)}`.trim();
+  if (preferences?.error) return preferences.error;
+  const certain = game.large && "Certain: ✓ wins by force, and × loses by force.";
+  if (!preferences) return certain || "";
+  const shown = game.large ? "Estimates: the best few moves have" : "Bars show";
+  const scores = `${shown} ${learner.label}’s ${MEANINGS[preferences.kind]}`;
+  const choice = game.large ? "its choice is the dark one." : "★ is its choice.";
+  return [certain, `${scores}; ${choice}`, otherRules(learner, game)].filter(Boolean).join(" ");
 }

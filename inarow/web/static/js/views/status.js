@@ -1,7 +1,7 @@
 // What is happening, in words, and the buttons under the board.
 
 import { byId, enable, onClick, setText } from "../dom.js";
-import { otherRules, training } from "../wording.js";
+import { nameOfMove, otherRules, training } from "../wording.js";
 
 const SEARCHES = { hint: "Looking for a hint", audit: "Looking for a way to beat it" };
 
@@ -11,23 +11,24 @@ export function statusView(match) {
   onClick("hint", () => match.askForHint());
   onClick("pause", () => match.togglePause());
   onClick("copy-link", () => copyLink(match));
-  let shownAudit;
+  onClick("try-line", () => match.tryLine());
 
   return () => {
     const { game, position, thinking, paused, learners } = match;
-    const notes = match.notes.all;
-    const texts = notes.filter(({ error }) => !error).map(({ text }) => text);
+    const notes = match.notes.all.filter(({ topic }) => !["error", "audit"].includes(topic));
+    const texts = notes.map(({ text }) => text);
     if (notes.some(({ guess }) => guess)) texts.push(game.advice);
-    const named = [...learners, ...notes.flatMap(({ learner }) => learner ?? [])];
     byId("status").dataset.seat = position.result ?? position.seat;
     headline(match).forEach((text, part) => setText(byId("status").children[part], text));
     setText(byId("spoken-move"), lastMove(match));
     setLines("note", [...texts, ...learners.map((learner) => otherRules(learner, game))]);
     setLines("error", [match.notes.get("error")?.text]);
-    setLines("labels", named.map(({ run }) => `${run.name}. ${training(run)}`));
-    const audit = match.notes.get("audit");
-    if (audit && audit !== shownAudit) byId("labels").scrollIntoView({ block: "nearest" });
-    shownAudit = audit;
+    setLines(
+      "labels",
+      learners.map(({ run }) => `${run.name}. ${training(run)}`),
+    );
+    setText(byId("guide"), guidance(match));
+    byId("try-line").hidden = !match.guide || game.moves.length <= match.guide.from + 1;
     byId("thinking").hidden = !thinking;
     byId("depth").textContent = thinking?.depth ? `depth ${thinking.depth}` : "";
     byId("pause").hidden = match.humans.length > 0 && !paused;
@@ -51,7 +52,16 @@ function headline(match) {
 }
 
 function lastMove({ game, position: { marks, last_move: cell } }) {
-  return cell === null ? "" : `${marks[cell].toUpperCase()} played ${game.cells[cell]}.`;
+  return cell === null ? "" : `${game.seats[marks[cell]]} played ${nameOfMove(game, cell)}.`;
+}
+
+function guidance({ game, guide, position }) {
+  if (!guide || position.result) return "";
+  if (guide.strayed) return "This game has left the line that was found. Undo leads back to it.";
+  if (guide.move === null) return "You are on the line that was found.";
+  const ending = guide.result === "tie" ? "tie" : "win";
+  const left = `${guide.movesLeft} more move${guide.movesLeft === 1 ? "" : "s"}`;
+  return `Play ${nameOfMove(game, guide.move)} next, to ${ending} in ${left} of yours.`;
 }
 
 async function copyLink(match) {

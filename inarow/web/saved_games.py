@@ -1,0 +1,49 @@
+"""The games that the page saves and opens. A file brings its own game, if it tells which."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from inarow.errors import InputError
+from inarow.game.definition import Game
+from inarow.game.notation import parse_game, parse_line
+from inarow.protocols.records import OtherBoardError, games_in, record_of
+from inarow.web.catalog import Catalog
+from inarow.web.descriptions import endings_for
+from inarow.web.naming import move_name
+
+_PASTED_ENDINGS = {"(": ".sgf", "piskvorky": ".psq", "{": ".jsonl"}
+_MOVE_NUMBER = re.compile(r"\b[0-9]+\.")
+
+
+def saved(catalog: Catalog, game: Game, line: list[int], ending: str) -> str:
+    if ending not in endings_for(game):
+        raise InputError(f"This game cannot be saved as {ending}.")
+    if ending != ".jsonl":
+        return record_of(game, line, ending)
+    moves = " ".join(move_name(game, move) for move in line)
+    return json.dumps({"game": catalog.name_of(game), "moves": moves}) + "\n"
+
+
+def opened(
+    catalog: Catalog, game: Game, text: str, file: str | None
+) -> tuple[Game, list[list[int]]]:
+    """The game that `text` is of, by default `game`, and the moves of each record in it."""
+    if not file:
+        first = text.lstrip().lower()
+        endings = [ending for start, ending in _PASTED_ENDINGS.items() if first.startswith(start)]
+        if not endings:
+            return game, [parse_line(game, _MOVE_NUMBER.sub(" ", text))]
+        file = f"pasted{endings[0]}"
+    named = None
+    with suppress(ValueError, KeyError, TypeError, RecursionError):  # `games_in` explains these
+        named = json.loads(text.lstrip().partition("\n")[0])["game"] + ""
+    game = catalog.game(named) if named else game
+    if Path(file).suffix.lower() in {".sgf", ".psq"} - {*endings_for(game)}:
+        game = parse_game("gomoku")
+    try:
+        return game, games_in(text, Path(file), game)
+    except OtherBoardError as other:
+        game = parse_game(f"{other.size}k5")
+        return game, games_in(text, Path(file), game)

@@ -1,0 +1,50 @@
+// What is known of the picked checkpoint: its strength, its labels and the patterns that it found.
+
+import { ask } from "../api.js";
+import { byId, copyOf, element, setText } from "../dom.js";
+import { training } from "../wording.js";
+
+const EMPTY = { strength: [], labels: [], found: "", shapes: [] };
+const NO_LABELS = [
+  ["none", "It learned from the grid, the legal moves and its own results alone."],
+];
+
+export function cardView(match) {
+  let drawn = null;
+
+  return async () => {
+    const { picked, roster } = match;
+    if (picked === drawn) return;
+    drawn = picked;
+    setText(byId("training"), training(roster.find(picked).run));
+    showCard(EMPTY);
+    const card = await ask("card", { player: picked }).then(
+      (card) => ({ ...card, labels: card.labels.length > 0 ? card.labels : NO_LABELS }),
+      (error) => ({ ...EMPTY, found: error.message }),
+    );
+    if (picked === drawn) showCard(card);
+  };
+}
+
+function showCard({ strength, labels, found, shapes }) {
+  byId("strength").replaceChildren(...strength.flatMap(definition));
+  byId("meanings").replaceChildren(...labels.flatMap(definition));
+  setText(byId("found"), found);
+  const side = 1 + Math.max(0, ...shapes.flatMap(([cells]) => cells.flat()));
+  byId("shapes").replaceChildren(...shapes.map((shape) => picture(shape, side)));
+}
+
+const definition = ([term, meaning]) => [element("dt", {}, term), element("dd", {}, meaning)];
+
+/** The cells of a shape as dots on a square grid, and how many patterns have that shape. */
+function picture([cells, count], side) {
+  const item = copyOf("shape");
+  const [svg, caption] = item.children;
+  const grid = Array.from({ length: side ** 2 }, (_, n) => [Math.floor(n / side), n % side]);
+  const dots = (places) => places.map(([row, column]) => `M${column} ${row}h0`).join("");
+  svg.setAttribute("viewBox", `-0.5 -0.5 ${side} ${side}`);
+  svg.ariaLabel = `Rows and columns ${cells.map(([row, column]) => `${row + 1},${column + 1}`).join(" ")}`;
+  [grid, cells].forEach((places, layer) => svg.children[layer].setAttribute("d", dots(places)));
+  caption.textContent = `× ${count}`;
+  return item;
+}

@@ -1,0 +1,61 @@
+// Opening a saved game or pasted moves, and saving the game on the board.
+
+import { ask } from "../api.js";
+import { byId, element, onClick, setText, showBoard } from "../dom.js";
+import { HUMAN } from "../roster.js";
+
+const MAX_BYTES = 100_000;
+
+export function filesView(match) {
+  const [typed, chooser] = [byId("typed-moves"), byId("file")];
+  let drawn = null;
+
+  onClick("open-text", () => explainFailure(() => open(new Blob([typed.value]))));
+  onClick("choose-file", () => chooser.click());
+  chooser.addEventListener("change", async () => {
+    await explainFailure(() => open(chooser.files[0]));
+    chooser.value = ""; // so that the same file can be chosen again
+  });
+
+  /** Two people take the seats, as no player here made these moves. */
+  async function open(file) {
+    if (file.size > MAX_BYTES)
+      throw new Error(`The page opens at most ${MAX_BYTES.toLocaleString("en")} bytes.`);
+    const request = { game: match.game.name, text: await file.text(), file: file.name };
+    const { games, ...record } = await ask("open", request);
+    match.start({ ...record, players: { x: HUMAN, o: HUMAN }, names: { x: "", o: "" } }, () => {
+      if (games > 1) match.notify(`This is the first of ${games} games in the file.`);
+      requestAnimationFrame(showBoard);
+    });
+  }
+
+  async function save(ending) {
+    const download = `${match.game.name}${ending}`;
+    const { text } = await ask("save", { ...match.request(Infinity), ending });
+    element("a", { download, href: `data:,${encodeURIComponent(text)}` }).click();
+  }
+
+  function saveButton(ending) {
+    return element(
+      "button",
+      { onclick: () => explainFailure(() => save(ending)) },
+      `Save ${ending}`,
+    );
+  }
+
+  return () => {
+    const { game } = match;
+    if (game.fingerprint !== drawn?.fingerprint)
+      byId("save").replaceChildren(...game.endings.map(saveButton));
+    if (game !== drawn && document.activeElement !== typed) {
+      typed.value = game.moves.map((move) => game.move_names[move]).join(" ");
+      setText(byId("file-error"), "");
+    }
+    drawn = game;
+  };
+}
+
+async function explainFailure(work) {
+  setText(byId("file-error"), "");
+  await work().catch((error) => setText(byId("file-error"), error.message));
+}
