@@ -1,9 +1,9 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 15 minutes on two cores)
+python -m benchmarks.gomoku pretrained ENGINE      (about 10 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 100 minutes; it resumes)
-python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; about an hour)
+python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 15 minutes)
 """
 
 import os

@@ -1,4 +1,4 @@
-# pretrained:gomoku is a checkpoint of this run. docs/large-boards.md explains the recipe.
+# pretrained:gomoku is the last checkpoint of this run. docs/large-boards.md explains the recipe.
 game: gomoku
 seed: 0
 steps: 2_500_000
