@@ -21,10 +21,10 @@ export function movesView(match, analysis) {
 
   return () => {
     const { game, shown } = match;
-    while (list.children.length > game.moves.length) list.lastChild.remove();
+    while (list.children.length > game.moves.length) list.lastElementChild.remove();
     while (list.children.length < game.moves.length)
       list.append(newEntry(list.children.length, match));
-    [...list.children].forEach((entry, ply) => showMove(entry.firstChild, ply, match, analysis));
+    [...list.children].forEach((entry, ply) => showMove(entry.firstElementChild, ply, match, analysis));
     if (scrolledTo !== shown) {
       list.scrollTop = (list.children[shown - 1]?.offsetTop ?? 0) - list.clientHeight / 3;
       scrolledTo = shown;
