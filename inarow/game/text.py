@@ -1,6 +1,7 @@
 """A board drawn in characters, and a game's rules in words."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from inarow.errors import InputError
 from inarow.game.board import Board
@@ -58,6 +59,7 @@ def rules_in_words(game: Game) -> str:
     return f"Get {goal} {ending}.{falling}"
 
 
+@lru_cache(maxsize=16)
 def shapes_in_words(game: Game) -> str | None:
     """None if its patterns are not those of a game with a name."""
     for length in {len(pattern) for pattern in game.patterns}:

@@ -45,7 +45,7 @@ class Card:
 
 
 def card_of(entry: Entry) -> Card:
-    checkpoint = entry.checkpoint
+    checkpoint = Checkpoint.read(entry.file())
     given = *checkpoint.knowledge, *checkpoint.help
     labels = [(label, MEANINGS.get(label, "The learner's own label.")) for label in given]
     strength = [*_strength(entry, checkpoint), ("Training", counted(checkpoint.games, "game"))]

@@ -46,11 +46,10 @@ class Entry:
     run: Run | None = None
     simulations: int = 0
 
-    @property
-    def checkpoint(self) -> Checkpoint:
+    def file(self) -> Path:
         if not self.path.is_file():
             raise InputError("That checkpoint is gone. Reload the page to see those that are left.")
-        return Checkpoint.read(self.path)
+        return self.path
 
     def fits(self, game: Game) -> bool:
         same_rules = self.any_size and rules_in_words(game) == rules_in_words(self.game)
@@ -105,7 +104,7 @@ class Catalog:
         entry, network = self.entry(player), self.network(player, game)
         if not entry.simulations:
             return network
-        return searching(entry.checkpoint, network.learner, game, entry.simulations)
+        return searching(Checkpoint.read(entry.path), network.learner, game, entry.simulations)
 
     def network(self, player: str, game: Game) -> GreedyPlayer:
         """A trained player without its search."""
@@ -115,7 +114,7 @@ class Catalog:
                 f"That player was trained on {title_of(entry.game)}, "
                 f"so it cannot play {title_of(game)}."
             )
-        path, board = entry.checkpoint.path, entry.game if game.shape == entry.game.shape else game
+        path, board = entry.file(), entry.game if game.shape == entry.game.shape else game
         return _load(path, path.stat().st_mtime_ns, board, self._learner)
 
     def _list_pretrained(self, name: str) -> dict[str, Any]:

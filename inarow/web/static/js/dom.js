@@ -32,9 +32,9 @@ export function enable(id, enabled) {
 
 /** Offers `choices`, each `{id, label}`. An unchanged list is kept, as it may be open. */
 export function offer(select, choices, chosen) {
-  const offered = JSON.stringify(choices.map(({ id, label }) => [id, label]));
-  if (select.dataset.offered === offered && select.value === chosen) return;
-  select.dataset.offered = offered;
+  const ids = JSON.stringify(choices.map(({ id }) => id));
+  if (select.dataset.ids === ids && select.value === chosen) return;
+  select.dataset.ids = ids;
   select.replaceChildren(...choices.map(({ id, label }) => new Option(label, id)));
   select.value = chosen;
 }

@@ -24,7 +24,7 @@ export function movesView(match, analysis) {
     while (list.children.length > game.moves.length) list.lastElementChild.remove();
     while (list.children.length < game.moves.length)
       list.append(newEntry(list.children.length, match));
-    [...list.children].forEach((entry, ply) => showMove(entry.firstElementChild, ply, match, analysis));
+    list.querySelectorAll("button").forEach((button, ply) => showMove(button, ply, match, analysis));
     if (scrolledTo !== shown) {
       list.scrollTop = (list.children[shown - 1]?.offsetTop ?? 0) - list.clientHeight / 3;
       scrolledTo = shown;
