@@ -14,6 +14,7 @@ LEARNERS = {
     "qlearning": ("qlearning", "QLearning"),
     "dqn": ("dqn", "Dqn"),
     "planner": ("planner.learner", "Planner"),
+    "prover": ("prover.learner", "Prover"),
     "ppo": ("ppo", "Ppo"),
     "alphazero": ("alphazero", "AlphaZero"),
     "gumbel": ("gumbel", "Gumbel"),

@@ -149,11 +149,15 @@ def game_text(name):
 
 
 def proof_row(game, runs):
-    """A run audits only the seats that are not lost anyway."""
-    seats = [seat for seat in "xo" if f"audit/{seat}/proven" in runs[0].metrics()[-1]]
-    claim = "never loses" if len(seats) == 2 else f"always wins as {seats[0]}"
+    times = total_seconds(runs), by_seed(runs, "seconds", seconds)
     counts = by_seed(runs, "games"), by_seed(runs, "exploiter/positions", short)
-    return f"`{game}`", claim, total_seconds(runs), by_seed(runs, "seconds", seconds), *counts
+    return f"`{game}`", claim_of(runs[0]), *times, *counts
+
+
+def claim_of(run):
+    """A run audits only the seats that are not lost anyway."""
+    seats = [seat for seat in "xo" if f"audit/{seat}/proven" in run.metrics()[-1]]
+    return "never loses" if len(seats) == 2 else f"always wins as {seats[0]}"
 
 
 def total_seconds(runs):

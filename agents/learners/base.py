@@ -30,6 +30,10 @@ class LearnerSettings(Settings):
     def mends(self) -> bool:
         return False
 
+    @property
+    def reviews(self) -> bool:
+        return False
+
 
 OwnSettings = TypeVar("OwnSettings", bound=LearnerSettings)
 
@@ -122,6 +126,13 @@ class Learner(ABC, Generic[OwnSettings]):
 
     def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
         return self.scores(observations, masks).max(axis=1, where=masks != 0, initial=-1)
+
+    def review(self, rng: np.random.Generator) -> None:
+        pass  # long work between rounds, which must be safe to interrupt and to ask for twice
+
+    @property
+    def findings(self) -> dict[str, int]:
+        return {}  # of a review, until the next round
 
     def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
         return False  # True if it has stopped playing as in `found.games`, and changed little else

@@ -78,6 +78,13 @@ class RuleFindingLearner(Learner[Any]):
     ) -> Actions:
         return self.inner.explore(observations, masks, progress, rng)
 
+    def review(self, rng: np.random.Generator) -> None:
+        self.inner.review(rng)
+
+    @property
+    def findings(self) -> dict[str, int]:
+        return self.inner.findings
+
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         self.inner.use_symmetries(symmetries)
 

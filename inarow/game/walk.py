@@ -13,16 +13,13 @@ from numpy.typing import NDArray
 
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, ONGOING, Bitboards, Lines, Positions, Results
+from inarow.game.children import Edges, children_of
 from inarow.game.definition import Game
 from inarow.game.equivalence import Equivalence
 from inarow.game.index import PositionIndex
-from inarow.game.position import legal_word, make_move, result_of
-from inarow.game.rules import Rules
-from inarow.kernels.bits import WORD, as_words, count_cells, lowest_cell, without_lowest
+from inarow.kernels.bits import WORD, as_words
 from inarow.kernels.jit import kernel
 
-#: Each is `number of the parent in its ply * cells + move`.
-Edges: TypeAlias = NDArray[np.uint32]
 #: From positions to their indexes, with those that are most worth keeping first.
 Order: TypeAlias = Callable[[Positions], NDArray[np.int64]]
 
@@ -176,28 +173,7 @@ def expand(
 ) -> tuple[Positions, Results, Edges]:
     """Play the legal `moves`, or all, in each position, of which the first has `first_number`."""
     words = as_words(np.full_like(positions[:, 0], -1) if moves is None else moves)
-    return _expand(game.rules, positions, words, first_number)
-
-
-@kernel
-def _expand(
-    rules: Rules, positions: Positions, moves: Bitboards, first_number: int
-) -> tuple[Positions, Results, Edges]:
-    room = 0
-    for index, word in np.ndindex(moves.shape):
-        room += count_cells(moves[index, word] & legal_word(rules, positions[index], word))
-    children, results = np.empty((room, *positions.shape[1:]), np.int64), np.empty(room, np.int8)
-    edges, child = np.empty(room, np.uint32), 0
-    for index, word in np.ndindex(moves.shape):
-        position = positions[index]
-        pending = moves[index, word] & legal_word(rules, position, word)
-        while pending != 0:
-            cell, pending = word * WORD + lowest_cell(pending), without_lowest(pending)
-            make_move(position, cell, children[child])
-            results[child] = result_of(rules, position, cell)
-            edges[child] = (first_number + index) * rules.cells + cell
-            child += 1
-    return children, results, edges
+    return children_of(game.rules, positions, words, first_number)
 
 
 @kernel

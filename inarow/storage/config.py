@@ -101,7 +101,7 @@ class Eval(Settings):
     games: int = Field(200, ge=1, le=1_000_000)
     #: Each of them begins with this many random moves.
     opening_moves: int = Field(0, ge=0, lt=MAX_CELLS)
-    #: When to audit: as often as training pays for, always, or once the exploiter finds nothing.
+    #: When to audit: as often as training pays for, always, or once no mistake is found.
     audit_when: Literal["affordable", "always", "unbeaten"] = "affordable"
     #: The most positions that the audit may score for each seat; 0 turns exact measures off.
     audit_positions: int = Field(200_000, ge=0, le=10**9)
@@ -154,8 +154,11 @@ class Config(Settings):
             raise ValueError(
                 "In 'opponents', at least one opponent needs a weight above 0 at first"
             )
-        if self.eval.audit_when == "unbeaten" and EXPLOITER not in self.weights_at(0):
+        seeks_mistakes = EXPLOITER in self.weights_at(0) or self.learner.reviews
+        if self.eval.audit_when == "unbeaten" and not seeks_mistakes:
             raise ValueError("'eval.audit_when: unbeaten' needs the exploiter among the opponents")
+        if self.learner.reviews and self.game.is_large:
+            raise ValueError("The prover takes boards of up to 64 cells. Use the preset auto")
         if self.eval.opening_moves >= self.game.cells:
             raise ValueError(f"'eval.opening_moves' must be below {self.game.cells}, the cells")
         return self

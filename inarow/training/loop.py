@@ -139,8 +139,9 @@ class _Session:
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:
         trainer, config = self.trainer, self._config
+        searches_first = config.eval.audit_when == "unbeaten" or config.learner.reviews
         while True:
-            if config.eval.audit_when == "unbeaten" and not self._is_over(recorder):
+            if searches_first and not self._is_over(recorder):
                 self._prepare()  # so that an audit sees the very weights that were searched
             if recorder.is_due:
                 with memory_advice(config, "evaluating"):
@@ -156,7 +157,9 @@ class _Session:
                 trainer.train_round()
 
     def _prepare(self) -> None:
-        with memory_advice(self._config, "updating the opponents"):
+        with memory_advice(
+            self._config, "training" if self._config.learner.reviews else "updating the opponents"
+        ):
             self.trainer.prepare()
 
     def _is_over(self, recorder: Recorder) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from inarow.evaluation.labels import Parent, had, parent_in_words
 from inarow.evaluation.tables import Table, Tabular
-from inarow.evaluation.wording import interval, percent
+from inarow.evaluation.wording import counted, interval, percent
 from inarow.game.arrays import RESULT_NAMES, SEATS
 from inarow.training.recording.history import Row, matches_in, mean_rate
 
@@ -84,6 +84,11 @@ def standing(row: Row) -> str:
 def progress_in_words(row: Row) -> str:
     """One evaluation's results against the last opponent, and its `standing`."""
     parts = [standing(row)]
+    if "tree/positions" in row:
+        wrong = (
+            f" with {counted(row['tree/mistakes'], 'mistake')}" if row["tree/passes"] > 1 else ""
+        )
+        parts.append(f"a tree of {counted(row['tree/positions'], 'position')}{wrong}")
     for opponent, _ in matches_in(row)[-1:]:
         won, tied = (percent(mean_rate(row, result, opponent), 0) for result in ("win", "tie"))
         parts.insert(0, f"wins {won} and ties {tied} against {opponent}")

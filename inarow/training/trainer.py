@@ -54,13 +54,15 @@ class Trainer:
 
     @property
     def awaits_audit(self) -> bool:
-        """Whether the config audits when the exploiter finds nothing, as it has just now."""
+        """Whether the config audits when a whole tree shows no mistake, as one has just now."""
         unbeaten = self.exploiter is not None and self.exploiter.phase is Phase.UNBEATEN
+        unbeaten |= self.learner.findings.get("tree/mistakes") == 0
         return unbeaten and self.config.eval.audit_when == "unbeaten"
 
     def prepare(self) -> None:
-        """Bring the opponents up to date for the next round. It is safe to interrupt."""
+        """Bring both sides up to date for the next round. It is safe to interrupt."""
         started = time.perf_counter()
+        self.learner.review(generator(self.config.seed, Stream.REVIEW, self.step))
         self._note(self._opponents.follow_learner(self.step))
         self.seconds += time.perf_counter() - started
 

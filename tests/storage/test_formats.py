@@ -40,6 +40,7 @@ def copy_of(sample, folder):
         ("format-2/lookahead", PLANNER, None),
         ("format-3/planner", PLANNER, None),
         ("format-3/gumbel", PLANNER, None),
+        ("format-3/prover", PLANNER, None),
     ],
 )
 def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_path):
@@ -47,11 +48,12 @@ def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_
     recorded = json.loads((stored.parent / "scores.json").read_text())[stored.name]
     assert opening_scores(run.last) == pytest.approx(recorded, abs=1e-4)
     history = run.metrics()
-    inarow.resume(run.path, ["steps=1000"])
+    steps = max(1000, history[-1]["step"] + 1)
+    inarow.resume(run.path, {"steps": steps})
     assert run.metrics()[: len(history)] == history
     assert ("exploiter/positions" in run.metrics()[-1]) == ("exploiter/positions" in history[-1])
     last = checkpoint_of(run.last)
-    assert last.step >= 1000 > history[-1]["step"]
+    assert last.step >= steps
     assert (last.knowledge, last.parent and last.parent.game) == (knowledge, parents_game)
 
 

@@ -14,7 +14,6 @@ from inarow.game.arrays import (
     LOSS,
     ONGOING,
     SEATS,
-    TIE,
     WIN,
     Actions,
     Bitboards,
@@ -26,16 +25,16 @@ from inarow.game.arrays import (
     Seat,
 )
 from inarow.game.board import Board
+from inarow.game.children import Edges, may_fail
 from inarow.game.definition import Game
 from inarow.game.encoding import bitboards_of
 from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
 from inarow.game.playout import moves_or_forfeits
-from inarow.game.rules import Rules
-from inarow.game.walk import MAX_PLY_SIZE, Edges, Walk, shuffled
+from inarow.game.walk import MAX_PLY_SIZE, Walk, shuffled
 from inarow.inputs.defaults import BUDGET, TOLERANCE
-from inarow.kernels.bits import cell_counts, count_cells, single_cells
-from inarow.kernels.jit import kernel, no_alloc_kernel
+from inarow.kernels.bits import cell_counts, single_cells
+from inarow.kernels.jit import kernel
 
 #: Called for each batch with the ply and the number of positions scored so far.
 WalkProgress = Callable[[int, int], None]
@@ -89,7 +88,7 @@ class FailureWalk(Walk):
             return (results == ONGOING) | (
                 (results if self.players_turn else -results) < self._goal
             )
-        return _may_fail(self.game.rules, children, results, self.players_turn, self._goal)
+        return may_fail(self.game.rules, children, results, self.players_turn, self._goal)
 
     def _followed_moves(self, positions: Positions) -> Bitboards:
         moves = followed_moves(self.game, self._player, positions, self._tolerance)
@@ -224,38 +223,3 @@ def _near_best(scores: Scores, masks: Masks, best: Actions, tolerance: float) ->
         for cell in range(masks.shape[1]):  # written so that a NaN is followed too
             near[index, cell] = (masks[index, cell] != 0) & (1 - (scores[index, cell] < least))
     return near
-
-
-@kernel
-def _may_fail(
-    rules: Rules, positions: Positions, results: Results, player_moved: bool, goal: int
-) -> NDArray[np.bool_]:
-    may_fail = np.empty(len(positions), np.bool_)
-    for index in range(len(positions)):
-        own, other, result = positions[index, 0], positions[index, 1], results[index]
-        if result == ONGOING:
-            may_fail[index] = goal != TIE or _can_lose(rules, own, other, not player_moved)
-        else:
-            may_fail[index] = (result if player_moved else -result) < goal
-    return may_fail
-
-
-@no_alloc_kernel
-def _can_lose(rules: Rules, own: int, other: int, players_turn: bool) -> bool:
-    """Whether any play at all loses for the player, who is to move if it is `players_turn`.
-
-    A loss takes a completed pattern: the opponent's, or under misere the player's own.
-    """
-    free = rules.cells - count_cells(own | other)
-    if players_turn == rules.misere:
-        return _can_complete(rules, own, other, (free + 1) // 2)
-    return _can_complete(rules, other, own, free // 2)
-
-
-@no_alloc_kernel
-def _can_complete(rules: Rules, marks: int, blockers: int, moves_left: int) -> bool:
-    for index in range(rules.pattern_count):
-        pattern = rules.patterns[index]
-        if (pattern & blockers == 0) & (count_cells(pattern & ~marks) <= moves_left):
-            return True
-    return False

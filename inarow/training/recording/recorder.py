@@ -53,7 +53,7 @@ class Recorder:
         if trainer.exploiter and trainer.exploiter.positions is not None:
             row["exploiter/positions"] = trainer.exploiter.positions
         row |= {f"train/{name}": mean for name, mean in trainer.mean_metrics().items()}
-        row |= self._monitor.measure(trainer, self.history)
+        row |= trainer.learner.findings | self._monitor.measure(trainer, self.history)
         row |= proof_times([*self.history, row])
         if self.history:
             steps, seconds = (row[clock] - self.history[-1][clock] for clock in ("step", "seconds"))
@@ -103,7 +103,9 @@ class Recorder:
 
     @property
     def _is_main_evaluation(self) -> bool:
-        awaited = self._trainer.awaits_audit and self._trainer.step > self._recorded_step
+        trainer = self._trainer
+        has_news = trainer.awaits_audit or bool(trainer.learner.findings)
+        awaited = has_news and trainer.step > self._recorded_step
         return awaited or self._passed_multiple_of(self._config.eval.every)
 
     @property

@@ -1,0 +1,1 @@
+"""`prover`: it solves the rules that it found, and trains until its whole tree is right."""
