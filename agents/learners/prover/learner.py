@@ -30,9 +30,10 @@ from inarow.game.moves import random_legal_moves, softmax
 _SETTLING_ROUNDS = 20
 _BATCHES_PER_ROUND = 100
 #: A lesson's step size is the settings' times this, times the root of the share of mistakes.
-_BOLDNESS = 8
+_BOLDNESS = 4
 #: Added to each priority, and to those of earlier mistakes.
 _LEAST_PRIORITY, _MISSED_PRIORITY = 0.002, 0.05
+_URGENT_SHARE = 0.05
 _OUTPUT_SCALE = 1 / 8
 _SCORED_AT_ONCE = 4096
 
@@ -134,7 +135,7 @@ class Prover(NeuralLearner[ProverSettings]):
         lesson, (nodes, sizes, mistakes) = self._course
         # Large steps reorder the good moves too, which undoes more than a few mistakes are worth.
         peak = min(1, _BOLDNESS * math.sqrt(mistakes.sum() / sizes.sum())) if lesson.number else 1
-        totals, losses = _priorities(nodes).cumsum(), []
+        totals, losses = _with_urgency(nodes).cumsum(), []
         for rounds_left in lesson.end - self._round + np.linspace(1, 0, _BATCHES_PER_ROUND, False):
             drawn = totals.searchsorted(rng.random(self.settings.batch_size) * totals[-1])
             batch = nodes.select(drawn)
@@ -172,3 +173,9 @@ class Prover(NeuralLearner[ProverSettings]):
 
 def _priorities(nodes: Nodes) -> NDArray[np.float64]:
     return np.sqrt(nodes.losses.clip(0, 1)) + _LEAST_PRIORITY + _MISSED_PRIORITY * nodes.missed
+
+
+def _with_urgency(nodes: Nodes) -> NDArray[np.float64]:
+    """However few the mistakes are that still stand, they get their share of each batch."""
+    usual, urgent = _priorities(nodes), nodes.missed & (nodes.losses > math.log(2))
+    return usual + urgent * (_URGENT_SHARE * usual.sum() / max(1, urgent.sum()))
