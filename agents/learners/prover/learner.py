@@ -6,6 +6,7 @@ leave a small tree. Games are played at random, and serve only to find the rules
 """
 
 import math
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +19,7 @@ from inarow.agents.learners.neural.learner import NeuralLearner, Values
 from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.agents.learners.prover.expert import Expert
 from inarow.agents.learners.prover.losses import judge
-from inarow.agents.learners.prover.tree import Choices, Nodes, Pass, Tree
+from inarow.agents.learners.prover.tree import SAMPLED, Choices, Nodes, Pass, Tree
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import notify
@@ -57,6 +58,7 @@ class _Lesson(NamedTuple):
 
     number: int
     value: int  #: of the game, by the found rules
+    most_mistakes: int  #: in any pass since the last one that trusted nothing, that one included
     start: int
     end: int  #: the same as `start` if nothing is left to learn
 
@@ -97,22 +99,31 @@ class Prover(NeuralLearner[ProverSettings]):
 
     def review(self, rng: np.random.Generator) -> None:
         """Make a pass, if the rules have just settled or a lesson has just ended."""
-        assert self.equivalence
-        new_pass = partial(Pass, self._expert, self.equivalence, rng)
         if not self._course and self._round >= _SETTLING_ROUNDS:
             notify("The rules have settled. Solving them may take some minutes.")
-            number, value = 0, self._expert.game_value()
-            tree = new_pass().walk(value, None)
+            value = self._expert.game_value()
+            self._begin(0, value, 0, self._pass(rng).walk(value, None))
         elif self._course and self._course[0].start < self._course[0].end == self._round:
-            number, value = self._course[0].number + 1, self._course[0].value
-            tree = new_pass(self._choose).walk(value, self._course[1].nodes)
-            if not tree.mistakes.any():
-                tree = new_pass(self._choose, trusting=False).walk(value, tree.nodes)
-        else:
-            return
+            (number, value, most_mistakes, *_), tree = self._course
+            tree = self._pass(rng, self._choose).walk(value, tree.nodes)
+            # Those that are left may all come from its sample of the positions that it trusted.
+            if tree.mistakes.sum() <= SAMPLED * most_mistakes:
+                tree = self._pass(rng, self._choose, trusting=False).walk(value, tree.nodes)
+                most_mistakes = 0
+            self._begin(number + 1, value, max(most_mistakes, tree.mistakes.sum()), tree)
+
+    @property
+    def _pass(self) -> Callable[..., Pass]:
+        assert self.equivalence
+        return partial(Pass, self._expert, self.equivalence)
+
+    def _begin(self, number: int, value: int, most_mistakes: int, tree: Tree) -> None:
         batches = self.settings.epochs * _priorities(tree.nodes).sum() / self.settings.batch_size
         rounds = math.ceil(batches / _BATCHES_PER_ROUND) * bool(tree.mistakes.any() or not number)
-        self._course = _Lesson(number, value, self._round, self._round + rounds), tree
+        self._course = (
+            _Lesson(number, value, most_mistakes, self._round, self._round + rounds),
+            tree,
+        )
 
     @property
     def findings(self) -> dict[str, int]:

@@ -19,7 +19,7 @@ SLACK = 6
 #: Below this loss, a position's move is trusted to be what it was.
 SAFE_LOSS = 1e-3
 #: The share of the trusted positions that are scored all the same.
-_SAMPLED = 0.05
+SAMPLED = 0.05
 _MOST_POSITIONS = 100_000_000
 _ALL_MOVES = -1
 
@@ -83,7 +83,7 @@ class Pass(NamedTuple):
                 sizes[ply] = len(positions)
                 if sizes.sum() > _MOST_POSITIONS:
                     raise InputError(f"The prover's tree has over {_MOST_POSITIONS:,} positions.")
-                sampled = self.rng.random(len(positions)) < _SAMPLED
+                sampled = self.rng.random(len(positions)) < SAMPLED
                 mistakes[ply] = self._check(nodes, _in_doubt(nodes) | sampled | (not self.trusting))
                 kept.append(nodes.select(_in_doubt(nodes) | sampled | (nodes.depths > 1)))
                 kept.append(left_behind.select(left_behind.missed))
