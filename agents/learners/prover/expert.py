@@ -102,8 +102,9 @@ def _advise(search: _Search, positions: Positions, goal: int, advice: Advice) ->
     for index in range(len(positions)):
         own, other = positions[index, 0], positions[index, 1]
         mine, theirs = _begin(search, own, other)
-        moves, depth, won = legal_moves(rules, own | other), 1, False
+        moves, depth = legal_moves(rules, own | other), 1
         good = 0 if rules.misere else moves & mine.completing or moves & theirs.completing
+        won = good & mine.completing != 0
         if good == 0:
             won = goal == WIN or _reaching(search, own, other, moves, WIN, False) != 0
             if won:

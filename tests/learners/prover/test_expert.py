@@ -5,6 +5,7 @@ import inarow
 from inarow.agents.learners.prover.expert import Expert
 from inarow.game import batch
 from inarow.game.arrays import LOSS, TIE, WIN
+from inarow.game.board import Board
 from inarow.game.encoding import bitboards_of, masks_of, positions_of
 from inarow.solver import Solver
 from tests.learners.games import random_games, scrambled, true_rules
@@ -47,6 +48,13 @@ def test_it_advises_all_the_quickest_wins_and_accepts_those_that_are_quick_enoug
     sound = expert.sound(positions, advice.legal, np.ones(len(positions), bool), allowed)
     assert np.array_equal(masks_of(sound, cells), plies <= quickest + 2)
     assert (sound != advice.good).any()
+
+
+def test_a_move_that_only_ties_is_not_sound_where_there_is_a_win_in_one():
+    expert, board = expert_of("3x3"), Board(inarow.load_game("3x3")).play_all([0, 3, 1, 4])
+    advice = expert.advise(board.positions, WIN)
+    sound = expert.sound(board.positions, advice.legal, advice.won, advice.depths + 6)
+    assert sound.tolist() == advice.good.tolist() == [1 << 2]  # blocking at 5 only ties
 
 
 def test_too_few_nodes_are_an_error_and_never_a_guess():
