@@ -53,7 +53,7 @@ def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_
     assert run.metrics()[: len(history)] == history
     assert ("exploiter/positions" in run.metrics()[-1]) == ("exploiter/positions" in history[-1])
     last = checkpoint_of(run.last)
-    assert last.step >= steps
+    assert last.step >= steps > history[-1]["step"]
     assert (last.knowledge, last.parent and last.parent.game) == (knowledge, parents_game)
 
 

@@ -35,6 +35,7 @@ _BOLDNESS = 4
 #: Added to each priority, and to those of earlier mistakes.
 _LEAST_PRIORITY, _MISSED_PRIORITY = 0.002, 0.05
 _URGENT_SHARE = 0.05
+#: Scores are kept small, so that their rounding stays well within an audit's tolerance.
 _OUTPUT_SCALE = 1 / 8
 _SCORED_AT_ONCE = 4096
 
@@ -56,6 +57,7 @@ class ProverSettings(NeuralSettings):
 class _Lesson(NamedTuple):
     """It follows a pass. Rounds count from the last change of rules."""
 
+    tree: Tree
     number: int
     value: int  #: of the game, by the found rules
     most_mistakes: int  #: in any pass since the last one that trusted nothing, that one included
@@ -74,7 +76,7 @@ class Prover(NeuralLearner[ProverSettings]):
         super().use_rules(rules)
         vars(self).pop("_expert", None)
         self._round = 0
-        self._course: tuple[_Lesson, Tree] | None = None
+        self._lesson: _Lesson | None = None
 
     @cached_property
     def _expert(self) -> Expert:
@@ -99,37 +101,36 @@ class Prover(NeuralLearner[ProverSettings]):
 
     def review(self, rng: np.random.Generator) -> None:
         """Make a pass, if the rules have just settled or a lesson has just ended."""
-        if not self._course and self._round >= _SETTLING_ROUNDS:
+        last = self._lesson
+        if not last and self._round >= _SETTLING_ROUNDS:
             notify("The rules have settled. Solving them may take some minutes.")
             value = self._expert.game_value()
-            self._begin(0, value, 0, self._pass(rng).walk(value, None))
-        elif self._course and self._course[0].start < self._course[0].end == self._round:
-            (number, value, most_mistakes, *_), tree = self._course
-            tree = self._pass(rng, self._choose).walk(value, tree.nodes)
+            self._begin(self._pass(rng).walk(value, None), 0, value, 0)
+        elif last and last.start < last.end == self._round:
+            most_mistakes = last.most_mistakes
+            tree = self._pass(rng, self._choose).walk(last.value, last.tree.nodes)
             # Those that are left may all come from its sample of the positions that it trusted.
             if tree.mistakes.sum() <= SAMPLED * most_mistakes:
-                tree = self._pass(rng, self._choose, trusting=False).walk(value, tree.nodes)
+                tree = self._pass(rng, self._choose, trusting=False).walk(last.value, tree.nodes)
                 most_mistakes = 0
-            self._begin(number + 1, value, max(most_mistakes, tree.mistakes.sum()), tree)
+            self._begin(tree, last.number + 1, last.value, max(most_mistakes, tree.mistakes.sum()))
 
     @property
     def _pass(self) -> Callable[..., Pass]:
         assert self.equivalence
         return partial(Pass, self._expert, self.equivalence)
 
-    def _begin(self, number: int, value: int, most_mistakes: int, tree: Tree) -> None:
+    def _begin(self, tree: Tree, number: int, value: int, most_mistakes: int) -> None:
         batches = self.settings.epochs * _priorities(tree.nodes).sum() / self.settings.batch_size
         rounds = math.ceil(batches / _BATCHES_PER_ROUND) * bool(tree.mistakes.any() or not number)
-        self._course = (
-            _Lesson(number, value, most_mistakes, self._round, self._round + rounds),
-            tree,
-        )
+        start = self._round
+        self._lesson = _Lesson(tree, number, value, most_mistakes, start, start + rounds)
 
     @property
     def findings(self) -> dict[str, int]:
-        if not self._course or self._course[0].start != self._round:
+        if not (lesson := self._lesson) or lesson.start != self._round:
             return {}
-        lesson, tree = self._course
+        tree = lesson.tree
         counts = {"positions": tree.sizes} | ({"mistakes": tree.mistakes} if lesson.number else {})
         found = {"tree/passes": lesson.number + 1}
         for name, by_ply in counts.items():
@@ -141,9 +142,9 @@ class Prover(NeuralLearner[ProverSettings]):
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
         self._round += 1
-        if not self._course or self._round > self._course[0].end:
+        if not (lesson := self._lesson) or self._round > lesson.end:
             return {}
-        lesson, (nodes, sizes, mistakes) = self._course
+        nodes, sizes, mistakes = lesson.tree
         # Large steps reorder the good moves too, which undoes more than a few mistakes are worth.
         peak = min(1, _BOLDNESS * math.sqrt(mistakes.sum() / sizes.sum())) if lesson.number else 1
         totals, losses = _with_urgency(nodes).cumsum(), []
@@ -168,10 +169,10 @@ class Prover(NeuralLearner[ProverSettings]):
 
     def training_state(self) -> Arrays:
         state = super().training_state() | {"round": np.array(self._round)}
-        if not self._course:
+        if not self._lesson:
             return state
-        lesson, (nodes, sizes, mistakes) = self._course
-        arrays = {"lesson": np.array(lesson), "sizes": sizes, "mistakes": mistakes}
+        (nodes, sizes, mistakes), *counts = self._lesson
+        arrays = {"lesson": np.array(counts), "sizes": sizes, "mistakes": mistakes}
         return state | arrays | nested("nodes", nodes._asdict())
 
     def load_training_state(self, state: Arrays) -> None:
@@ -179,7 +180,7 @@ class Prover(NeuralLearner[ProverSettings]):
         self._round = int(state["round"])
         if "lesson" in state:
             tree = Tree(Nodes(**unnested("nodes", state)), state["sizes"], state["mistakes"])
-            self._course = _Lesson(*state["lesson"].tolist()), tree
+            self._lesson = _Lesson(tree, *state["lesson"].tolist())
 
 
 def _priorities(nodes: Nodes) -> NDArray[np.float64]:

@@ -13,7 +13,6 @@ from inarow.game.arrays import Bitboards
 from inarow.game.encoding import bitboards_of, masks_of
 from inarow.inputs.defaults import TOLERANCE
 
-#: Scores are kept small, so that their rounding stays well within an audit's tolerance.
 _TEMPERATURE = 1 / 32
 #: Wider than the audit's, so that all the near-ties which it follows are safe.
 _TIED = 2 * TOLERANCE

@@ -15,9 +15,9 @@ from inarow.game.index import MISSING, PositionIndex
 from inarow.kernels.bits import cell_counts
 
 #: A win may take this many plies more than the quickest.
-SLACK = 6
+_SLACK = 6
 #: Below this loss, a position's move is trusted to be what it was.
-SAFE_LOSS = 1e-3
+_SAFE_LOSS = 1e-3
 #: The share of the trusted positions that are scored all the same.
 SAMPLED = 0.05
 _MOST_POSITIONS = 100_000_000
@@ -120,7 +120,7 @@ class Pass(NamedTuple):
         some = nodes.select(doubtful)
         others = played[doubtful] & ~some.good
         nodes.good[doubtful] |= self.expert.sound(
-            some.positions, others, some.won, some.depths + SLACK
+            some.positions, others, some.won, some.depths + _SLACK
         )
         _, nodes.followed[doubtful], nodes.losses[doubtful] = self.choose(nodes.select(doubtful))
         wrong = played & ~nodes.good != 0
@@ -137,4 +137,4 @@ class Pass(NamedTuple):
 
 
 def _in_doubt(nodes: Nodes) -> NDArray[np.bool_]:
-    return nodes.missed | (nodes.losses > SAFE_LOSS)
+    return nodes.missed | (nodes.losses > _SAFE_LOSS)
