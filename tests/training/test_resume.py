@@ -110,6 +110,17 @@ def test_a_full_disk_leaves_the_last_save_whole_and_curves_never_double_back(tmp
     assert [point.step for point in curve] == [row["step"] for row in Run(whole).metrics()]
 
 
+def test_curves_stay_whole_though_earlier_events_have_a_later_name(tmp_path):
+    with pytest.raises(Crash):
+        inarow.train(tiny(), out=tmp_path, progress=at_step(500, crash))
+    (events,) = tmp_path.glob("events.out.tfevents.*")
+    events.rename(tmp_path / f"events.out.tfevents.{int(time.time()) + 3600}.elsewhere.1.0")
+    inarow.resume(tmp_path)
+
+    curve = EventAccumulator(str(tmp_path)).Reload().Scalars("eval/random/x/tie_rate")
+    assert [point.step for point in curve] == [row["step"] for row in Run(tmp_path).metrics()]
+
+
 def test_signals_to_a_real_process(tmp_path, cli):
     """SIGKILL loses only what came after the last save; SIGTERM saves and says how to resume."""
     config, run = tmp_path / "config.yaml", tmp_path / "run"

@@ -13,11 +13,19 @@ from inarow.inputs.yaml_text import to_yaml
 from inarow.storage.config import Config
 from inarow.training.recording.history import Row
 
+_EVENTS = "events.out.tfevents."
+
 
 class Dashboard:
     def __init__(self, folder: Path, first_step: int) -> None:
         """Events from `first_step` on, left by an earlier process, are hidden from now on."""
+        earlier = list(folder.glob(f"{_EVENTS}*"))
         self._writer = SummaryWriter(str(folder), purge_step=first_step)
+        # TensorBoard reads files by name, which begins with the second. Within one second, or
+        # after a clock that was ahead, the new file may not be the last.
+        if max(folder.glob(f"{_EVENTS}*")) in earlier:
+            for file in earlier:
+                file.rename(folder / file.name.replace(_EVENTS, f"{_EVENTS}0"))
 
     def show_settings(self, config: Config) -> None:
         """As text, and in the table that compares runs."""
