@@ -25,6 +25,9 @@ from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.game.moves import random_legal_moves
 from inarow.game.rules import make_rules
 
+#: A player's search is far longer than those of training, and gains by trying more moves.
+_PLAYERS_OPTIONS, _PLAYERS_EXPLORATION_FACTOR = {"pessimism": 0.1, "caution": 0.6}, 1.5
+
 
 class GumbelSettings(PolicyValueSettings):
     #: The moves at the root among which the simulations are shared.
@@ -57,12 +60,12 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
 
     @property
     def search_options(self) -> dict[str, Any]:
-        return self.settings.model_dump(include={"forcing_nodes", "temperature"})
+        return self.settings.model_dump(include={"forcing_nodes", "temperature"}) | _PLAYERS_OPTIONS
 
     def search_model(self) -> tuple[Any, float]:
-        if bridge.compiles(self.average):
-            return bridge.compiled(self.average), self.puct_constant
-        return super().search_model()
+        compiles = bridge.compiles(self.average)
+        model = bridge.compiled(self.average) if compiles else super().search_model()[0]
+        return model, _PLAYERS_EXPLORATION_FACTOR * self.puct_constant
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
@@ -75,7 +78,8 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
             model = bridge.compiled(network) if bridge.compiles(network) else self.evaluate
             found = self.found_rules
             rules = make_rules(*self.shape, found.patterns, found.misere, found.gravity)
-            self._search = Search(rules, model, *effort, **self.search_options)
+            options = settings.forcing_nodes, settings.temperature
+            self._search = Search(rules, model, *effort, *options)
         moves, *taught = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)
         self.note_search(roots, *taught)
         # Where its rules are wrong about what is legal, the mask decides.

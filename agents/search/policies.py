@@ -7,12 +7,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.search.running import Search, search
+from inarow.agents.search.running import Search, Searched, search
 from inarow.agents.search.tree import Floats
 from inarow.errors import InputError
 from inarow.game.arrays import ONGOING, Actions, Positions, Scores
 
 MAX_SIMULATIONS = 100_000
+#: A move's value is trusted once it has this share of the most visits.
+_WELL_VISITED = 0.15
 
 
 def check_simulations(simulations: int) -> None:
@@ -36,7 +38,19 @@ def puct(
     """Each move's visits, and its prior with `noise` mixed in (Silver and others, 2018)."""
     settings = how.settings._replace(noise_share=float(noise_share))
     found = search(how, roots, settings, noise, go_on)
-    return found.visits, found.priors
+    return _surest_first(found, how.caution) if how.caution else found.visits, found.priors
+
+
+def _surest_first(found: Searched, caution: float) -> Scores:
+    """The visits, with one more than the most for the move with the best lower confidence bound.
+
+    A move that turned out well late in the search has had no time to gather visits.
+    """
+    visits, most = found.visits, found.visits.max(axis=1, keepdims=True)
+    bounds = found.move_values - caution / np.sqrt(visits.clip(1))
+    bounds[visits <= _WELL_VISITED * most] = -np.inf
+    surest = (bounds == bounds.max(axis=1, keepdims=True)) & (visits > 0)
+    return np.where(surest, most + 1, visits)
 
 
 def gumbel(

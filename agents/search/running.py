@@ -46,15 +46,18 @@ class Search(NamedTuple):
     exploration: float
     forcing_nodes: int = 0  #: for each new position; see `tree`
     temperature: float = 1  #: above 1, it flattens the model's priors
+    #: With forcing moves: how much worse than its position an untried move is expected to be,
+    #: once the likely ones are tried.
+    pessimism: float = 0.3
+    #: If set, `puct` favours the move with the best value less this over the root of its visits.
+    caution: float = 0
 
     @property
     def settings(self) -> Settings:
         """For plain PUCT."""
         own, none = (float(self.exploration), self.forcing_nodes), np.empty(0, np.int64)
-        temperature = float(self.temperature)
-        return Settings(
-            *own, temperature, uct=False, noise_share=0.0, schedule=none, value_scale=0.0
-        )
+        shaping = float(self.temperature), float(self.pessimism)
+        return Settings(*own, *shaping, uct=False, noise_share=0.0, schedule=none, value_scale=0.0)
 
 
 class Searched(NamedTuple):

@@ -22,8 +22,6 @@ from inarow.solver.forcing import MAX_PLIES, Forcing, defences, forced_win
 
 ROOT = 0
 _UNTRIED, _REFUTED = 1000.0, -1000.0  # beyond any confidence bound
-#: An untried move is expected to do this much worse than its position, once the likely ones are.
-_PESSIMISM = 0.3
 #: Of more moves than this, those that the model all but rules out are dropped, to save memory.
 _FEW_MOVES, _LEAST_PRIOR = 32, 1e-5
 
@@ -64,6 +62,7 @@ class Settings(NamedTuple):
     exploration: float
     forcing_nodes: int
     temperature: float  #: of the model's priors
+    pessimism: float
     uct: bool  #: in place of PUCT; the priors only set the order in which moves are first tried
     noise_share: float  #: of the root's priors
     #: Sequential halving at the root: for each simulation, the visits of the move that it takes.
@@ -184,7 +183,8 @@ def _most_promising(tree: Tree, node: Node, settings: Settings) -> int:
     for step in range(node.first, node.first + min(node.tried + 1, node.count)):
         edge = tree.edges[step]
         if edge.child == ROOT:
-            mean = node.value - _PESSIMISM * np.sqrt(tried_prior) if settings.forcing_nodes else 0
+            expected = node.value - settings.pessimism * np.sqrt(tried_prior)
+            mean = expected if settings.forcing_nodes else 0
         elif settings.forcing_nodes and tree.nodes[edge.child].result == WIN:
             mean = _REFUTED
         else:

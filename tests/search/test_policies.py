@@ -83,3 +83,15 @@ def test_a_search_by_the_clock_ends_once_its_move_is_won_or_forced(position):
     looks, how = [], Search(GOMOKU.rules, ignorant, 1000, 1.5, 60)
     puct(how, parse_position(GOMOKU, position).positions, go_on=lambda: not looks.append(1))
     assert not looks
+
+
+def test_caution_favours_a_move_that_turned_out_well_only_once_it_is_well_visited():
+    def favourite(prior, caution):
+        def underrates_b1(observations, masks):
+            priors, marks = masks * np.float32([1, prior, *[0] * 223]), observations[:, 0, 1]
+            return priors + masks * 1e-9, np.float32(marks[:, 0] - marks[:, 1]) / 5
+
+        how = Search(GOMOKU.rules, underrates_b1, 60, 5, 20, pessimism=0, caution=caution)
+        return puct(how, batch.empty_positions(1, GOMOKU))[0].argmax()
+
+    assert [favourite(0.3, 0), favourite(0.3, 0.6), favourite(0.05, 0.6)] == [0, 1, 0]
