@@ -32,7 +32,7 @@ def keep(arguments, part, header, rows):
 
 def accuracy(arguments):
     auditor = Auditor(GAME, positions=POSITIONS)
-    names = [*with_and_without_search(arguments.player), "minimax:hard"]
+    names = [*with_and_without_search(arguments.player), f"{SHIPPED}-proven", "minimax:hard"]
     reports = {name: auditor.accuracy(inarow.load_player(name, GAME)) for name in names}
     keep(
         arguments,

@@ -1,6 +1,6 @@
-"""Audits the networks in the package, but for Connect Four's and Gomoku's, which have their own.
+"""Audits the proven networks in the package.
 
-python -m benchmarks.pretrained      (about 6 minutes)
+python -m benchmarks.pretrained      (about 15 minutes)
 """
 
 import resource
@@ -14,7 +14,8 @@ from benchmarks.runs import labels
 from inarow.game import batch
 from inarow.game.arrays import ONGOING, WIN
 
-PLAYERS = [f"pretrained:{board}" for board in ("3x3", "4x4", "6x6", "5x5")]  # by growing memory
+#: By growing memory.
+PLAYERS = [f"pretrained:{name}" for name in ("3x3", "4x4", "6x6", "5x5", "connect4-proven")]
 GAMES_PER_OPENING = 50
 
 
@@ -62,7 +63,7 @@ def audit_row(player):
 def main():
     pin_to_one_core()
     header = "player", "learner", "knowledge", "help", "trained by version", "steps", "minutes"
-    rows = map(training_row, [*sorted(PLAYERS), "pretrained:connect4"])
+    rows = map(training_row, sorted([*PLAYERS, "pretrained:connect4"]))
     record("pretrained-training", "pretrained", header, rows)
     inarow.audit(PLAYERS[0])  # compiles
     header = "player", "as x", "as o", "accuracy", "opening / middle / end", "positions", "s", "GB"

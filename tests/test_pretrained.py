@@ -7,6 +7,7 @@ from inarow.evaluation.audit.auditor import Auditor
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.config_loading import load_config, readings_of
 from tests.learners.games import true_rules
+from tests.plain_walk import always_wins_as_x
 
 BOARDS = ["3x3", "4x4", "5x5", "6x6", "connect4"]
 HELP = {"3x3": ["minimax"], "4x4": [], "5x5": ["solver"], "6x6": ["solver"], "connect4": []}
@@ -14,7 +15,8 @@ KNOWLEDGE = {"5x5": ("symmetry",), "6x6": ("symmetry",), "connect4": ("rule-fami
 
 
 def test_there_is_a_network_for_each_board():
-    assert pretrained_names() == [f"pretrained:{board}" for board in [*BOARDS, "gomoku"]]
+    names = [*BOARDS, "connect4-proven", "gomoku"]
+    assert pretrained_names() == [f"pretrained:{name}" for name in names]
 
 
 @pytest.mark.parametrize("board", BOARDS)
@@ -42,11 +44,12 @@ def test_on_connect_four_it_found_the_rules_and_keeps_the_value_in_95_of_100_pos
     assert Auditor(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
 
 
-def test_the_gomoku_network_is_small_blind_and_made_by_its_preset():
-    checkpoint = checkpoint_of("pretrained:gomoku")
+@pytest.mark.parametrize(("name", "preset"), [("gomoku", "gomoku"), ("connect4-proven", "prove")])
+def test_a_network_that_had_no_help_is_small_blind_and_made_by_its_preset(name, preset):
+    checkpoint = checkpoint_of(f"pretrained:{name}")
     assert checkpoint.path.stat().st_size <= 2_000_000
     assert (checkpoint.knowledge, checkpoint.help) == (("rule-family", "planning"), ())
-    assert load_config("gomoku").plain() in readings_of(checkpoint.config)
+    assert load_config(preset).plain() in readings_of(checkpoint.config)
 
 
 @pytest.mark.parametrize("game", ["9x9k5", "gomoku", "20x26k5"])
@@ -67,3 +70,22 @@ def test_on_6x6_it_beats_every_opponent_as_x():
 def test_on_6x6_it_wins_as_o_after_x_opens_on_the_edge():
     wins, games = wins_after_edge_openings("pretrained:6x6")
     assert wins >= 0.9 * games
+
+
+def test_the_proven_connect_four_network_wins_as_x_against_perfect_play():
+    player = inarow.load_player("pretrained:connect4-proven")
+    assert player.learner.found_rules == true_rules("connect4")
+    as_x, _ = inarow.evaluate(player, "connect4", against="perfect", games=20)
+    assert (as_x.win, as_x.distinct_games > 10) == (1, True)
+
+
+@pytest.mark.long
+def test_on_connect_four_it_beats_every_opponent_as_x():
+    audit = inarow.audit("pretrained:connect4-proven", sample=100)
+    assert (audit.x.verdict, audit.x.guaranteed, audit.o.verdict) == ("proven", "win", "vacuous")
+
+
+@pytest.mark.long
+def test_a_plain_walk_confirms_that_it_wins_connect_four():
+    wins, _ = always_wins_as_x(inarow.load_player("pretrained:connect4-proven"), 6, 7, 4)
+    assert wins

@@ -21,7 +21,7 @@ from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.files import array_names
 from inarow.storage.run import Run, find_runs
 from inarow.web.descriptions import fingerprint, size_of
-from inarow.web.naming import TITLES, familiar_text, title_of
+from inarow.web.naming import familiar_text, title_of
 
 BUILT_IN = {
     "minimax:easy": "Easy",
@@ -118,9 +118,9 @@ class Catalog:
         return _load(path, path.stat().st_mtime_ns, board, self._learner)
 
     def _list_pretrained(self, name: str) -> dict[str, Any]:
-        checkpoint, short = checkpoint_of(name), name.removeprefix("pretrained:")
+        checkpoint, kind = checkpoint_of(name), name.partition("-")[2] or "pretrained"
         files = {name: (checkpoint.path, "no search")}
-        return self._list(f"Pretrained {TITLES.get(short, short)}", checkpoint, files)
+        return self._list(f"{kind.capitalize()} {title_of(checkpoint.game)}", checkpoint, files)
 
     def _name_of_run(self, run: Run) -> str:
         inside = run.path.relative_to(self._folder)
