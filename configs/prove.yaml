@@ -1,5 +1,6 @@
 # Solves the rules that it found, and trains until a pass over its whole tree finds no mistake.
 # It needs a game that the solver can solve: `inarow train prove game=6x6+gravity`.
+# As it stands, it made pretrained:connect4-proven.
 game: connect4
 seed: 0
 steps: 10_000_000       # the budget; a proof ends the run sooner

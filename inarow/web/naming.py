@@ -9,7 +9,7 @@ from inarow.game.notation import cell_name, parse_game
 
 Look: TypeAlias = Literal["marks", "discs", "stones"]
 
-TITLES = {"connect4": "Connect Four", "gomoku": "Gomoku"}
+_TITLES = {"connect4": "Connect Four", "gomoku": "Gomoku"}
 _SEAT_NAMES = {"marks": ("X", "O"), "discs": ("Red", "Yellow"), "stones": ("Black", "White")}
 
 
@@ -27,7 +27,7 @@ def familiar_text(game: Game) -> str:
     >>> familiar_text(parse_game("6x7k4+misere+gravity")), familiar_text(parse_game("6x7"))
     ('connect4+misere', '6x7')
     """
-    for name in TITLES if isinstance(dump_game(game), str) else ():
+    for name in _TITLES if isinstance(dump_game(game), str) else ():
         implied = parse_game(name).name.split("+")
         text = "+".join([name, *(one for one in game.name.split("+")[1:] if one not in implied)])
         if parse_game(text) == game:
@@ -41,7 +41,7 @@ def title_of(game: Game) -> str:
     ('Connect Four + misere', '4x4+misere')
     """
     name, *switches = familiar_text(game).split("+")
-    return " + ".join([TITLES[name], *switches]) if name in TITLES else game.name
+    return " + ".join([_TITLES[name], *switches]) if name in _TITLES else game.name
 
 
 def move_name(game: Game, cell: int) -> str:
