@@ -63,8 +63,8 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
         return self.settings.model_dump(include={"forcing_nodes", "temperature"}) | _PLAYERS_OPTIONS
 
     def search_model(self) -> tuple[Any, float]:
-        compiles = bridge.compiles(self.average)
-        model = bridge.compiled(self.average) if compiles else super().search_model()[0]
+        network = self.average
+        model = bridge.compiled(network) if bridge.compiles(network) else super().search_model()[0]
         return model, _PLAYERS_EXPLORATION_FACTOR * self.puct_constant
 
     def explore(
