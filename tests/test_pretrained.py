@@ -9,25 +9,29 @@ from inarow.storage.config_loading import load_config, readings_of
 from tests.learners.games import true_rules
 from tests.plain_walk import always_wins_as_x
 
-BOARDS = ["3x3", "4x4", "5x5", "6x6", "connect4"]
-HELP = {"3x3": ["minimax"], "4x4": [], "5x5": ["solver"], "6x6": ["solver"], "connect4": []}
-KNOWLEDGE = {"5x5": ("symmetry",), "6x6": ("symmetry",), "connect4": ("rule-family", "planning")}
+FINDS_RULES, EXPLOITER = ("rule-family", "planning"), {"exploiter", "game-value"}
+#: Each network's preset, knowledge and help.
+NETWORKS = {
+    "3x3": ("3x3", (), {*EXPLOITER, "minimax"}),
+    "4x4": ("4x4", (), EXPLOITER),
+    "5x5": ("5x5", ("symmetry",), {*EXPLOITER, "solver"}),
+    "6x6": ("6x6", ("symmetry",), {*EXPLOITER, "solver"}),
+    "connect4": ("connect4", FINDS_RULES, {"exploiter"}),
+    "connect4-proven": ("prove", FINDS_RULES, set()),
+    "gomoku": ("gomoku", FINDS_RULES, set()),
+}
 
 
 def test_there_is_a_network_for_each_board():
-    names = [*BOARDS, "connect4-proven", "gomoku"]
-    assert pretrained_names() == [f"pretrained:{name}" for name in names]
+    assert pretrained_names() == [f"pretrained:{name}" for name in NETWORKS]
 
 
-@pytest.mark.parametrize("board", BOARDS)
-def test_a_network_is_small_blind_and_made_by_its_preset(board):
-    checkpoint = checkpoint_of(f"pretrained:{board}")
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_network_is_small_blind_and_made_by_its_preset(name):
+    checkpoint, (preset, *labels) = checkpoint_of(f"pretrained:{name}"), NETWORKS[name]
     assert checkpoint.path.stat().st_size <= 2_000_000
-    assert checkpoint.knowledge == KNOWLEDGE.get(board, ())
-    assert set(checkpoint.help) == {"exploiter", *HELP[board]} | (
-        {"game-value"} if board != "connect4" else set()
-    )
-    assert load_config(board).plain() in readings_of(checkpoint.config)
+    assert [checkpoint.knowledge, set(checkpoint.help)] == labels
+    assert load_config(preset).plain() in readings_of(checkpoint.config)
 
 
 @pytest.mark.parametrize("board", ["3x3", "4x4", pytest.param("5x5", marks=pytest.mark.long)])
@@ -44,14 +48,6 @@ def test_on_connect_four_it_found_the_rules_and_keeps_the_value_in_95_of_100_pos
     assert Auditor(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
 
 
-@pytest.mark.parametrize(("name", "preset"), [("gomoku", "gomoku"), ("connect4-proven", "prove")])
-def test_a_network_that_had_no_help_is_small_blind_and_made_by_its_preset(name, preset):
-    checkpoint = checkpoint_of(f"pretrained:{name}")
-    assert checkpoint.path.stat().st_size <= 2_000_000
-    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family", "planning"), ())
-    assert load_config(preset).plain() in readings_of(checkpoint.config)
-
-
 @pytest.mark.parametrize("game", ["9x9k5", "gomoku", "20x26k5"])
 def test_the_gomoku_network_plays_five_in_a_row_on_any_size(game):
     assert inarow.load_player("pretrained:gomoku", game).learner.found_rules == true_rules(game)
@@ -61,8 +57,9 @@ def test_the_gomoku_network_plays_five_in_a_row_on_any_size(game):
 
 
 @pytest.mark.long
-def test_on_6x6_it_beats_every_opponent_as_x():
-    audit = inarow.audit("pretrained:6x6", sample=100)
+@pytest.mark.parametrize("name", ["6x6", "connect4-proven"])
+def test_it_beats_every_opponent_as_x(name):
+    audit = inarow.audit(f"pretrained:{name}", sample=100)
     assert (audit.x.verdict, audit.x.guaranteed, audit.o.verdict) == ("proven", "win", "vacuous")
 
 
@@ -77,12 +74,6 @@ def test_the_proven_connect_four_network_wins_as_x_against_perfect_play():
     assert player.learner.found_rules == true_rules("connect4")
     as_x, _ = inarow.evaluate(player, "connect4", against="perfect", games=20)
     assert (as_x.win, as_x.distinct_games > 10) == (1, True)
-
-
-@pytest.mark.long
-def test_on_connect_four_it_beats_every_opponent_as_x():
-    audit = inarow.audit("pretrained:connect4-proven", sample=100)
-    assert (audit.x.verdict, audit.x.guaranteed, audit.o.verdict) == ("proven", "win", "vacuous")
 
 
 @pytest.mark.long
