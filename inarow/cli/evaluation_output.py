@@ -19,6 +19,7 @@ from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import parse_position
+from inarow.game.titles import title_of
 
 _MISTAKES_DRAWN = 4
 _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}
@@ -48,7 +49,7 @@ def print_matches(matches: Matches) -> None:
 def print_audit(name: str, game: Game, audit: Audit) -> None:
     start = parse_position(game, audit.start) if audit.start else Board(game)
     where = f", from {start}" * bool(audit.start)
-    stdout.print(f"{name} on {game}{where}", style="bold", soft_wrap=True)
+    stdout.print(f"{name} on {title_of(game)}{where}", style="bold", soft_wrap=True)
     _print_notes(audit.labels_in_words())
     for seat, found in audit.seats.items():
         _print_seat(start, seat, found, audit.tolerance)

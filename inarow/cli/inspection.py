@@ -56,6 +56,7 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
     from inarow.agents.rule_finding.found_rules import examples_of
     from inarow.game.notation import cell_name
+    from inarow.game.titles import title_of
     from inarow.loading import inspection
     from inarow.loading.source import checkpoint_of, resolve
 
@@ -72,7 +73,7 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
     stdout.print(f"Completing one {'loses' if found.misere else 'wins'}.", end=" ")
     stdout.print("A move opens the cell above it." if found.gravity else "Every free cell is open.")
     missing, wrong = {*game.patterns} - {*found.patterns}, {*found.patterns} - {*game.patterns}
-    stdout.print(f"Beside the real {game}: {len(missing)} missing, {len(wrong)} wrong.")
+    stdout.print(f"Beside the real {title_of(game)}: {len(missing)} missing, {len(wrong)} wrong.")
     for fault, patterns in ("Missing", missing), ("Wrong", wrong):
         for pattern in sorted(patterns):
             cells = " ".join(cell_name(game, cell) for cell in pattern)

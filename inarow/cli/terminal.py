@@ -25,6 +25,7 @@ from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.game.notation import cell_name
 from inarow.game.text import rules_in_words
+from inarow.game.titles import title_of
 from inarow.inputs.defaults import SECONDS
 from inarow.loading.players import build_player
 from inarow.loading.source import Source, game_for, resolve
@@ -113,7 +114,7 @@ class _Sitting:
         return self._history[-1]
 
     def run(self) -> None:
-        stdout.print(f"{self._board.game}. {rules_in_words(self._board.game)}")
+        stdout.print(f"{title_of(self._board.game)}. {rules_in_words(self._board.game)}")
         if not self._watching:
             self._help()
         self._new_game()

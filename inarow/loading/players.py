@@ -21,8 +21,16 @@ from inarow.errors import InputError, notify
 from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.game.text import rules_in_words
+from inarow.game.titles import title_of
 from inarow.inputs import plugins
-from inarow.loading.source import Source, game_for, permitted, resolve, unknown_player
+from inarow.loading.source import (
+    Source,
+    checkpoint_of,
+    game_for,
+    permitted,
+    resolve,
+    unknown_player,
+)
 from inarow.protocols.engine_player import engine_player
 from inarow.protocols.text_player import TextPlayer
 from inarow.storage.checkpoint import Checkpoint
@@ -73,7 +81,7 @@ def build_player(
     """The arguments are those of `load_player`."""
     check_seed(seed or 0)
     if checkpoint := source.checkpoint:
-        trained = restore(checkpoint, game, permitted([source.given], learner))
+        trained = restore(source, game, permitted([source.given], learner))
         if source.kind == "plan":
             return PlanPlayer(_found_game(checkpoint, trained, game.gravity))
         if source.kind == "search":
@@ -126,8 +134,9 @@ def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
     return learner.found_rules
 
 
-def restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[Any]:
-    trained_on = f"{checkpoint.path} was trained on {checkpoint.game}"
+def restore(source: Source, game: Game, learner: str | None) -> Learner[Any]:
+    checkpoint = checkpoint_of(source)
+    trained_on = f"{source.name} was trained on {title_of(checkpoint.game)}"
     if game.shape != checkpoint.game.shape and not checkpoint.fits_any_board:
         raise InputError(
             f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board. "
@@ -135,7 +144,9 @@ def restore(checkpoint: Checkpoint, game: Game, learner: str | None) -> Learner[
         )
     trained = checkpoint.restore(game, learner)
     if game != checkpoint.game:
-        notify(f"{trained_on}, but is playing {game}. {_assumptions(checkpoint, trained)}")
+        notify(
+            f"{trained_on}, but is playing {title_of(game)}. {_assumptions(checkpoint, trained)}"
+        )
     return trained
 
 

@@ -15,13 +15,13 @@ from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import parse_game
 from inarow.game.text import rules_in_words
+from inarow.game.titles import familiar_text, title_of
 from inarow.loading.players import load_player, searching
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.files import array_names
 from inarow.storage.run import Run, find_runs
 from inarow.web.descriptions import fingerprint, size_of
-from inarow.web.naming import familiar_text, title_of
 
 BUILT_IN = {
     "minimax:easy": "Easy",

@@ -10,8 +10,9 @@ from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import column_name, parse_game
 from inarow.game.text import rules_in_words
+from inarow.game.titles import title_of
 from inarow.solver.book import missing_book_advice
-from inarow.web.naming import look_of, move_name, place_name, seat_names, title_of
+from inarow.web.naming import look_of, move_name, place_name, seat_names
 
 
 def size_of(game: Game) -> str:

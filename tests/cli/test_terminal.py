@@ -144,6 +144,7 @@ def test_a_guess_at_connect_four_without_the_book_says_once_what_to_install(typi
         monkeypatch.setattr(f"inarow.solver.{module}.load_database", lambda game: NO_DATABASE)
     out = typing("hint;hint", "--game", "connect4", "--seconds", "0.01")
     assert (out.count("is a guess"), out.count('".[connect4]"')) == (2, 1)
+    assert out.startswith("Connect Four. ")
 
 
 @pytest.mark.parametrize(

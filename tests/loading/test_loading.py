@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 import inarow
+from inarow.errors import Notice
 from inarow.game.board import Board
 from inarow.loading.source import checkpoint_of
 from inarow.storage.checkpoint import Checkpoint
@@ -93,6 +94,14 @@ def test_another_size_is_refused_and_other_rules_get_a_notice(cli):
     status, out, err = cli("eval", SAMPLE, "--game", "3x3+misere", "--against", "random", "--json")
     assert (status, len(json.loads(out))) == (0, 2)
     assert err.count("was trained on 3x3, but is playing 3x3+misere") == 1
+
+
+def test_a_message_names_the_player_as_given_and_the_game_as_people_know_it():
+    expected = "^pretrained:3x3 was trained on 3x3, so it cannot"
+    with pytest.raises(inarow.InputError, match=expected):
+        inarow.load_player("pretrained:3x3", game="4x4")
+    with pytest.warns(Notice, match="^pretrained:connect4 was trained on Connect Four, but"):
+        inarow.load_player("pretrained:connect4", game="5x6+gravity")
 
 
 def test_a_run_folder_stands_for_its_best_checkpoint():

@@ -15,6 +15,7 @@ from inarow.evaluation.report.plots import FORMATS, draw_plots
 from inarow.evaluation.report.sheets import write_sheets
 from inarow.game.board import Board
 from inarow.game.notation import parse_position
+from inarow.game.titles import title_of
 from inarow.inputs.defaults import GAMES
 from inarow.storage.files import write_atomically
 
@@ -42,6 +43,7 @@ def write_report(comparison: Comparison, configs: RunsByConfig, folder: Path) ->
     page = _TEMPLATES.get_template("page.html").render(
         comparison=comparison,
         game=comparison.game,
+        title=title_of(comparison.game),
         figures=embedded,
         trained=_trained_by_config(comparison),
         board_after=Board(comparison.game).play_all,
