@@ -9,7 +9,7 @@ import warnings
 
 from benchmarks.auto import claim_of, short
 from benchmarks.common import pin_to_one_core, record
-from benchmarks.runs import finished_run
+from benchmarks.runs import finished_run, minutes
 from inarow.errors import Notice
 
 #: With the seeds of each.
@@ -19,12 +19,11 @@ GAMES = {"5x6+gravity": [0], "6x6+gravity": [0], "connect4": [0]}
 def row(game, seed):
     run = finished_run(f"prove-{game}-seed{seed}", "prove", [f"game={game}", f"seed={seed}"])
     end, passes = run.metrics()[-1], [row for row in run.metrics() if "tree/mistakes" in row]
-    minutes = (f"{end[clock] / 60:.0f}" for clock in ("time/total_seconds", "seconds"))
     return (
         f"`{game}`",
         seed,
         claim_of(run) if end.get("audit/proven") else "not proven",
-        *minutes,
+        *minutes(run),
         short(passes[-1]["tree/positions"]),
         ", ".join(str(row["tree/mistakes"]) for row in passes),
     )

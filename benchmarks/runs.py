@@ -48,6 +48,12 @@ def labels(player):
     return [listed(told[kind]) for kind in ("knowledge", "help")]
 
 
+def minutes(run):
+    """The cells for the minutes in all, and of that training."""
+    end = run.metrics()[-1]
+    return [f"{end[clock] / 60:.0f}" for clock in ("time/total_seconds", "seconds")]
+
+
 def style(axes, across, up):
     axes.set(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
