@@ -106,7 +106,7 @@ def test_an_audit_finds_a_lost_game_and_proves_nothing(run, cli):
 def test_compare_plays_a_file_of_openings(run, cli, tmp_path):
     (tmp_path / "openings.txt").write_text("e5d4\ne5\n")
     options = "--opening-file", tmp_path / "openings.txt", "--out", tmp_path, "--json"
-    compared = json.loads(cli("compare", run.path, *options).out)
+    compared = json.loads(cli("compare", run.path, "--game", "9x9k4", *options).out)
     assert compared["openings"] == [[40, 30], [40]]
     assert len(compared["players"]) == 5
     assert (tmp_path / "report.html").exists()
@@ -133,7 +133,11 @@ def test_a_resumed_run_equals_one_that_ran_through(tmp_path):
         ("9x9k4+misere", {"name": "ppo", "network": "conv", "hidden": [8]}, True),
         ("9x9k4", {"name": "alphazero", "hidden": [16], "simulations": 3}, True),
         ("9x9k4", {"name": "planner", "network": "patterns", "hidden": [32], "mending": 50}, True),
-        ("9x9k4+gravity", {"name": "gumbel", "network": "patterns", "hidden": [32]}, True),
+        (
+            "9x9k4+gravity",
+            {"name": "gumbel", "network": "patterns", "hidden": [32], "simulations": 4},
+            True,
+        ),
         ("9x9k4", {"name": "qlearning"}, False),
     ],
 )

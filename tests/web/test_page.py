@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import inarow
 
-BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
+BROWSER_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 CHROMIUM = next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
 TWO_PEOPLE = "x=human&o=human"
 NOVICE = "run:<b>novice/best"
