@@ -176,14 +176,19 @@ class _Sitting:
 
     def _think(self, player: Player, sign: str) -> Choice:
         spinner = Spinner("dots")
+        thinker: Player | None = player
 
         def progress() -> Spinner:
-            depth = depth_reached(player)
+            depth = depth_reached(thinker)
             spinner.update(text=Text(f"{sign}, depth {depth}" if depth else sign))
             return spinner
 
         with Live(get_renderable=progress, console=stderr, transient=True):
-            choice = choose(player, self._board, self._rng)
+            try:
+                choice = choose(player, self._board, self._rng)
+            finally:
+                # Live's daemon thread outlives it. Freeing tensors there can abort Python's exit.
+                thinker = None
         if choice.guess and self._advice:
             stdout.print(self._advice, style="yellow")
             self._advice = ""  # once is enough

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import re
@@ -5,6 +6,7 @@ import select
 import signal
 import subprocess
 import sys
+import weakref
 
 import pytest
 
@@ -184,3 +186,16 @@ def test_a_wrong_option_is_explained(cli, options, reason):
     status, _, err = cli("play", *options)
     assert status == 2
     assert reason in err
+
+
+def test_the_spinners_thread_is_not_left_holding_a_player(monkeypatch):
+    lingering = []
+    monkeypatch.setattr("rich.live._RefreshThread.start", lambda thread: lingering.append(thread))
+    monkeypatch.setattr("sys.stdin", io.StringIO("b2\nquit\n"))
+    player = inarow.load_player("pretrained:3x3")
+    inarow.play(o=player)
+    freed = weakref.finalize(player, lambda: None)
+    del player
+    gc.collect()
+    assert lingering
+    assert not freed.alive
