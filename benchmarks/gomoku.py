@@ -2,8 +2,8 @@
 
 python -m benchmarks.gomoku pretrained ENGINE      (about 10 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
-python -m benchmarks.gomoku preset ENGINE          (about 100 minutes; it resumes)
-python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 15 minutes)
+python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
+python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
 """
 
 import os
