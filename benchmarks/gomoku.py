@@ -1,6 +1,7 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
 python -m benchmarks.gomoku pretrained ENGINE      (about 10 minutes on two cores)
+python -m benchmarks.gomoku timed ENGINE           (about 20 minutes on two idle cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
@@ -19,11 +20,13 @@ import numpy as np
 import inarow
 from benchmarks.common import record
 from benchmarks.runs import finished_run, labels
+from inarow.agents.players.interactive import within
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.matches import play_match
 from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.wording import interval
 from inarow.game.board import Board
+from inarow.inputs import defaults
 
 GAME, EIGHT = inarow.load_game("gomoku"), inarow.load_game("8x8k5")
 OPENINGS = Path(__file__).parents[1] / "tests/data/gomoku-openings.jsonl"
@@ -31,6 +34,8 @@ PRETRAINED = "pretrained:gomoku"
 #: Our simulations a move, and the engine's nodes.
 EFFORTS = (0, 1000), (100, 10_000)
 MORE_EFFORTS = (0, 10_000), (25, 10_000), (1000, 100_000)
+#: At equal time: the seconds a move, and how many of the openings are played.
+SECONDS, TIMED_OPENINGS = 0.6, 50
 #: The same recipe with a plain convolution, for about as long.
 CONV = ["learner.network=conv", "learner.nearby=false", "steps=100000"]
 #: For each preset: a network, a seed, and the parts of the run after which it is rated.
@@ -49,7 +54,11 @@ def rated(player, simulations, engine, nodes):
     """The score with its interval, and each side's processor seconds a game."""
     text = f"search:{simulations}:{player}" if simulations else str(player)
     play = partial(played, text, f"engine:{engine},nodes={nodes},seconds=60")
-    halves = in_two_processes(play, read_openings(GAME, OPENINGS))
+    return scored(play, read_openings(GAME, OPENINGS))
+
+
+def scored(play, openings):
+    halves = in_two_processes(play, openings)
     points = np.concatenate([half for half, _ in halves])
     seconds = sum(spent for _, spent in halves) / len(points)
     return share(points.mean(), len(points)), *seconds
@@ -64,13 +73,14 @@ def in_two_processes(play, openings):
         return [*pool.map(play, np.array_split(openings, 2))]
 
 
-def played(player, engine, openings):
-    """One game after another, so that the engine can keep its table from move to move."""
+def played(player, engine, openings, seconds=None):
     ours, theirs = inarow.load_player(player, GAME), inarow.load_player(engine, GAME)
     ours.act(*Board(GAME).observe())  # compiles
+    if seconds:
+        within(seconds, ours)
     before, rng, matches = os.times(), np.random.default_rng(0), []
     for opening in openings:
-        matches += [match for match, _ in play_match(GAME, ours, theirs, "", opening[None], rng)]
+        matches += play_match(GAME, ours, theirs, "", opening[None], rng)
     theirs.close()
     assert not any(match.opponent_forfeits for match in matches)
     own_and_engines = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1)
@@ -86,6 +96,14 @@ def pretrained(engine):
     header = "search", "engine's nodes", "score (95%)", "our s a game", "its s", "knowledge", "help"
     rows = (row(*effort) for effort in sorted(EFFORTS + MORE_EFFORTS))
     record("gomoku-pretrained", "gomoku pretrained ENGINE", header, rows)
+
+
+def timed(engine):
+    play = partial(played, defaults.ENGINE, f"engine:{engine},seconds={SECONDS}", seconds=SECONDS)
+    score, ours, theirs = scored(play, read_openings(GAME, OPENINGS)[:TIMED_OPENINGS])
+    header = "s a move", "games", "score (95%)", "our s a game", "its s", "knowledge", "help"
+    row = SECONDS, 2 * TIMED_OPENINGS, score, f"{ours:.1f}", f"{theirs:.1f}", *labels(PRETRAINED)
+    record("gomoku-timed", "gomoku timed ENGINE", header, [row])
 
 
 def training(table, preset, engine):
@@ -167,6 +185,7 @@ if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = "1"
     parts = {
         "pretrained": pretrained,
+        "timed": timed,
         "auto": partial(training, "auto", "auto"),
         "preset": partial(training, "preset", "gomoku"),
         "alphazero_gomoku": alphazero_gomoku,

@@ -3,8 +3,6 @@
 inarow audit py:kaggle_connectx:act --game connect4 --actions columns --max-calls 5000 --sample 200
 """
 
-from types import SimpleNamespace
-
 import numpy as np
 
 
@@ -14,13 +12,34 @@ def agent(observation, configuration):
     return min(open_columns, key=lambda column: abs(column - configuration.columns // 2))
 
 
+class Fields(dict):
+    """Kaggle's agents may write `observation.board` or `observation["board"]`."""
+
+    def __init__(self, **fields):
+        super().__init__(fields)
+        self.__dict__ = self
+
+
+#: Kaggle's defaults, in seconds where they are times. Nothing here enforces them.
+LIMITS = {
+    "actTimeout": 2,
+    "timeout": 2,
+    "agentTimeout": 60,
+    "runTimeout": 1200,
+    "episodeSteps": 1000,
+}
+
+
 def act(observations, masks):
     _, rows, columns, _ = observations.shape
-    configuration = SimpleNamespace(rows=rows, columns=columns, inarow=4)
     moves = []
     for planes in observations:
         step = int(planes.sum())
         mark = 1 + step % 2
         board = (planes @ [mark, 3 - mark]).ravel().tolist()
-        moves.append(agent(SimpleNamespace(board=board, mark=mark, step=step), configuration))
+        observation = Fields(board=board, mark=mark, step=step, remainingOverageTime=60)
+        arguments = [observation, Fields(rows=rows, columns=columns, inarow=4, **LIMITS)]
+        if hasattr(agent, "__code__"):  # a function gets only as many as it takes
+            arguments = arguments[: agent.__code__.co_argcount]
+        moves.append(agent(*arguments))
     return np.array(moves)

@@ -10,7 +10,7 @@ from .errors import Notice as Notice
 from .evaluation.audit.auditor import audit as audit
 from .evaluation.comparison import compare as compare
 from .evaluation.dataset import dataset as dataset
-from .evaluation.matches import evaluate as evaluate
+from .evaluation.gauntlet import evaluate as evaluate
 from .game.counting import count_positions as count_positions
 from .game.definition import Game as Game
 from .game.loading import load_game as load_game

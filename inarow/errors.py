@@ -1,12 +1,16 @@
 """The error for a user's mistake, and help in wording it."""
 
 import difflib
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MOST_LISTED = 16
 
 
 class InputError(ValueError):
@@ -18,18 +22,31 @@ class Notice(UserWarning):
 
 
 def notify(message: str) -> None:
-    warnings.warn(message, Notice, stacklevel=3)
+    warnings.warn(printable(message), Notice, stacklevel=3)
+
+
+def printable(text: str) -> str:
+    """Without the characters that a terminal would obey. Names in a shared file may have some.
+
+    >>> printable("my \\x1b[2Jrun")
+    'my [2Jrun'
+    """
+    return _CONTROL.sub("", text)
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or else all of them.
+    """A sentence that offers the nearest known name, or else the names to choose from.
 
     >>> suggestion("sede", ["seed", "steps"])
     "Did you mean 'seed'?"
     """
     names = list(known)
-    nearest = difflib.get_close_matches(typed.lower(), names, n=1)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    if nearest := difflib.get_close_matches(typed.lower(), names, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    if len(names) <= _MOST_LISTED:
+        return f"Choose from: {', '.join(names)}."
+    closest = difflib.get_close_matches(typed.lower(), names, n=3, cutoff=0)
+    return f"The nearest of the {len(names)} that are known: {', '.join(closest)}."
 
 
 def check_range(what: str, number: float, least: float, most: float) -> None:

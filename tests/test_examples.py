@@ -31,9 +31,18 @@ def test_a_connectx_agent_sees_the_board_that_kaggle_shows(inarow, monkeypatch):
     audit = inarow(f"{line} --sample 100")
     assert (verdicts(audit), audit["accuracy_report"]["illegal_rate"]) == (("refuted",) * 2, 0)
     seen, example = [], sys.modules["kaggle_connectx"]
-    monkeypatch.setattr(example, "agent", lambda observation, _: seen.append(vars(observation)))
+    monkeypatch.setattr(example, "agent", lambda observation, _: seen.append(observation))
     example.act(*parse_position(parse_game("2x4+gravity"), "112").observe())
-    assert seen == [{"board": [2, 0, 0, 0, 1, 1, 0, 0], "mark": 2, "step": 3}]
+    assert seen == [
+        {"board": [2, 0, 0, 0, 1, 1, 0, 0], "mark": 2, "step": 3, "remainingOverageTime": 60}
+    ]
+    for agent, move in [
+        (lambda observation: observation["board"].index(0), 1),
+        (lambda observation, configuration: configuration.actTimeout, 2),
+        (lambda observation, configuration: configuration["columns"] - observation.mark, 2),
+    ]:
+        monkeypatch.setattr(example, "agent", agent)
+        assert example.act(*parse_position(parse_game("2x4+gravity"), "112").observe()) == [move]
 
 
 def test_an_open_spiel_bot_gets_a_bound_and_a_lost_game(inarow):

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import BasePlayer, by_cell_or_column
+from inarow.agents.players.protocol import by_cell_or_column
+from inarow.agents.players.timed import TimedPlayer
 from inarow.agents.search.policies import Search, check_simulations, uct
 from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
@@ -18,7 +19,7 @@ from inarow.kernels.jit import kernel
 _EXPLORATION = math.sqrt(2)
 
 
-class MctsPlayer(BasePlayer):
+class MctsPlayer(TimedPlayer):
     """Plays the most visited move after `simulations` playouts; ties fall at random."""
 
     def __init__(self, game: Game, simulations: int, seed: int | None = None) -> None:
@@ -36,7 +37,7 @@ class MctsPlayer(BasePlayer):
             return order, _random_results(game.rules, positions_of(leaves), moves)
 
         how = Search(game.rules, playouts, self._simulations, _EXPLORATION)
-        visits = uct(how, positions_of(observations))
+        visits = uct(how, positions_of(observations), self._start_clock(len(masks)))
         return best_moves(np.add(visits, draw(masks.shape, np.float32) / 2), masks)
 
 

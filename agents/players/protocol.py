@@ -87,6 +87,7 @@ class BasePlayer(ABC):
     gives_probabilities = False
     may_forfeit = False  #: whether `act` may answer FORFEIT
     answers_singly = False  #: whether a batch takes as long as its positions one by one
+    ignores_rng = False  #: whether it is likely to repeat its moves, though not `deterministic`
 
     @property
     def equivalence(self) -> Equivalence | None:

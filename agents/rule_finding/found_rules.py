@@ -10,7 +10,7 @@ import numpy as np
 
 from inarow.agents.named_arrays import Arrays
 from inarow.game.arrays import Bitboards
-from inarow.kernels.bits import WORD, bitboards_holding, cells_of
+from inarow.kernels.bits import bitboards_holding, cells_of
 
 _PATTERNS, _SWITCHES = "rules/patterns", "rules/switches"
 _MOST_DRAWN = 32
@@ -63,14 +63,11 @@ def places_of(shapes: Iterable[Shape], grid: tuple[int, int]) -> list[tuple[int,
     ]
 
 
-def examples_of(
-    patterns: Sequence[Sequence[int]], grid: tuple[int, int]
-) -> Sequence[Sequence[int]]:
-    """Those to draw: all, or on a large board the first of each of the commonest shapes."""
-    if grid[0] * grid[1] <= WORD:
-        return patterns
-    firsts = {shape_of(pattern, grid[1]): pattern for pattern in reversed(patterns)}
-    return [firsts[shape] for shape, _ in shapes_of(patterns, grid[1]).most_common(_MOST_DRAWN)]
+def examples_of(patterns: Sequence[Sequence[int]], columns: int) -> list[tuple[Sequence[int], int]]:
+    """Those to draw: the first of each of the commonest shapes, with how many have that shape."""
+    firsts = {shape_of(pattern, columns): pattern for pattern in reversed(patterns)}
+    commonest = shapes_of(patterns, columns).most_common(_MOST_DRAWN)
+    return [(firsts[shape], count) for shape, count in commonest]
 
 
 def holds_rules(names_of_weights: Container[str]) -> bool:

@@ -22,10 +22,10 @@ def check_simulations(simulations: int) -> None:
         raise InputError(f"A search takes from 1 to {MAX_SIMULATIONS:,} simulations.")
 
 
-def uct(how: Search, roots: Positions) -> Scores:
+def uct(how: Search, roots: Positions, go_on: Callable[[], bool] | None = None) -> Scores:
     """Each move's visits (Kocsis and Szepesvári, 2006)."""
     settings = how.settings._replace(uct=True)
-    return search(how, roots, settings).visits
+    return search(how, roots, settings, go_on=go_on).visits
 
 
 def puct(

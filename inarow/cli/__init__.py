@@ -1,5 +1,6 @@
 """The `inarow` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -7,9 +8,14 @@ import typer
 
 from inarow import __version__
 from inarow.cli import evaluation, inspection, play, solve, sweep, train
-from inarow.errors import InputError, plain_notices
+from inarow.errors import InputError, plain_notices, printable
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # with rich, the help shows each flag as taking a <bool>
+)
 app.command()(train.train)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.audit)
@@ -35,11 +41,14 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A user's mistake ends in a short message and exit status 2."""
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
+            stream.reconfigure(errors="replace")  # a code page lacks most characters
     try:
         with plain_notices():
             app(arguments, prog_name="inarow")
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)
 
 

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from inarow.cli.options import GameOption, OwnLearner, whole_number
-from inarow.cli.output import JsonFlag, print_json, status_display, stdout
+from inarow.cli.options import ForceFlag, GameOption, LastFlag, OwnLearner, whole_number
+from inarow.cli.output import JsonFlag, print_json, status_display, stderr, stdout
 from inarow.errors import InputError
 from inarow.inputs import defaults
+from inarow.interrupts import Interrupted
 
 _PLAYERS = "A run folder, a checkpoint, pretrained:3x3, minimax:hard, py:module:name and so on."
 
@@ -31,7 +32,7 @@ IllegalMoves = Annotated[
 ]
 OpeningFile = Annotated[
     Path | None,
-    Option(metavar="FILE", help="Play these openings, each from both seats: text, .psq or .sgf."),
+    Option(metavar="FILE", help="Play these openings, each from both seats: text, .sgf and more."),
 ]
 CountFlag = Annotated[
     bool, Option("--count", help="Count the end positions of all lines that refute a player.")
@@ -52,12 +53,16 @@ def evaluate(
     games: Annotated[int, count_option("For each opponent and seat.")] = defaults.GAMES,
     opening_moves: Annotated[
         int | None,
-        count_option("Random moves that begin each game.", show_default="0, or 2 with --all"),
+        count_option(
+            "Random moves that begin each game.",
+            show_default="2 between deterministic players or engines, and with --all; else 0",
+        ),
     ] = None,
     opening_file: OpeningFile = None,
     save_games: Annotated[
         Path | None, Option(metavar="FILE", help="Write the games played: .txt, .psq or .sgf.")
     ] = None,
+    force: ForceFlag = False,
     seed: Seed = 0,
     all_checkpoints: Annotated[
         bool, Option("--all", help="Compare all checkpoints of a run, and write a report.")
@@ -73,10 +78,10 @@ def evaluate(
 ) -> None:
     """Play a player against others in both seats."""
     from inarow.cli import evaluation_output as output
-    from inarow.evaluation.matches import evaluate
+    from inarow.evaluation.gauntlet import evaluate
 
     more: dict[str, Any] = {"seed": seed, "learner": learner, "actions": actions}
-    more |= {"opening_file": opening_file, "illegal_moves": illegal_moves}
+    more |= {"opening_file": opening_file, "illegal_moves": illegal_moves, "force": force}
     if opening_moves is not None:
         more["opening_moves"] = opening_moves
     if all_checkpoints and save_games:
@@ -88,10 +93,19 @@ def evaluate(
         return
     if out:
         raise InputError("--out is for the report that --all writes.")
-    more["save_games"] = save_games
-    with status_display() as status:
-        matches = evaluate(player, game, against=against or (), games=games, status=status, **more)
-    (print_json if as_json else output.print_matches)(matches)
+    more |= {"against": against or (), "games": games, "save_games": save_games}
+    show = print_json if as_json else output.print_matches
+    try:
+        with status_display() as status:
+            matches = evaluate(player, game, status=status, **more)
+    except BaseException as stop:
+        if finished := getattr(stop, "matches", None):
+            stderr.print("Stopped. These are the results of the games that were finished.")
+            show(finished)
+        if isinstance(stop, Interrupted):
+            raise Exit(128 + stop.signal_number) from None
+        raise
+    show(matches)
 
 
 def audit(
@@ -124,11 +138,13 @@ def audit(
         int | None, count_option("The most positions that the player is asked about in all.")
     ] = None,
     answers: Annotated[
-        Path | None, Option(metavar="FILE", help="Keep its answers here, so that a rerun is free.")
+        Path | None,
+        Option(metavar="FILE", help="Keep its answers here, so that a rerun asks less."),
     ] = None,
     mistakes: Annotated[
         Path | None, Option(metavar="FILE", help="Write its wrong moves here, for --positions.")
     ] = None,
+    force: ForceFlag = False,
     seed: Seed = 0,
     learner: OwnLearner = None,
     actions: Actions = None,
@@ -145,7 +161,7 @@ def audit(
     limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
     limits |= {"count": count, "tolerance": tolerance, "actions": actions}
     limits |= {"start": start, "positions": positions, "illegal_moves": illegal_moves}
-    limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes}
+    limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes, "force": force}
     with status_display() as status:
         found = auditor.audit(source, chosen, seed=seed, learner=learner, status=status, **limits)
     if as_json:
@@ -160,6 +176,7 @@ def compare(
     ],
     game: GameOption = None,
     out: Annotated[Path, Option(metavar="DIR", help="The report's folder.")] = Path("runs/report"),
+    force: ForceFlag = False,
     openings: Annotated[
         int, count_option("The most openings; every pair plays each from both seats.")
     ] = defaults.OPENINGS,
@@ -167,9 +184,7 @@ def compare(
         int, count_option("Random moves in an opening.")
     ] = defaults.OPENING_MOVES,
     opening_file: OpeningFile = None,
-    last: Annotated[
-        bool, Option("--last", help="Enter each run's last checkpoint, rather than its best.")
-    ] = False,
+    last: LastFlag = True,
     count: CountFlag = False,
     budget: Budget = defaults.BUDGET,
     seed: Seed = 0,
@@ -182,12 +197,13 @@ def compare(
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
     options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
     options |= {"opening_file": opening_file, "illegal_moves": illegal_moves}
-    _compare(players, game, out, as_json, last=last, **options)
+    _compare(players, game, out, as_json, last=last, force=force, **options)
 
 
 def dataset(
     game: Annotated[str, Argument(help="As in 4x4 or connect4, or a YAML file of own patterns.")],
     out: Annotated[Path, Option(metavar="FILE.npz", help="Where to write the arrays.")],
+    force: ForceFlag = False,
     sample: Annotated[
         int | None, count_option("Take only this many positions.", show_default="all")
     ] = None,
@@ -198,8 +214,9 @@ def dataset(
     """Write positions with their exact values, for supervised baselines and probes."""
     from inarow.evaluation.dataset import dataset
 
+    options: dict[str, Any] = {"sample": sample, "seed": seed, "max_nodes": max_nodes}
     with status_display() as status:
-        data = dataset(game, out, sample=sample, seed=seed, max_nodes=max_nodes, status=status)
+        data = dataset(game, out, force=force, status=status, **options)
     if as_json:
         described = {"game": data.game, "path": str(out), "positions": len(data)}
         print_json(described | {"exhaustive": data.exhaustive, "unsolved": data.unsolved})

@@ -26,23 +26,18 @@ _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "
 
 
 def print_matches(matches: Matches) -> None:
-    table = plain_table(["opponent", "seat"], [*RESULT_NAMES.values(), "distinct games"])
+    table = plain_table(["opponent", "seat"], [*RESULT_NAMES.values(), "games", "distinct"])
     for match in matches:
         rates = (_rate(match, result) for result in RESULT_NAMES.values())
-        table.add_row(match.opponent, match.seat, *rates, f"{match.distinct_games:,}")
+        counts = f"{match.games:,}", f"{match.distinct_games:,}"
+        table.add_row(match.opponent, match.seat, *rates, *counts)
     stdout.print(table)
-    _print_notes(matches.labels_in_words())
-    games, opening = matches[0].games, matches[0].opening_moves
-    opened = f", each opened with {wording.counted(opening, 'random move')}" * bool(opening)
-    opened += f", from the openings of {matches[0].opening_file}" * bool(matches[0].opening_file)
-    stdout.print(
-        f"{wording.counted(games, 'game')} a row{opened}. Under each rate is its 95% interval, "
-        "which rests on the distinct games."
-    )
-    if any(match.intervals is None for match in matches):
+    _print_notes(matches.notes())
+    stdout.print("Under each rate is its 95% interval, which rests on the distinct games.")
+    if any(match.intervals is None and match.games > 1 for match in matches):
         stdout.print(
-            "A row with one distinct game has no interval: two deterministic players repeat the "
-            "same game. To vary the games, add --opening-moves 2."
+            "A row with one distinct game has no interval: the players repeated that game. To "
+            "vary the games, add --opening-moves 2."
         )
 
 

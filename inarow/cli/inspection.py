@@ -4,15 +4,18 @@ import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rich.columns import Columns
 from rich.table import Column, Table
 from rich.text import Text
 from typer import Argument, Option
 
-from inarow.cli.options import GameOption, OwnLearner
-from inarow.cli.output import JsonFlag, print_json, stdout
+from inarow.cli.options import ForceFlag, GameOption, OwnLearner
+from inarow.cli.output import JsonFlag, print_json, status_display, stdout
+
+if TYPE_CHECKING:
+    from inarow.game.definition import Game
 
 Trained = Annotated[
     str, Argument(metavar="PLAYER", help="A run folder, a checkpoint, or pretrained:3x3.")
@@ -54,38 +57,48 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
 
 def rules(player: Trained, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
-    from inarow.agents.rule_finding.found_rules import examples_of
-    from inarow.game.notation import cell_name
+    from inarow.agents.rule_finding.found_rules import examples_of, shapes_of
+    from inarow.evaluation.wording import counted
     from inarow.game.titles import title_of
     from inarow.loading import inspection
     from inarow.loading.source import checkpoint_of, resolve
 
-    found = inspection.rules(source := resolve(player))
+    with status_display():
+        found = inspection.rules(source := resolve(player))
     if as_json:
         return print_json(found)
     game = checkpoint_of(source).game
-    shown = examples_of(found.patterns, game.shape)
-    stdout.print(Columns([_grid(game.shape, one) for one in shown], padding=(1, 3)))
-    some = f", of which one of each of {len(shown)} shapes is shown" * (
-        len(shown) < len(found.patterns)
-    )
-    stdout.print(f"\nPatterns found: {len(found.patterns)}{some}.", end=" ")
+    drawn = [
+        _grid(game.shape, pattern) + Text(f"\n{counted(places, 'place')}")
+        for pattern, places in examples_of(found.patterns, game.columns)
+    ]
+    stdout.print(Columns(drawn, padding=(1, 3)))
+    shapes = counted(len(shapes_of(found.patterns, game.columns)), "shape")
+    stdout.print(f"\nPatterns found: {len(found.patterns)}, in {shapes}.", end=" ")
     stdout.print(f"Completing one {'loses' if found.misere else 'wins'}.", end=" ")
     stdout.print("A move opens the cell above it." if found.gravity else "Every free cell is open.")
     missing, wrong = {*game.patterns} - {*found.patterns}, {*found.patterns} - {*game.patterns}
     stdout.print(f"Beside the real {title_of(game)}: {len(missing)} missing, {len(wrong)} wrong.")
-    for fault, patterns in ("Missing", missing), ("Wrong", wrong):
-        for pattern in sorted(patterns):
-            cells = " ".join(cell_name(game, cell) for cell in pattern)
-            is_idle = any({*smaller} < {*pattern} for smaller in game.patterns)
-            note = ", which contains a smaller pattern and so changes nothing" * is_idle
-            stdout.print(f"{fault}: {cells}{note}.")
+    _print_faults(game, "Missing", sorted(missing))
+    _print_faults(game, "Wrong", sorted(wrong))
+
+
+def _print_faults(game: "Game", fault: str, patterns: Sequence[Sequence[int]]) -> None:
+    from inarow.agents.rule_finding.found_rules import examples_of
+    from inarow.evaluation.wording import cells
+
+    for pattern, places in examples_of(patterns, game.columns):
+        is_idle = any({*smaller} < {*pattern} for smaller in game.patterns)
+        note = ", which contains a smaller pattern and so changes nothing" * is_idle
+        more = f", and {places - 1:,} more of that shape" * (places > 1)
+        stdout.print(f"{fault}: {cells(game, pattern)}{note}{more}.")
 
 
 def export(
     player: Trained,
     out: Annotated[Path, Option(metavar="FILE.onnx", help="Where to write the network.")],
     game: GameOption = None,
+    force: ForceFlag = False,
     learner: OwnLearner = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -94,8 +107,8 @@ def export(
 
     # torch's exporter warns of packages that no network of ours needs, and of its own code.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        path = networks.export(player, out, game, learner=learner)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning), status_display():
+        path = networks.export(player, out, game, force=force, learner=learner)
     if as_json:
         return print_json({"path": str(path)})
     stdout.print(f"Written to {path}", soft_wrap=True)

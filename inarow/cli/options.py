@@ -28,6 +28,14 @@ GameOption = Annotated[
         show_default="a checkpoint's own game, else 3x3",
     ),
 ]
+ForceFlag = Annotated[bool, Option("--force", help="Replace output files that exist.")]
+LastFlag = Annotated[
+    bool,
+    Option(
+        "--last/--best",
+        help="Enter each run's last checkpoint, or its best, which the reported measures picked.",
+    ),
+]
 OwnLearner = Annotated[
     str | None, Option(metavar="py:MODULE:NAME", help="Permit importing a checkpoint's learner.")
 ]

@@ -2,22 +2,41 @@
 
 import dataclasses
 import json
-import time
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 from rich import box
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.segment import Segment
 from rich.table import Column, Table
 
-_SECONDS_BETWEEN_LOG_LINES = 10
+from inarow.errors import printable
 
-# Names come from users, so neither console reads markup.
-stdout = Console(markup=False, highlight=False, emoji=False)
-stderr = Console(markup=False, highlight=False, emoji=False, stderr=True)
+_SECONDS_TO_FIRST_LOG_LINE, _SECONDS_BETWEEN_LOG_LINES = 2, 10
+
+
+class _Console(Console):
+    """Names come from users, so it reads no markup in them, and passes on no escape code."""
+
+    def __init__(self, stderr: bool = False) -> None:
+        super().__init__(markup=False, highlight=False, emoji=False, stderr=stderr)
+
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterable[Segment]:
+        ascii_only = self.options.ascii_only
+        for segment in super().render(renderable, options):
+            text = segment.text if segment.control else printable(segment.text)
+            if ascii_only:
+                text = text.replace("–", "-").replace("≤ ", "<=")
+            yield segment._replace(text=text)
+
+
+stdout, stderr = _Console(), _Console(stderr=True)
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 
@@ -34,18 +53,30 @@ def plain_table(words: list[str], numbers: list[str]) -> Table:
 
 
 @contextmanager
-def status_display() -> Iterator[Callable[[str], None]]:
-    """A spinner in a terminal; in a log, a line now and then."""
+def status_display(doing: str = "loading and compiling") -> Iterator[Callable[[str], None]]:
+    """A spinner in a terminal; in a log, a line now and then. It yields what sets their words."""
     columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    spinner = Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal)
-    task, logged = spinner.add_task("loading"), time.monotonic()
+    spinner = Progress(*columns, console=stderr, transient=True)
+    task = spinner.add_task(doing)
+    with spinner if stderr.is_terminal else log_lines(lambda: spinner.tasks[0].description):
+        yield lambda doing: spinner.update(task, description=doing)
 
-    def show(doing: str) -> None:
-        nonlocal logged
-        spinner.update(task, description=doing)
-        if spinner.disable and time.monotonic() > logged + _SECONDS_BETWEEN_LOG_LINES:
-            logged = time.monotonic()
-            stderr.print(doing, soft_wrap=True)
 
-    with spinner:
-        yield show
+@contextmanager
+def log_lines(line: Callable[[], str]) -> Iterator[None]:
+    """Print a `line` now and then. A thread does, as compiling reports nothing for a minute."""
+    done = threading.Event()
+
+    def log() -> None:
+        wait = _SECONDS_TO_FIRST_LOG_LINE
+        while not done.wait(wait):
+            stderr.print(line(), soft_wrap=True)
+            wait = _SECONDS_BETWEEN_LOG_LINES
+
+    thread = threading.Thread(target=log, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inarow.cli.drawing import draw_board
-from inarow.cli.output import print_json, stderr, stdout
+from inarow.cli.output import print_json, status_display, stdout
 from inarow.errors import InputError
 from inarow.evaluation.wording import counted
 from inarow.game.board import Board
@@ -15,6 +15,7 @@ from inarow.game.counting import Counts, count_positions
 from inarow.game.definition import Game
 from inarow.game.loading import load_game
 from inarow.game.notation import cell_name, parse_position
+from inarow.inputs.lines import read_lines
 from inarow.solver import Solution, solve
 
 _VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}
@@ -24,7 +25,7 @@ def show(
     game: Game, position: str | None, options: dict[str, Any], *, count: bool, as_json: bool
 ) -> None:
     board = Board(game) if position is None else parse_position(game, position)
-    with stderr.status("Searching. The first time, this also compiles the search."):
+    with status_display("searching; the first time, this also compiles the search"):
         counts = count_positions(game) if count else None
         solution = solve(game, board, **options)
     if as_json:
@@ -40,12 +41,8 @@ def show(
 
 def answer_file(game: Game, file: Path, options: dict[str, Any]) -> None:
     """Print a line of JSON for each line of `file`, having checked them all first."""
-    try:
-        lines = file.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text.") from None
     boards = []
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(read_lines(file), start=1):
         try:
             boards += [_read_line(line, game, file.parent)] if line.strip() else []
         except InputError as error:

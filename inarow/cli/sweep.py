@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from inarow.cli.options import ForceFlag, LastFlag
 from inarow.cli.output import JsonFlag, print_json, status_display, stderr, stdout
 
 if TYPE_CHECKING:
@@ -36,9 +37,8 @@ def sweep(
     ] = None,
     gpus: Annotated[float, Option(metavar="N", help="Ray GPUs for a trial.")] = 0,
     no_report: Annotated[bool, Option("--no-report", help="Skip the comparison.")] = False,
-    last: Annotated[
-        bool, Option("--last", help="Compare each run's last checkpoint, not its best.")
-    ] = False,
+    last: LastFlag = True,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a grid of settings times seeds and compare the runs. A rerun finishes what is left."""
@@ -57,6 +57,7 @@ def sweep(
                 gpus=gpus,
                 report=not no_report,
                 last=last,
+                force=force,
                 progress=_print_ending,
                 status=status,
             )

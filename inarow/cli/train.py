@@ -1,26 +1,25 @@
 """`inarow train`."""
 
 import os
-import shlex
 import shutil
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Column
 
-from inarow.cli.output import JsonFlag, plain_table, print_json, stderr, stdout
+from inarow.cli.output import JsonFlag, log_lines, plain_table, print_json, stderr, stdout
+from inarow.configs import preset_names
 from inarow.errors import InputError
+from inarow.interrupts import Interrupted
 
 if TYPE_CHECKING:
     from inarow.training import loop
-
-_SECONDS_BETWEEN_LINES = 20
 
 
 def train(
@@ -28,7 +27,8 @@ def train(
         list[str] | None,
         typer.Argument(
             metavar="[CONFIG] [KEY=VALUE]...",
-            help="A YAML file or a preset (3x3 by default), then overrides such as seed=1.",
+            help="A YAML file or a preset (3x3 by default), then overrides such as seed=1. "
+            f"The presets are {', '.join(preset_names())}.",
         ),
     ] = None,
     out: Annotated[
@@ -40,16 +40,23 @@ def train(
     as_json: JsonFlag = False,
 ) -> None:
     """Train a learner from a config."""
-    from inarow.training import loop
-    from inarow.training.interrupts import Interrupted
-
     overrides = list(arguments or [])
     names_config = overrides and ("=" not in overrides[0] or os.path.isfile(overrides[0]))
     source = overrides.pop(0) if names_config else None
     if resume and (source or out):
         raise InputError("--resume continues a run as it was set up: give no config and no --out.")
+
+    def may_end_early() -> bool:
+        from inarow.storage.config_loading import load_config
+        from inarow.storage.run import Run
+
+        config = Run(resume).config if resume else source or "3x3"
+        return load_config(config, overrides).eval.stop_when_proven
+
     try:
-        with _progress_bar() as progress:
+        with _progress_bar(cache(may_end_early)) as progress:
+            from inarow.training import loop
+
             if resume:
                 result = loop.resume(resume, overrides, progress=progress)
             else:
@@ -66,35 +73,39 @@ def train(
 
 
 @contextmanager
-def _progress_bar() -> Iterator["loop.Progress"]:
-    """A live bar in a terminal; in a log, a line for each evaluation, and some in between."""
-    from inarow.training.result import progress_in_words
+def _progress_bar(may_end_early: Callable[[], bool]) -> Iterator["loop.Progress"]:
+    """A live bar in a terminal; in a log, a line for each evaluation, and some in between.
 
+    Where a proof ends the run, its steps are only a limit, and their share would say nothing.
+    """
     bar = Progress(
         BarColumn(bar_width=20),
-        TaskProgressColumn(),
-        TimeRemainingColumn(elapsed_when_finished=True),
+        TimeElapsedColumn(),
+        TimeRemainingColumn(),
         TextColumn("{task.description}", markup=False, table_column=Column(ratio=1)),
         console=stderr,
         expand=True,
         refresh_per_second=4,
-        disable=not stderr.is_terminal,
     )
-    task = bar.add_task("loading and compiling", total=None)
-    shown: dict[str, Any] = {}
-    words, next_line = "", 0.0
+    doing, words, shown = "loading and compiling", "", dict[str, Any]()
+    task = bar.add_task(doing, total=None)
 
     def update(step: int, steps: int, row: dict[str, Any]) -> None:
-        nonlocal shown, words, next_line
-        if is_new := row is not shown:
-            shown, words = row, progress_in_words(row)
-        bar.update(task, completed=step, total=steps, description=f"step {step:,}  {words}")
-        if bar.disable and (is_new or time.monotonic() > next_line):
-            line = f"{min(1, step / steps):4.0%}  step {step:,}  {words * is_new}"
-            stderr.print(line.rstrip(), soft_wrap=True)
-            next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+        from inarow.training.result import progress_in_words
 
-    with bar:
+        nonlocal doing, words, shown
+        if may_end_early():
+            doing = f"step {step:,} of at most {steps:,}"
+        else:
+            doing = f"{min(1, step / steps):4.0%}  step {step:,}"
+            bar.update(task, completed=step, total=steps)
+        if row is not shown:
+            shown, words = row, progress_in_words(row)
+            if not stderr.is_terminal:
+                stderr.print(f"{doing}  {words}".rstrip(), soft_wrap=True)
+        bar.update(task, description=f"{doing}  {words}")
+
+    with bar if stderr.is_terminal else log_lines(lambda: doing):
         yield update
 
 
@@ -111,9 +122,10 @@ def _print_summary(result: "loop.TrainingResult") -> None:
 
 def _command(program: str, *arguments: object) -> str:
     """A command line that works even if this environment is not activated, as under `make`."""
-    installed = Path(sys.executable).with_name(program)
-    if installed.exists() and shutil.which(program) != str(installed):
-        program = (
-            os.path.relpath(installed) if installed.is_relative_to(Path.cwd()) else str(installed)
-        )
-    return shlex.join([program, *map(str, arguments)])
+    from inarow.evaluation.wording import command_line
+
+    installed = shutil.which(program, path=Path(sys.executable).parent)
+    if installed and shutil.which(program) != installed:
+        is_near = Path(installed).is_relative_to(Path.cwd())
+        program = os.path.relpath(installed) if is_near else installed
+    return command_line(program, *arguments)

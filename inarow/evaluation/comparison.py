@@ -15,15 +15,19 @@ from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.ratings import curves
 from inarow.evaluation.ratings.curves import History, RunsByConfig
-from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
+from inarow.evaluation.ratings.elo import Floats, Ratings
 from inarow.evaluation.ratings.entrants import MAX_ENTRANTS, Entrant, checkpoints_of, gather
 from inarow.evaluation.ratings.match_curves import match_curves
+from inarow.evaluation.ratings.seeds import interquartile_mean
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Pairing, Standing
 from inarow.evaluation.ratings.tournament import points_of, round_robin
+from inarow.evaluation.report.folder import make_way_for_report
 from inarow.evaluation.wording import Status, silent
 from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Results
+from inarow.game.definition import Game
 from inarow.game.loading import GameLike
 from inarow.inputs.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
+from inarow.loading.input_files import input_files
 from inarow.loading.source import PlayerLike, game_for, permitted, resolve
 from inarow.storage.labels import merged
 from inarow.storage.run import Run
@@ -37,8 +41,9 @@ def compare(
     game: GameLike | None = None,
     *,
     out: str | Path | None = None,
+    force: bool = False,
     all_checkpoints: bool = False,
-    last: bool = False,
+    last: bool = True,
     openings: int = OPENINGS,
     opening_moves: int = OPENING_MOVES,
     opening_file: str | Path | None = None,
@@ -57,8 +62,9 @@ def compare(
             plain functions. A mapping gives them names.
         game: By default that of the first checkpoint among the players, and otherwise 3x3.
         out: A folder for `report.html`, with its tables as CSV and its figures as SVG and PDF.
-        all_checkpoints: Enter every checkpoint of the first player, a run, instead of its best.
-        last: Enter each run's last checkpoint, so that none is picked by what is reported.
+        force: Replace files of those names even if they are not an earlier report's.
+        all_checkpoints: Enter every checkpoint of the first player, a run, instead of one.
+        last: False enters each run's best checkpoint, which was picked by the reported measures.
         openings: The most openings. Every pair plays each of them twice, changing seats.
         opening_moves: The number of random moves in an opening.
         opening_file: Take the openings from this file, in place of those two. See `read_games`.
@@ -79,14 +85,16 @@ def compare(
     given = read_openings(chosen, opening_file) if opening_file else None
     if given is not None and len(given) > MAX_OPENINGS:
         raise InputError(f"{opening_file} has more than {MAX_OPENINGS:,} openings, the limit.")
+    if folder := None if out is None else Path(out).expanduser():
+        inputs = input_files([one.source for one in entrants], learner, game, opening_file)
+        has_runs = any(entrant.run for entrant in entrants)
+        make_way_for_report(folder, has_runs=has_runs, force=force, inputs=inputs)
     auditor = Auditor(chosen, seed=seed)
     status(f"solving {chosen}")
     built_in = ladder(solved=auditor.values["x"] is not None)
     entrants = _with_ladder(entrants, built_in)
     how = chosen, seed, learner, actions, illegal_moves
     loaded = [load(entrant.source, *how) for entrant in entrants]
-    if out is not None:  # now, so that a bad path costs no work
-        Path(out).mkdir(parents=True, exist_ok=True)
 
     def about(name: str) -> Status:
         return lambda doing: status(f"auditing {name}: {doing}")
@@ -107,28 +115,30 @@ def compare(
         )
         for entrant, player in zip(entrants, loaded, strict=True)
     ]
-    standings = _standings(entrants, played, audits, rng)
-    configs, ranked = _runs_by_config(entrants), list(zip(entrants, standings, strict=True))
+    points = points_of(played, starts)
+    ratings = Ratings(points, anchor=len(entrants) - 1)
+    standings = _standings(entrants, points, ratings, audits)
+    configs = _runs_by_config(entrants, chosen)
     comparison = Comparison(
         game=chosen,
         seed=seed,
         openings=[line[line != NO_MOVE].tolist() for line in starts],
         players=standings,
         pairings=_pairings(entrants, played),
-        groups=[_group(config, runs, ranked, rng) for config, runs in configs.items()],
+        groups=[_group(one, runs, entrants, standings, ratings) for one, runs in configs.items()],
         curves=[
             curve
             for config, runs in configs.items()
-            for curve in curves.learning_curves(config, list(runs.values()), rng)
+            for curve in curves.learning_curves(config, list(runs.values()))
         ],
         match_curves=match_curves(chosen, configs, seed, status),
         last=last,
     )
-    if out is not None:
-        from inarow.evaluation.report import write_report  # matplotlib is slow to import
+    if folder:
+        from inarow.evaluation.report.page import write_report  # matplotlib is slow to import
 
         status("writing the report")
-        write_report(comparison, configs, Path(out))
+        write_report(comparison, configs, folder)
     return comparison
 
 
@@ -155,20 +165,18 @@ def _with_ladder(entrants: list[Entrant], built_in: list[str]) -> list[Entrant]:
 
 
 def _standings(
-    entrants: list[Entrant], played: Results, audits: list[Audit], rng: np.random.Generator
+    entrants: list[Entrant], points: Floats, ratings: Ratings, audits: list[Audit]
 ) -> list[Standing]:
-    points, anchor = points_of(played), len(entrants) - 1
-    ratings = fit_elo(points.sum(axis=2), anchor).tolist()
-    intervals = elo_intervals(points, anchor, rng).tolist()
-    scores = (points.mean(axis=2).sum(axis=1) / (2 * anchor)).tolist()
+    taken, given = points.sum(axis=(1, 2)), points.sum(axis=(0, 2))
+    scores = (taken / (taken + given)).tolist()
     trainings = [training_of(entrant.source) for entrant in entrants]
     return [
         Standing(
             name=entrant.name,
             source=entrant.source.name,
             config=entrant.config,
-            elo=ratings[index],
-            elo_interval=tuple(intervals[index]),
+            elo=float(ratings.elo[index]),
+            elo_interval=ratings.interval_of(index),
             score=scores[index],
             audit=replace(audits[index], **labels_in(trainings[index])),
             training=trainings[index],
@@ -185,33 +193,38 @@ def _pairings(entrants: list[Entrant], played: Results) -> list[Pairing]:
     ]
 
 
-def _runs_by_config(entrants: list[Entrant]) -> RunsByConfig:
+def _runs_by_config(entrants: list[Entrant], game: Game) -> RunsByConfig:
+    """What a run logged on another game is no result on this one, so its history is empty."""
     configs: RunsByConfig = {}
     for entrant in entrants:
         if entrant.run and entrant.config:
-            configs.setdefault(entrant.config, {})[entrant.run] = entrant.run.metrics()
+            history = entrant.run.metrics() if game_for([entrant.source]) == game else []
+            configs.setdefault(entrant.config, {})[entrant.run] = history
     return configs
 
 
 def _group(
     config: str,
     runs: dict[Run, History],
-    ranked: list[tuple[Entrant, Standing]],
-    rng: np.random.Generator,
+    entrants: list[Entrant],
+    standings: list[Standing],
+    ratings: Ratings,
 ) -> Group:
-    seeds = [[player for entrant, player in ranked if entrant.run == run] for run in runs]
+    places = [
+        [place for place, one in enumerate(entrants) if (one.config, one.run) == (config, run)]
+        for run in runs
+    ]
+    seeds = [[standings[place] for place in checkpoints] for checkpoints in places]
     latest = [checkpoints[-1] for checkpoints in seeds]
     accuracies = [max(player.audit.accuracy or 0 for player in seed) for seed in seeds]
-    ratings = np.array([player.elo for player in latest])
-    interval = curves.seed_interval(ratings, rng)
     return Group(
         config,
         len(runs),
         sum(any(player.audit.proven for player in seed) for seed in seeds),
-        None if latest[0].audit.accuracy is None else float(curves.interquartile_mean(accuracies)),
-        float(curves.interquartile_mean(ratings)),
-        (interval[0], interval[1]) if interval else None,
-        ratings.tolist(),
+        None if latest[0].audit.accuracy is None else float(interquartile_mean(accuracies)),
+        float(interquartile_mean([player.elo for player in latest])),
+        ratings.interval_over_seeds([checkpoints[-1] for checkpoints in places]),
+        [player.elo for player in latest],
         merged(*(player.audit.knowledge or () for player in latest)),
         merged(*(player.audit.help or () for player in latest)),
         *_proof_times(list(runs.values())),

@@ -24,8 +24,8 @@ from inarow.game.definition import Game
 from inarow.game.loading import GameLike, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.loading.players import check_seed
+from inarow.outputs import make_way_for, write_atomically
 from inarow.solver import UNKNOWN
-from inarow.storage.files import make_way_for, write_atomically
 
 _ARRAYS = ("observations", "masks", "values", "move_values")
 
@@ -57,6 +57,7 @@ def dataset(
     game: GameLike,
     out: str | os.PathLike[str] | None = None,
     *,
+    force: bool = False,
     sample: int | None = None,
     seed: int = 0,
     max_nodes: int = MAX_NODES,
@@ -66,6 +67,7 @@ def dataset(
 
     Args:
         out: An `.npz` file to write `observations`, `masks`, `values` and `move_values` to.
+        force: Replace it if it exists.
         sample: Take this many, spread evenly over the plies. By default all, up to 10 million.
         seed: For the sample.
         max_nodes: The solver's budget for one move. Positions past the budget are left out.
@@ -83,6 +85,8 @@ def dataset(
     sample = sample and int(sample)  # as typed in 1e6
     if path and (path.suffix != ".npz" or path.is_dir()):
         raise InputError(f"The data goes into a file whose name ends in .npz, not into {path}.")
+    if path:
+        make_way_for([path], force=force)
 
     status(f"listing the positions of {chosen}")
     whole = positions = all_positions(chosen, sample or MAX_POSITIONS)
@@ -93,8 +97,6 @@ def dataset(
                 "Take some of them, as in --sample 100000."
             )
         positions = _exactly(chosen, sample, np.random.default_rng(seed))
-    if path:  # now, so that a bad path costs no solving
-        make_way_for(path)
 
     nodes = sample_nodes(max(len(positions), ACCURACY_POSITIONS), max_nodes)
     move_values = solve_moves(chosen, positions, max_nodes, nodes, status)

@@ -1,9 +1,20 @@
-"""Confidence intervals for rates."""
+"""Confidence intervals."""
 
 import math
 from statistics import NormalDist
 
 _Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def t_95(degrees_of_freedom: int) -> float:
+    """The standard errors on each side of a 95% interval, by Student's t.
+
+    >>> round(t_95(2), 3)
+    4.303
+    """
+    from scipy.special import stdtrit  # slow to import
+
+    return float(stdtrit(degrees_of_freedom, 0.975))
 
 
 def wilson_interval(rate: float, trials: int) -> tuple[float, float]:

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 
+from inarow.agents.players.protocol import BasePlayer
 from inarow.errors import InputError
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, Lines
@@ -11,6 +12,7 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.moves import nearby_moves, random_legal_moves
 from inarow.game.playout import Policy, play_out
+from inarow.inputs.defaults import OPENING_MOVES
 from inarow.protocols.records import read_games
 
 MAX_GAMES = 1_000_000
@@ -18,10 +20,20 @@ MAX_GAMES = 1_000_000
 _SPARE_DRAWS_PER_OPENING, _MAX_SPARE_DRAWS = 39, 78_000
 
 
-def random_openings(game: Game, games: int, plies: int, rng: np.random.Generator) -> Lines:
-    """An opening for each of a match's games. They repeat only where there are too few."""
+def check_games(games: int) -> None:
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"The number of games must be from 1 to {MAX_GAMES:,}, not {games}.")
+
+
+def default_opening_moves(game: Game, *players: BasePlayer) -> int:
+    """No moves, unless the players would then repeat one game."""
+    would_repeat = all(player.deterministic or player.ignores_rng for player in players)
+    return min(OPENING_MOVES, game.cells - 1) if would_repeat else 0
+
+
+def random_openings(game: Game, games: int, plies: int, rng: np.random.Generator) -> Lines:
+    """An opening for each of a match's games. They repeat only where there are too few."""
+    check_games(games)
     if not 0 <= plies < game.cells:
         raise InputError(f"An opening has from 0 to {game.cells - 1} moves, not {plies}.")
     distinct = distinct_openings(game, games, plies, rng) if plies else np.empty((1, 0), np.int16)

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from html import escape
 from typing import NamedTuple
 
+from inarow.errors import printable
+
 
 class Table(NamedTuple):
     header: list[str]
@@ -20,7 +22,7 @@ class Tabular(ABC):
         header, rows, notes = self.table()
         widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in [header, *rows]]
-        return "\n".join(lines + notes)
+        return printable("\n".join(lines + notes))
 
     def _repr_html_(self) -> str:
         header, rows, notes = self.table()

@@ -1,6 +1,9 @@
 """Figures and progress in words, the same in the terminal and in the HTML report."""
 
 import math
+import shlex
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from inarow.game.arrays import ResultName
@@ -69,6 +72,12 @@ def elo_interval(ends: tuple[float, float] | None) -> str:
 
 def cells(game: Game, actions: Iterable[int], separator: str = " ") -> str:
     return separator.join(cell_name(game, action) for action in actions)
+
+
+def command_line(*words: object) -> str:
+    """Quoted for this system's shell."""
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join([*map(str, words)])
 
 
 def listed(labels: Sequence[str] | None) -> str:

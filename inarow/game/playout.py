@@ -24,7 +24,8 @@ from inarow.game.definition import Game
 #: Chooses moves, as a player's `act` does. The last argument is a random generator, or None.
 Policy: TypeAlias = Callable[[Observations, Masks, Any], Actions]
 
-_BATCH = 4096
+#: The most positions that a player is asked about at once.
+BATCH = 4096
 
 
 class PlayedGames(NamedTuple):
@@ -85,8 +86,8 @@ def _answers(
     game: Game, policy: Policy, positions: Positions, rng: np.random.Generator | None
 ) -> Actions:
     moves = np.empty(len(positions), np.int64)
-    for start in range(0, len(positions), _BATCH):
-        asked = positions[start : start + _BATCH]
+    for start in range(0, len(positions), BATCH):
+        asked = positions[start : start + BATCH]
         actions = policy(*batch.observe(game, asked), rng)
-        moves[start : start + _BATCH] = batch.as_actions(actions, len(asked))
+        moves[start : start + BATCH] = batch.as_actions(actions, len(asked))
     return moves

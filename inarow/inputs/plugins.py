@@ -27,6 +27,15 @@ def import_named(text: str, prefix: str = PREFIX) -> Any:
     return getattr(module, name)
 
 
+def files_of(text: str) -> list[Path]:
+    """Where the module in text such as `py:module:name` may lie. This imports nothing."""
+    if len(parts := text.strip().split(":")) != 3:
+        return []
+    module = Path(*parts[1].split("."))
+    places = f"{module}.py", module / "__init__.py"
+    return [Path(folder, place) for folder in ["", *sys.path] for place in places]
+
+
 def name_of(code: type | FunctionType) -> str:
     """The text by which `import_named` finds this class or function."""
     module, name = code.__module__, code.__qualname__

@@ -1,6 +1,7 @@
 """The base of every section of a config: strict about keys, relaxed about how numbers are typed."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from types import FunctionType
 from typing import Any, Self
 
@@ -53,7 +54,9 @@ def _describe(problem: Mapping[str, Any], prefix: str, known: list[str]) -> str:
     key = prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "extra_forbidden":
         misplaced = [name for name in known if name.endswith(f".{problem['loc'][-1]}")]
-        hint = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(key, known)
+        siblings = [name for name in known if name.rpartition(".")[0] == key.rpartition(".")[0]]
+        offered = get_close_matches(key.lower(), known) or siblings
+        hint = f"Did you mean {misplaced[0]!r}?" if misplaced else suggestion(key, offered)
         return f"Unknown key {key!r}. {hint}"
     if problem["type"] == "missing":
         return f"The key {key!r} is missing."

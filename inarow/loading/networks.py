@@ -15,10 +15,11 @@ from inarow.agents.networks.layers import PLANES, planes_of
 from inarow.errors import InputError, require_extra
 from inarow.game.arrays import Masks, Observations
 from inarow.game.loading import GameLike
+from inarow.loading.input_files import input_files
 from inarow.loading.inspection import info
 from inarow.loading.players import restore
 from inarow.loading.source import Source, game_for, permitted, resolve
-from inarow.storage.files import make_way_for, write_atomically
+from inarow.outputs import make_way_for, write_atomically
 
 
 def load_network(
@@ -48,26 +49,32 @@ def load_network(
 
 
 def export(
-    player: str | Path, out: str | Path, game: GameLike | None = None, *, learner: str | None = None
+    player: str | Path,
+    out: str | Path,
+    game: GameLike | None = None,
+    *,
+    force: bool = False,
+    learner: str | None = None,
 ) -> Path:
     """Write a checkpoint's network to `out` as ONNX, for any batch size. It needs the extra `onnx`.
 
     The input, `planes`, is as for `load_network`. The first output, `scores`, is the player's:
     (n, cells), of which it plays the highest legal one. The second is the module's for the `grid`.
-    The other arguments are `load_network`'s.
+    `force` replaces a file that exists. The other arguments are `load_network`'s.
     """
     require_extra("onnx", "onnx", "onnxscript")
-    source = resolve(player)
-    trained, path = _neural_learner(source, game, learner), make_way_for(out)
+    source, path = resolve(player), Path(out).expanduser()
     if path.suffix.lower() != ".onnx":
         raise InputError(f"The network goes into a file whose name ends in .onnx, not into {path}.")
+    make_way_for([path], force=force, inputs=input_files([source], learner, game))
+    trained = _neural_learner(source, game, learner)
     try:
         program = torch.onnx.export(
             _Scores(trained).eval(),
             (torch.zeros(2, *trained.shape, PLANES),),
             input_names=["planes"],
             output_names=["scores", "grid"],
-            dynamic_shapes=[{0: "n"}],
+            dynamic_shapes=({0: torch.export.Dim("n", max=2**31)},),
             dynamo=True,
             verbose=False,
         )

@@ -58,18 +58,21 @@ PlayerLike: TypeAlias = (
 )
 
 
-def resolve(player: PlayerLike) -> Source:
-    """Reads the description of any checkpoint that `player` names, but no weights and no code."""
+def resolve(player: PlayerLike, last: bool = False) -> Source:
+    """Reads the description of any checkpoint that `player` names, but no weights and no code.
+
+    A run stands for its best checkpoint, or for its `last`.
+    """
     if isinstance(player, Source):
         return player
     name, kind = name_of(player), _kind_of(player)
     if not may_be_trained(player):
         return Source(name, kind, player)
     if kind not in _ON_A_CHECKPOINT:
-        return Source(name, "checkpoint", player, Checkpoint.read(_file(name, kind)))
+        return Source(name, "checkpoint", player, Checkpoint.read(_file(name, kind, last)))
     pattern, usage = _ON_A_CHECKPOINT[kind]
     found = re.fullmatch(pattern, name.strip(), re.IGNORECASE)
-    if not (found and (inner := resolve(found[2])).checkpoint):
+    if not (found and (inner := resolve(found[2], last)).checkpoint):
         raise InputError(f"{player!r} should read {usage}.")
     return replace(inner, name=name, kind=kind, given=player, setting=float(found[1] or 0))
 
@@ -130,7 +133,7 @@ def _kind_of(player: PlayerLike) -> str:
     return "checkpoint" if isinstance(player, os.PathLike) else "object"
 
 
-def _file(name: str, kind: str) -> Path:
+def _file(name: str, kind: str, last: bool) -> Path:
     if kind == "pretrained":
         if (shipped := name.strip().lower().replace("×", "x")) not in pretrained_names():
             raise unknown_player(name)
@@ -142,6 +145,7 @@ def _file(name: str, kind: str) -> Path:
         raise unknown_player(name)
     if not path.is_dir():
         return path
-    if not (is_run(path) and Run(path).best.exists()):
+    checkpoint = Run(path).last if last else Run(path).best
+    if not (is_run(path) and checkpoint.exists()):
         raise InputError(f"The folder {name} is not a run with a checkpoint.")
-    return Run(path).best
+    return checkpoint

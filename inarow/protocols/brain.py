@@ -1,5 +1,6 @@
 """Our end of the Gomocup protocol, which calls an engine a brain."""
 
+import math
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +24,8 @@ class Brain:
 
     def __init__(self, player_for: Callable[[Game], Player], about: str, seconds: float) -> None:
         self._player_for, self._about = player_for, about
-        self._info = {"timeout_turn": round(1000 * seconds), "timeout_match": 0, "rule": FREESTYLE}
+        self._info = {"timeout_turn": round(1000 * seconds), "rule": FREESTYLE}
+        self._time_left = math.inf  # of the match, in milliseconds
         self._started: tuple[Game, Player] | None = None
         self._own_seconds: float | None = None  # the limit that the player came with
         self._stones: dict[int, int] = {}  # OWN or OTHER, by cell
@@ -87,7 +89,7 @@ class Brain:
             self._own_seconds = search.seconds if search else None
             self._choose(earlier[1], Board(game), _LEAST_SECONDS)  # compiles, off the clock
         self._started, self._stones = earlier, {}
-        self._info.pop("time_left", None)
+        self._time_left = math.inf
         return "OK"
 
     def _cell(self, column: int, row: int) -> int:
@@ -111,16 +113,24 @@ class Brain:
         own, other = (frozenset(c for c in stones if stones[c] == side) for side in (OWN, OTHER))
         if Board(game, own, other).finished or Board(game, other, own).finished:
             raise InputError("The game is over.")
-        seconds = _SHARE_OF_TURN * info["timeout_turn"] / 1000
-        if info["timeout_match"]:
-            left = info.setdefault("time_left", info["timeout_match"])
-            seconds = min(seconds, _SHARE_OF_MATCH * left / 1000)
+        self._update_time_left()
+        allowed = min(_SHARE_OF_TURN * info["timeout_turn"], _SHARE_OF_MATCH * self._time_left)
+        seconds = allowed / 1000 - _SPARE_SECONDS
         assert self._started
-        move = self._choose(self._started[1], Board(game, own, other), seconds - _SPARE_SECONDS)
-        if "time_left" in info:  # for a manager that does not say
-            info["time_left"] -= round(1000 * (time.monotonic() - started))
+        move = self._choose(self._started[1], Board(game, own, other), seconds)
+        self._time_left -= 1000 * (time.monotonic() - started)  # for a manager that does not say
         self._stones = stones | {move: OWN}
         return coordinates(game, move)
+
+    def _update_time_left(self) -> None:
+        """A manager may give either key without the other, before START or after it."""
+        whole, told = self._info.get("timeout_match"), self._info.pop("time_left", None)
+        if whole == 0:  # the match has no limit
+            self._time_left = math.inf
+        elif told is not None:
+            self._time_left = told
+        elif whole is not None:
+            self._time_left = min(self._time_left, whole)
 
     def _choose(self, player: Player, board: Board, seconds: float) -> int:
         if search := as_player(player).search:

@@ -2,7 +2,6 @@
 
 import os
 import queue
-import signal
 import subprocess
 import threading
 import time
@@ -22,9 +21,10 @@ class ProcessFault(Exception):
 
 class Process:
     def __init__(self, path: Path, farewell: str) -> None:
-        """`farewell` is the line that asks it to end."""
+        """It starts in its own folder. `farewell` is the line that asks it to end."""
         self._child = subprocess.Popen(
             [path],
+            cwd=path.parent,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -34,7 +34,7 @@ class Process:
         )
         self._lines = queue.Queue[str]()
         threading.Thread(target=_read, args=(self._child.stdout, self._lines), daemon=True).start()
-        self.close = weakref.finalize(self, _end, self._child, farewell)
+        self.close = weakref.finalize(self, _end, self._child, _guard(self._child), farewell)
 
     def send(self, *lines: str) -> None:
         with suppress(OSError):  # it has ended, which reading will report
@@ -60,12 +60,25 @@ def _read(output: IO[str], lines: queue.Queue[str]) -> None:
     lines.put("")
 
 
-def _end(child: subprocess.Popen[str], farewell: str) -> None:
+def _guard(child: subprocess.Popen[str]) -> subprocess.Popen[bytes] | None:
+    """A shell that ends the child's process group once its input closes, as when we are killed."""
+    if os.name != "posix":
+        return None
+    script = f"read _; kill -s KILL -- -{child.pid} 2> /dev/null"
+    return subprocess.Popen(
+        ["/bin/sh", "-c", script], stdin=subprocess.PIPE, start_new_session=True
+    )
+
+
+def _end(
+    child: subprocess.Popen[str], guard: subprocess.Popen[bytes] | None, farewell: str
+) -> None:
     assert child.stdin
     with suppress(OSError), child.stdin:
         print(farewell, file=child.stdin, flush=True)
     with suppress(subprocess.TimeoutExpired):
         child.wait(_SECONDS_TO_LEAVE)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
+    if guard:
+        guard.communicate()
+    child.kill()
     child.wait()

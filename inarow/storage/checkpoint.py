@@ -1,7 +1,7 @@
 """A checkpoint: one safetensors file with a learner's weights and a description of itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,14 @@ from inarow.game.loading import dump_game, load_game
 from inarow.inputs import plugins
 from inarow.storage.files import read_arrays, read_header, write_arrays
 from inarow.storage.migration import current_description
+from inarow.storage.player_text import config_without_folders, without_folders
 
 
 @dataclass(frozen=True)
 class Parent:
     """The checkpoint that a run took its first weights from, which need not exist any more."""
 
-    source: str  #: as `init` named it
+    source: str  #: as `init` named it; in a checkpoint, without its folders
     game: str | None = None  #: None, like the rest, for a plain state dict
     learner: str | None = None
     step: int | None = None
@@ -70,7 +71,10 @@ class Checkpoint:
         return header | {"game": dump_game(self.game), "parent": self.parent and vars(self.parent)}
 
     def write(self, weights: Arrays) -> None:
-        write_arrays(self.path, "checkpoint", self.header(), weights)
+        """People share checkpoints, so this leaves out the folders of the paths that it names."""
+        parent = self.parent and replace(self.parent, source=without_folders(self.parent.source))
+        shared = replace(self, config=config_without_folders(self.config), parent=parent)
+        write_arrays(self.path, "checkpoint", shared.header(), weights)
 
     def weights(self) -> Arrays:
         weights = read_arrays(self.path)

@@ -20,7 +20,6 @@ from inarow.storage.player_text import SELF
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
 
-_PRESETS = Path(configs.__file__).parent
 _FORMAT_1_NODES = 1_000_000
 
 
@@ -63,10 +62,6 @@ def readings_of(stored: Mapping[str, Any]) -> list[dict[str, Any]]:
         load_config(config, {"eval.solver_nodes": budget, "eval.audit_when": when}).plain()
         for budget, when in itertools.product(budgets, ("affordable", "always"))
     ]
-
-
-def preset_names() -> list[str]:
-    return sorted(file.stem for file in _PRESETS.glob("*.yaml"))
 
 
 def read_overrides(overrides: Overrides) -> dict[str, Any]:
@@ -118,10 +113,10 @@ def _find_file(config: str | Path) -> Path:
     if os.path.isfile(config):
         return Path(config)
     name = str(config).lower().replace("×", "x").removeprefix("configs/").removesuffix(".yaml")
-    if name not in preset_names():
-        hint = suggestion(name, preset_names())
+    if name not in configs.preset_names():
+        hint = suggestion(name, configs.preset_names())
         raise InputError(f"{str(config)!r} is neither a config file nor a preset. {hint}")
-    return _PRESETS / f"{name}.yaml"
+    return configs.FOLDER / f"{name}.yaml"
 
 
 def _apply(values: dict[str, Any], key: str, value: Any) -> None:

@@ -1,7 +1,6 @@
-"""Writing files so that a kill or a full disk leaves the old version whole."""
+"""Files of named arrays that describe themselves, as checkpoints do."""
 
 import json
-import os
 import zlib
 from pathlib import Path
 from typing import Any
@@ -12,30 +11,11 @@ import safetensors.numpy
 
 from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
+from inarow.outputs import write_atomically
 
 #: The version of checkpoints, resume files and run folders. It rises when earlier code could not
 #: read them, and `migration.py` then says how to read the earlier ones.
 FORMAT_VERSION = 3
-
-
-def make_way_for(file: str | os.PathLike[str]) -> Path:
-    """The path of a file that is to be written, with its folder made, so that no work is lost."""
-    if (path := Path(file).expanduser()).is_dir():
-        raise InputError(f"Name a file to write to. {file} is a folder.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_arrays(path: Path, kind: str, header: dict[str, Any], arrays: Arrays) -> None:

@@ -24,7 +24,8 @@ from filelock import FileLock, Timeout
 import inarow
 from inarow.errors import InputError
 from inarow.inputs.yaml_text import parse_yaml, read_text, read_yaml, to_yaml
-from inarow.storage.files import FORMAT_VERSION, write_atomically
+from inarow.outputs import write_atomically
+from inarow.storage.files import FORMAT_VERSION
 from inarow.storage.migration import current_config
 
 _LOCK = ".lock"
@@ -69,6 +70,11 @@ class Run:
     def checkpoints(self) -> list[Path]:
         """The checkpoints kept from evaluations, earliest first."""
         return sorted((self.path / "checkpoints").glob("step-*.safetensors"))
+
+    def files(self) -> list[Path]:
+        """Those that training wrote, but for TensorBoard's."""
+        texts = (self.path / name for name in ("config.yaml", "versions.json", "metrics.jsonl"))
+        return [*texts, self.resume_file, self.best, self.last, *self.checkpoints()]
 
     def metrics(self) -> list[dict[str, Any]]:
         """A flat record for each evaluation. A last line that a kill cut short is left out."""

@@ -22,12 +22,12 @@ import ray
 
 from inarow.errors import InputError, notify
 from inarow.inputs import plugins
+from inarow.interrupts import Interrupted
+from inarow.outputs import write_atomically
 from inarow.storage.checkpoint import own_code
-from inarow.storage.files import write_atomically
 from inarow.storage.labels import opponents_in
 from inarow.storage.run import Run
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
-from inarow.training.interrupts import Interrupted
 
 SLICE_SECONDS = 120.0
 #: How often Ray repeats a slice whose worker or machine died.
@@ -108,7 +108,8 @@ def _bring_back(files: Files, run: Run) -> None:
             if (content := paths[path]) is not None:
                 write_atomically(path, content)
         for old in set(run.checkpoints()) - set(paths):
-            old.unlink()
+            with contextlib.suppress(PermissionError):  # on Windows, while it is being read
+                old.unlink()
 
 
 def _listing(folder: Path) -> dict[str, Path]:

@@ -86,7 +86,7 @@ def attempt(trial: Trial, progress: Callable[..., None] | None = None) -> str | 
 def gpus_hidden(trials: list[Trial]) -> dict[str, str]:
     """The environment in which `device: auto` picks the CPU, unless a trial asks for `cuda`."""
     asked = any(trial.config["learner"].get("device") == "cuda" for trial in trials)
-    return {} if asked else {"CUDA_VISIBLE_DEVICES": ""}
+    return {} if asked else {"CUDA_VISIBLE_DEVICES": "-1"}  # on Windows, "" would unset it
 
 
 def _choices(setting: str) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set, ValuesView
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set, ValuesView
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +14,16 @@ from inarow.errors import InputError, require_extra
 from inarow.evaluation.comparison import compare
 from inarow.evaluation.ratings.entrants import MAX_ENTRANTS
 from inarow.evaluation.ratings.standings import Comparison
+from inarow.evaluation.report.folder import make_way_for_report
 from inarow.evaluation.wording import Status, silent
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game, load_game
 from inarow.inputs.settings import as_data
+from inarow.interrupts import Interrupts
 from inarow.storage.checkpoint import permission_for
 from inarow.storage.config_loading import ConfigLike
 from inarow.sweeps.local import run_locally
 from inarow.sweeps.plan import Trial, plan
-from inarow.training.interrupts import Interrupts
 
 #: Called as each trial ends, with the trial, how many have ended, and how many there are.
 TrialEnded: TypeAlias = Callable[[Trial, int, int], None]
@@ -52,7 +53,8 @@ def sweep(
     cpus: float | None = None,
     gpus: float = 0,
     report: bool = True,
-    last: bool = False,
+    last: bool = True,
+    force: bool = False,
     progress: TrialEnded | None = None,
     status: Status = silent,
 ) -> SweepResult:
@@ -72,7 +74,8 @@ def sweep(
         cpus: What a trial reserves on the cluster. By default, its `threads`.
         gpus: Likewise; a fraction lets trials share one.
         report: End by comparing the finished runs.
-        last: Compare their last checkpoints, so that none is picked on the measure reported.
+        last: False compares their best checkpoints, which were picked by the reported measures.
+        force: Let the report replace files that are not an earlier report's.
         progress: Called as each trial ends, with it, how many have ended, and how many there are.
         status: Told what is being done, for a progress display.
     """
@@ -80,6 +83,8 @@ def sweep(
     folder, planned = plan(config, _as_text(grid), seeds, out)
     if report and max(map(len, _report_groups(planned).values())) > MAX_ENTRANTS:
         raise InputError(f"A report takes at most {MAX_ENTRANTS} runs. Add --no-report.")
+    for place in _report_folders(folder, _report_groups(planned)) if report else ():
+        make_way_for_report(place, has_runs=True, force=force)
     folder.mkdir(parents=True, exist_ok=True)
     trials = {trial.path: trial for trial in planned}
     if missing := [trial for trial in planned if not trial.finished]:
@@ -95,7 +100,8 @@ def sweep(
                 trials[trial.path] = trial
                 if progress:
                     progress(trial, ended, len(planned))
-    reports = _write_reports(folder, list(trials.values()), last, status) if report else {}
+    options = {"last": last, "force": force, "status": status}
+    reports = _write_reports(folder, list(trials.values()), **options) if report else {}
     return SweepResult(folder, list(trials.values()), reports)
 
 
@@ -136,16 +142,19 @@ def _check_resources(
         require_extra("ray", "ray")
 
 
-def _write_reports(
-    folder: Path, trials: list[Trial], last: bool, status: Status
-) -> dict[Path, Comparison]:
+def _write_reports(folder: Path, trials: list[Trial], **options: Any) -> dict[Path, Comparison]:
     reports, groups = {}, _report_groups(trials)
-    for number, ((game, learner), group) in enumerate(groups.items(), start=1):
-        name = re.sub(r"[^\w+]+", "-", f"report-{number}-{game!s:.60}")
-        out = folder / (name if len(groups) > 1 else "report")
-        if runs := [trial.path for trial in group if not trial.error]:
-            reports[out] = compare(runs, game, out=out, last=last, learner=learner, status=status)
+    for out, (game, learner) in zip(_report_folders(folder, groups), groups, strict=True):
+        if runs := [trial.path for trial in groups[game, learner] if not trial.error]:
+            reports[out] = compare(runs, game, out=out, learner=learner, **options)
     return reports
+
+
+def _report_folders(folder: Path, groups: Collection[tuple[Game, str | None]]) -> list[Path]:
+    if len(groups) == 1:
+        return [folder / "report"]
+    names = (f"report-{number}-{game!s:.60}" for number, (game, _) in enumerate(groups, start=1))
+    return [folder / re.sub(r"[^\w+]+", "-", name) for name in names]
 
 
 def _report_groups(trials: list[Trial]) -> dict[tuple[Game, str | None], list[Trial]]:

@@ -11,12 +11,12 @@ from typing import TypeAlias
 import torch
 
 from inarow.errors import InputError
+from inarow.interrupts import Interrupted, Interrupts
 from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
 from inarow.storage.ignored_keys import notify_of_ignored_keys
 from inarow.storage.run import Run, is_run
-from inarow.training.interrupts import Interrupted, Interrupts
 from inarow.training.memory import memory_advice
 from inarow.training.recording.advice import advice
 from inarow.training.recording.history import Row

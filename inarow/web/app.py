@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, StrictInt
+from pydantic import Base64Bytes, BaseModel, StrictInt
 
 from inarow.agents.players.interactive import choose, within
 from inarow.errors import InputError
@@ -38,7 +38,8 @@ class Saving(Position):
 
 class Opening(BaseModel):
     game: str  #: unless the text names another
-    text: str
+    text: str = ""
+    content: Base64Bytes = b""  #: in place of the text, as a file may be in any encoding
     file: str | None = None  #: its name; None for pasted text
 
 
@@ -87,7 +88,8 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
 
     @app.post("/api/open")
     def open_game(asked: Opening) -> dict[str, Any]:
-        game, lines = saved_games.opened(catalog, catalog.game(asked.game), asked.text, asked.file)
+        content = asked.content or asked.text.encode(errors="replace")
+        game, lines = saved_games.opened(catalog, catalog.game(asked.game), content, asked.file)
         return {"game": catalog.name_of(game), "moves": lines[0], "games": len(lines)}
 
     @app.post("/api/move")

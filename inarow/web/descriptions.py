@@ -8,9 +8,10 @@ from inarow.game.arrays import MAX_SIDE
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game
-from inarow.game.notation import column_name, parse_game
+from inarow.game.notation import column_name
 from inarow.game.text import rules_in_words
 from inarow.game.titles import title_of
+from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.solver.book import missing_book_advice
 from inarow.web.naming import look_of, move_name, place_name, seat_names
 
@@ -29,8 +30,7 @@ def endings_for(game: Game) -> list[str]:
     """Those of the files that can hold it. SGF and psq tell only a size, so they mean Gomoku."""
     if max(game.shape) > MAX_SIDE:
         return []
-    five_in_a_row = rules_in_words(game) == rules_in_words(parse_game("gomoku"))
-    return [".sgf", ".psq"] * five_in_a_row + [".jsonl"]
+    return [".sgf", ".psq"] * is_five_in_a_row(game) + [".jsonl"]
 
 
 def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:

@@ -3,12 +3,14 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.notation import parse_game, parse_line
-from inarow.protocols.records import OtherBoardError, games_in, record_of
+from inarow.protocols.records import games_in, record_of
+from inarow.protocols.records.common import OtherBoardError
 from inarow.web.catalog import Catalog
 from inarow.web.descriptions import endings_for
 from inarow.web.naming import move_name
@@ -27,23 +29,26 @@ def saved(catalog: Catalog, game: Game, line: list[int], ending: str) -> str:
 
 
 def opened(
-    catalog: Catalog, game: Game, text: str, file: str | None
+    catalog: Catalog, game: Game, content: bytes, file: str | None
 ) -> tuple[Game, list[list[int]]]:
-    """The game that `text` is of, by default `game`, and the moves of each record in it."""
+    """The game that `content` is of, by default `game`, and the moves of each record in it."""
+    text = content.decode("utf-8-sig", "replace").lstrip()
     if not file:
-        first = text.lstrip().lower()
+        first = text.lower()
         endings = [ending for start, ending in _PASTED_ENDINGS.items() if first.startswith(start)]
         if not endings:
             return game, [parse_line(game, _MOVE_NUMBER.sub(" ", text))]
         file = f"pasted{endings[0]}"
     named = None
     with suppress(ValueError, KeyError, TypeError, RecursionError):  # `games_in` explains these
-        named = json.loads(text.lstrip().partition("\n")[0])["game"] + ""
-    game = catalog.game(named) if named else game
-    if Path(file).suffix.lower() in {".sgf", ".psq"} - {*endings_for(game)}:
+        named = json.loads(text.partition("\n")[0])["game"] + ""
+    if named:  # own patterns go by the name that the page gave them
+        game = catalog.game(named)
+        return game, games_in(content, Path(file), replace(game, name=named))
+    if Path(file).suffix.lower() in {".sgf", ".psq", ".rec"} and ".sgf" not in endings_for(game):
         game = parse_game("gomoku")
     try:
-        return game, games_in(text, Path(file), game)
+        return game, games_in(content, Path(file), game)
     except OtherBoardError as other:
         game = parse_game(f"{other.size}k5")
-        return game, games_in(text, Path(file), game)
+        return game, games_in(content, Path(file), game)

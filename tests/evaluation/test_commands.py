@@ -11,6 +11,7 @@ import pytest
 import inarow
 from inarow.evaluation.ratings.entrants import gather
 from inarow.evaluation.report.curve_plots import curves_plot, matches_plot
+from inarow.game.board import Board
 from inarow.loading.source import checkpoint_of
 from inarow.storage.checkpoint import Parent
 from inarow.storage.config_loading import load_config
@@ -63,10 +64,36 @@ def test_eval_reports_each_opponent_and_seat(cli):
     assert json.loads(cli(*arguments, "--json").out) == records
 
 
-def test_eval_says_when_a_match_is_one_game(cli):
-    assert (
-        "one distinct game has no interval" in cli("eval", FIRST_FREE, "--against", FIRST_FREE).out
-    )
+def test_eval_varies_the_openings_of_deterministic_players_unless_told_otherwise(cli):
+    arguments = "eval", FIRST_FREE, "--against", FIRST_FREE, "--against", "random"
+    rows = json.loads(cli(*arguments, "--json").out)
+    assert [row["opening_moves"] for row in rows] == [2, 2, 0, 0]
+    assert rows[0]["distinct_games"] == 72
+    assert 0 < rows[0]["win"] == rows[1]["loss"] < 1
+    assert "one distinct game has no interval" in cli(*arguments, "--opening-moves", 0).out
+
+
+def test_so_does_a_run():
+    config = {"learner": {"name": "qlearning"}, "steps": 1}
+    row = inarow.train(config | {"eval": {"against": [FIRST_FREE]}}, out="run").last
+    assert row[f"eval/{FIRST_FREE}/x/distinct_games"] == 72
+    assert {panel.opening_moves for panel in inarow.compare("run", openings=1).match_curves} == {2}
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, ConnectionError])
+def test_a_stop_keeps_the_finished_games_and_their_results(stop):
+    def fails_in_a_large_batch(_grids, masks):
+        if len(masks) > 10:
+            raise stop
+        return masks.argmax(axis=1)
+
+    with pytest.raises(stop) as stopped:
+        inarow.evaluate("random", against=["random", fails_in_a_large_batch], save_games="g.sgf")
+    matches, games = stopped.value.matches, inarow.read_games("g.sgf", "3x3")
+    assert [match.games for match in matches] == [200, 200, 26, 26]
+    assert matches[:2] == inarow.evaluate("random", against="random")
+    winners = [Board(inarow.load_game("3x3")).play_all(line).winner for line in games[400:]]
+    assert (len(winners), winners[26:].count("o") / 26) == (52, matches[3].win)
 
 
 def test_eval_notes_other_rules_and_refuses_another_size(cli, runs):
@@ -173,10 +200,10 @@ def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):
 
     players = {row["name"]: row for row in sheet(tmp_path / "out" / "players.csv")}
     assert list(players) == [
-        "qlearning symmetry=False, seed 0",
-        "qlearning symmetry=False, seed 1",
-        "qlearning symmetry=True, seed 0",
-        f"'{HOSTILE}",
+        "a",
+        f"'{HOSTILE} #1",
+        "b",
+        f"'{HOSTILE} #2",
         *("perfect", "minimax:hard", "minimax:medium", "minimax:easy", "random"),
     ]
     assert [row["knowledge"] for row in players.values()][:3] == ["none", "none", "symmetry"]
@@ -198,7 +225,7 @@ def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):
     assert (tmp_path / "out" / "curves.pdf").read_bytes().startswith(b"%PDF")
 
     run = Run(runs / "a")
-    first = players["qlearning symmetry=False, seed 0"]
+    first = players["a"]
     assert (first["help"], first["accuracy_unsolved"]) == ("none", "0")
     assert f"{int(first['step']):,}" in outcome.out
     assert f">{int(first['step']):,}<" in page
@@ -212,12 +239,13 @@ def test_compare_groups_seeds_and_keeps_names_as_text(cli, runs, tmp_path):
 
 
 def test_compare_rates_each_config_and_draws_its_matches_beside_the_opponents_own(runs):
-    compared = inarow.compare(runs, openings=9, last=True)
+    compared = inarow.compare(runs, openings=10)
     two_seeds, one_seed = compared.groups
     ratings = [player.elo for player in compared.players[:2]]
+    intervals = [player.elo_interval for player in compared.players[:2]]
     assert (two_seeds.elo_by_seed, two_seeds.elo) == (ratings, pytest.approx(np.mean(ratings)))
-    assert two_seeds.elo_interval == pytest.approx(sorted(ratings))
-    assert one_seed.elo_interval is None
+    assert two_seeds.elo_interval is one_seed.elo_interval is None
+    assert all(low < elo < high for (low, high), elo in zip(intervals, ratings, strict=True))
 
     run = Run(runs / "b")
     entered = compared.players[2]
@@ -230,6 +258,46 @@ def test_compare_rates_each_config_and_draws_its_matches_beside_the_opponents_ow
     assert (losses.seat, losses.result, losses.level) == ("o", "loss", as_o.loss)
     logged = [row["eval/minimax:depth=2/o/loss_rate"] for row in run.metrics() if row["step"]]
     assert losses.curves[1].mean == logged
+
+
+def test_a_run_enters_with_its_last_checkpoint_unless_the_best_is_asked_for(cli, runs):
+    def entered(*flags):
+        players = runs / "a", f"sample:1:{runs / 'a'}"
+        shown = cli("compare", *players, "--openings", 1, "--budget", 1, "--json", *flags)
+        return [one["training"]["picked_by_solver"] for one in json.loads(shown.out)["players"][:2]]
+
+    assert (entered(), entered("--best")) == ([False, False], [True, True])
+
+
+@pytest.mark.parametrize(
+    ("folders", "names", "config"),
+    [
+        (["baseline", "mine"], ["baseline", "mine"], "baseline, mine"),
+        (["mine/seed0", "mine/seed1"], ["mine, seed 0", "mine, seed 1"], "mine"),
+        (["3x3-qlearning-seed0", "k=1/seed1"], [f"qlearning, seed {n}" for n in "01"], "qlearning"),
+        (["b", "random"], ["b", "random/"], "b, random"),
+    ],
+)
+def test_runs_keep_the_names_that_they_were_given(runs, folders, names, config):
+    for run, folder in zip([runs / "a", runs / "deeper" / HOSTILE], folders, strict=True):
+        shutil.copytree(run, f"all/{folder}")
+    entrants = gather(["all"], last=True)
+    assert [(one.name, one.config) for one in entrants] == [(name, config) for name in names]
+
+
+def test_a_run_that_is_named_in_a_mapping_keeps_its_curves(runs):
+    compared = inarow.compare({"mine": runs / "a", "theirs": runs / "b"}, openings=1, budget=1)
+    assert [player.name for player in compared.players[:2]] == ["mine", "theirs"]
+    assert {curve.config for curve in compared.curves} == {"mine", "theirs"}
+
+
+@pytest.mark.filterwarnings("ignore::inarow.Notice")
+def test_what_a_run_logged_on_another_game_is_no_result_on_this_one(runs, tmp_path):
+    assert "proof/first/step" in inarow.train("3x3-qlearning", ["game=3x3k2"], out="other").last
+    compared = inarow.compare([runs / "a", "other"], out="out", openings=1, budget=1)
+    assert {curve.config for curve in compared.curves} == {"a"}
+    assert [(group.config, group.first_proof) for group in compared.groups][1] == ("other", None)
+    assert {row["config"] for row in sheet(tmp_path / "out/metrics.csv")} == {"a"}
 
 
 def test_an_opponent_named_in_a_runs_files_is_not_imported(runs, tmp_path):
@@ -260,8 +328,8 @@ def test_a_run_names_its_parent_and_its_curriculum(cli):
     replace(saved, parent=Parent("runs/old", "3x3", "qlearning", 4000, 500)).write(saved.weights())
     said = "from runs/old (step 4,000 on 3x3)"
     assert f"Help: minimax. Started {said}" in cli("audit", "child").out
-    compared = inarow.compare(child, openings=1)
-    assert f"qlearning started {said}" in repr(compared)
+    compared = inarow.compare(child, openings=1, last=False)
+    assert f"child started {said}" in repr(compared)
     training = compared.players[0].training
     assert training.opponents_in_words() == "self 100% to 25%, minimax:easy 0% to 75%"
 
@@ -272,7 +340,7 @@ def test_a_run_of_an_earlier_release_is_a_seed_of_the_same_config(tmp_path):
     Run(tmp_path / "new").write_config(
         load_config(Run(tmp_path / "old").config, ["seed=9"]).plain()
     )
-    assert [entrant.config for entrant in gather(["old", "new"], last=False)] == ["qlearning"] * 2
+    assert [entrant.config for entrant in gather(["old", "new"], last=False)] == ["old, new"] * 2
 
 
 def test_functions_and_training_results_are_players_and_results_print_briefly(tmp_path):
@@ -287,10 +355,10 @@ def test_functions_and_training_results_are_players_and_results_print_briefly(tm
     audited = inarow.audit(trained)
     assert audited.accuracy == trained.best["accuracy/overall"]
     compared = inarow.compare([trained, first_free], openings=2)
-    assert [player.name for player in compared.players[:2]] == ["qlearning, seed 0", "first_free"]
+    assert [player.name for player in compared.players[:2]] == ["<run>", "first_free"]
 
     for result, rows in (matches, 4), (matches[0], 1), (audited, 2), (compared, 7):
-        assert rows < len(repr(result).splitlines()) <= rows + 3
+        assert rows < len(repr(result).splitlines()) <= rows + 4
         assert result._repr_html_().count("<tr>") == rows + 1
     assert "&lt;run&gt;" in matches._repr_html_()
 

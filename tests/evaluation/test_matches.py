@@ -16,7 +16,7 @@ GAME = parse_game("3x3")
 def match(player, opponent, games, seed=0, opening_moves=0):
     rng = np.random.default_rng(seed)
     openings = random_openings(GAME, games, opening_moves, rng)
-    return [match for match, _ in play_match(GAME, player, opponent, "other", openings, rng)]
+    return play_match(GAME, player, opponent, "other", openings, rng)
 
 
 def test_random_play_gives_the_known_rates_in_each_seat():

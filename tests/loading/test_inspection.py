@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -60,7 +61,8 @@ def test_the_found_rules_are_drawn_and_listed(cli, run):
     assert found["patterns"] == [*map(list, inarow.load_game("3x3").patterns)]
     assert found["misere"]
     drawn = cli("rules", run).out
-    assert drawn.count("#") == 8 * 3
+    assert drawn.count("#") == 4 * 3
+    assert re.findall(r"(\d) places?", drawn) == ["3", "3", "1", "1"]
     assert "Completing one loses" in drawn
     assert "0 missing, 0 wrong" in drawn
 

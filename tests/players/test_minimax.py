@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
 from inarow.agents.players.minimax_text import minimax_player
 from inarow.errors import InputError, Notice
-from inarow.evaluation.matches import evaluate
+from inarow.evaluation.gauntlet import evaluate
 from inarow.game import batch
 from inarow.game.arrays import ONGOING
 from inarow.game.board import Board

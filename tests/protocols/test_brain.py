@@ -1,11 +1,14 @@
+import io
 import sys
 
 import pytest
 from pygomo import BoardPosition, EngineClient, Move
 
 import inarow
+from inarow.agents.players import mcts
 from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import as_player
+from inarow.errors import notify, plain_notices
 from inarow.protocols.brain import Brain
 
 FOUR = ["BOARD", "0,0,1", "1,0,1", "2,0,1", "3,0,1", "0,5,2", "1,5,2", "2,5,2", "9,9,2", "DONE"]
@@ -71,12 +74,47 @@ def test_what_it_cannot_do_is_refused(lines, message):
         (["timeout_turn 1000", "timeout_match 0", "time_left 5"], 0.5, 1),
         (["timeout_turn 0"], 0, 0.01),
         (["timeout_turn 30000", "timeout_match 180000", "time_left 2000"], 0.01, 0.2),
+        (["timeout_turn 2000", "time_left 300"], 0, 0.015),
+        (["timeout_match 2000"], 0.01, 0.2),
     ],
 )
-def test_a_search_gets_the_time_that_the_manager_allows(info, least, most):
+@pytest.mark.parametrize("start", [0, 9])
+def test_a_search_gets_the_time_that_the_manager_allows(info, start, least, most):
     player = MinimaxPlayer(inarow.load_game("gomoku"), depth=2)
-    assert replies("START 15", *(f"INFO {line}" for line in info), *FOUR, player=player)[1] == "4,0"
+    lines = [f"INFO {line}" for line in info]
+    lines.insert(start, "START 15")
+    assert replies(*lines, *FOUR, player=player)[1] == "4,0"
     assert least < player.seconds < most
+
+
+def test_the_time_left_of_one_game_is_not_that_of_the_next():
+    player = MinimaxPlayer(inarow.load_game("gomoku"), depth=2)
+    replies("START 15", "INFO time_left 300", *FOUR, "RESTART", *FOUR, player=player)
+    assert player.seconds > 3
+
+
+def test_a_monte_carlo_search_stops_when_its_time_is_up(monkeypatch):
+    playouts, play = [], mcts._random_results
+    monkeypatch.setattr(mcts, "_random_results", lambda *given: playouts.append(1) or play(*given))
+    player = inarow.load_player("mcts:20000", "gomoku")
+    assert len(replies("START 15", "INFO timeout_turn 0", "BEGIN", player=player)) == 2
+    assert 0 < len(playouts) < 2000
+
+
+def test_all_text_that_is_no_reply_is_a_message(monkeypatch, capsys):
+    def chatty(_observations, masks):
+        notify("It assumes\nsome rules.")
+        print("thinking", end="")
+        return masks.argmax(axis=1)
+
+    monkeypatch.setattr(sys, "stdin", io.StringIO("START 20\nBEGIN\nEND\n"))
+    with plain_notices():
+        inarow.engine(chatty)
+    assert capsys.readouterr() == (
+        "MESSAGE Notice: It assumes\nMESSAGE some rules.\nMESSAGE thinking\nOK\n"
+        "MESSAGE thinking\n0,0\n",
+        "",
+    )
 
 
 @pytest.fixture

@@ -9,10 +9,11 @@ from ruamel.yaml import YAML
 
 import inarow
 from inarow.agents.catalog import LEARNERS, learner_class
+from inarow.configs import preset_names
 from inarow.inputs.yaml_text import parse_yaml, read_yaml, to_yaml
 from inarow.loading.source import checkpoint_of
 from inarow.storage.config import Config
-from inarow.storage.config_loading import load_config, preset_names, readings_of
+from inarow.storage.config_loading import load_config, readings_of
 from inarow.storage.run import Run
 
 PLAIN = "game: 5x5\nsteps: 1000000\nlearner:\n  name: qlearning\n  learning_rate: 0.001\n"

@@ -62,7 +62,7 @@ def test_dqn_with_a_look_ahead_reads_as_the_planner_and_goes_on_mending(tmp_path
     inarow.resume(run.path)  # it is finished, so this trains nothing
     told = inarow.info(run.last)
     assert (told["learner"], told["knowledge"], told["version"]) == ("planner", [*PLANNER], "0.2.0")
-    assert inarow.compare(run.path, openings=1, budget=10).groups[0].config == "planner"
+    assert inarow.compare(run.path, openings=1, budget=10).players[0].training.learner == "planner"
     config = load_config(run.config)
     trainer, save = Trainer(config), last_save(run, config)
     trainer.load_state(save.trainer, save.arrays(run))

@@ -5,7 +5,8 @@ import warnings
 import pytest
 
 import inarow
-from inarow.storage.config_loading import load_config, preset_names
+from inarow.configs import preset_names
+from inarow.storage.config_loading import load_config
 from inarow.storage.ignored_keys import notify_of_ignored_keys
 from inarow.sweeps.plan import plan
 from tests.training.tiny import tiny

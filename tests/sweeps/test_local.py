@@ -41,6 +41,7 @@ def test_failures_leave_the_others_and_a_rerun_finishes_them(
     assert_as_if_trained_here(died["path"])
     report = Path(json.loads(first.out)["path"], "report", "report.html").read_text()
     assert all(f"fault={fault}" in report for fault in ("die", "raise", "none"))
+    assert "represented by its last checkpoint" in report
 
 
 def as_a_terminal_does(sweep, workers):
@@ -76,6 +77,6 @@ def test_two_trials_run_at_once_on_the_cpu_and_a_signal_saves_both(folder, stop,
     for note in notes:
         run = Run(folder / "out" / f"learner.fault={note.name}" / "seed0")
         assert 1600 < Checkpoint.read(run.last).step < 4000
-        assert (folder / f"visible-{note.name}").read_text() == ""
+        assert (folder / f"visible-{note.name}").read_text() == "-1"
         with pytest.raises(ProcessLookupError):
             os.kill(int(note.read_text().split()[0]), 0)

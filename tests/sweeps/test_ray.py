@@ -52,7 +52,7 @@ def test_a_cluster_outlives_a_killed_worker_and_equals_local_training(
     assert raised["error"].endswith("RuntimeError: out of luck")
     source = Path((folder / "die").read_text().split(maxsplit=2)[2])
     assert not source.is_relative_to(folder)  # the learner's code was sent along
-    assert (folder / "visible-die").read_text() == ""  # it reserved no GPU
+    assert (folder / "visible-die").read_text() == "-1"  # it reserved no GPU
 
     monkeypatch.setattr("inarow.sweeps.cluster.SLICE_SECONDS", 100)
     assert cli(*command, "--gpus", 0.5).status == 0  # the node only claims to have one

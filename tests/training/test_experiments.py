@@ -39,7 +39,9 @@ def test_a_run_starts_from_its_parent_inherits_its_labels_and_outlives_it(learne
     saved = checkpoint_of(Run(child).last)
     assert (saved.knowledge, saved.help) == (("symmetry",), parent.help)
     counts = parent.best["step"], parent.best["games"]
-    assert saved.parent == Parent(str(parent.checkpoint), "3x3", learner, *counts)
+    assert saved.parent == Parent(
+        ".../parent/checkpoints/best.safetensors", "3x3", learner, *counts
+    )
     assert inarow.load_player(child).deterministic
 
 
@@ -118,3 +120,19 @@ def test_found_patterns_are_counted_and_drawn(tmp_path):
     assert counts == [[0, 8, 0], [8, 0, 0]]
     assert EventAccumulator(str(tmp_path)).Reload().Images("patterns")
     assert result.knowledge == ("rule-family",)
+
+
+def test_a_checkpoint_holds_no_full_path_and_its_run_still_resumes(tmp_path):
+    first = inarow.train(tiny(steps=1, **ALONE), out=tmp_path / "private/run").path
+    second = shutil.copytree(first, tmp_path / "secret/run")
+    config = tiny(steps=1, init=first, opponents={first: 1, second: 2, "exploiter": 1})
+    config |= {"exploiter": {"fallback": f"sample:1:{first}"}, "snapshots": {}}
+    child = inarow.train(config, {"eval.against": [second]}, out=tmp_path / "child").path
+    inarow.resume(child, ["steps=400"])
+    for checkpoint in (child / "checkpoints").iterdir():
+        assert tmp_path.name.encode() not in checkpoint.read_bytes()
+    assert inarow.info(child)["config"]["opponents"] == {
+        ".../run": 1,
+        "...2/run": 2,
+        "exploiter": 1,
+    }

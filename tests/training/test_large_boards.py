@@ -64,7 +64,23 @@ def test_auto_learns_blind_and_keeps_its_latest_checkpoint(run, cli):
     assert not inarow.info(run)["picked_by_solver"]
     assert (run.last["patterns/found"], run.last["patterns/wrong"]) == (140, 0)
     assert run.last["eval/random/o/win_rate"] == 1
-    assert "one of each of 4 shapes" in cli("rules", run.path).out
+    assert "Patterns found: 140, in 4 shapes" in cli("rules", run.path).out
+    assert not any("rules" in sentence for sentence in run.advice)
+
+
+def test_a_run_that_ends_before_it_has_the_rules_says_so(tmp_path, cli):
+    brief = [
+        "game=9x9k5",
+        "steps=1",
+        "parallel_games=2",
+        "eval.against=[]",
+        "eval.audit_positions=0",
+    ]
+    shown = cli("train", "auto", *brief, "--out", tmp_path).out
+    found = len(inarow.rules(tmp_path).patterns)
+    assert f"not found the game's rules: {found} patterns, {found} wrong, 140 missing." in shown
+    assert "raise steps" in shown
+    assert cli("rules", tmp_path).out.count("Missing: ") == 4
 
 
 def test_a_search_beats_the_bare_network_and_does_not_depend_on_its_batch(run):

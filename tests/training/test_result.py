@@ -15,7 +15,7 @@ def test_a_result_plays_anywhere_and_permits_its_own_network(tmp_path, monkeypat
     result = inarow.train(config, {"learner.network": "py:own_network:Net"}, out=tmp_path / "run")
     assert inarow.audit(result).o.verdict == "refuted"
     assert inarow.evaluate(result, against=result, games=1)[0].games == 1
-    assert inarow.compare([result], openings=2).players[0].training.step == result.best["step"]
+    assert inarow.compare([result], openings=2).players[0].training.step == result.last["step"]
     assert "BatchNorm" in str(inarow.load_network(result)[0])
     env = gym.make("inarow/Board-v1", opponent={result: 1}, seat="o")
     assert env.reset(seed=0)[0]["observation"].sum() == 1

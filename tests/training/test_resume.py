@@ -16,9 +16,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import inarow
 from inarow.inputs.yaml_text import to_yaml
+from inarow.interrupts import Interrupts
 from inarow.loading.source import checkpoint_of
 from inarow.storage.run import Run
-from inarow.training.interrupts import Interrupts
 from inarow.training.trainer import Trainer
 from tests.training.tiny import LEARNERS, tiny, weights
 

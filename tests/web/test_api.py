@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import json
 import re
 import shutil
@@ -180,6 +181,12 @@ def test_every_documented_label_has_a_meaning():
 def test_a_record_opens_on_the_board_that_it_names(api, text, file, game, moves):
     opened = api.post("open", json={**EMPTY, "text": text, "file": file}).json()
     assert (opened["game"], opened["moves"]) == (game, moves)
+
+
+def test_a_file_opens_in_its_own_encoding(api):
+    content = base64.b64encode("(;CA[Big5]SZ[15];B[hh]C[成功];W[ii])".encode("big5")).decode()
+    opened = api.post("open", json={**EMPTY, "content": content, "file": "a.sgf"}).json()
+    assert (opened["game"], opened["moves"]) == ("gomoku", [112, 128])
 
 
 def test_the_line_that_beats_a_player_replays(api):

@@ -57,7 +57,8 @@ class AccuracyReport:
     exhaustive: bool  #: whether they are all such positions, rather than a sample
     unsolved: int  #: positions left out because they were past the solver's budget
     solved: int  #: the others, also those in which no move is a mistake
-    interval: tuple[float, float] | None  #: 95%, for the player's accuracy; None if exhaustive
+    #: 95%, for the player's accuracy, however it does in the unsolved ones; None if exhaustive.
+    interval: tuple[float, float] | None
     player: Accuracy
     baselines: dict[str, Accuracy]
     file: str | None  #: where the positions came from, unless from the game itself
@@ -149,7 +150,7 @@ class AccuracyTest:
         wrong = sorted(np.flatnonzero(kept == 0).tolist(), key=plies.item)
         illegal = [index for index in wrong if moves[index] == FORFEIT]
         if measured.overall is not None and not self._exhaustive:
-            interval = wilson_interval(measured.overall, len(self._positions))
+            interval = self._interval(int(kept.sum()))
         return AccuracyReport(
             positions=len(self._positions),
             won=int(np.sum(self._best == WIN)),
@@ -166,6 +167,13 @@ class AccuracyTest:
             illegal_at=self._text_of(illegal[0]) if illegal else None,
             mistakes=[self._mistake(index, int(moves[index])) for index in wrong[:most_mistakes]],
         )
+
+    def _interval(self, right: int) -> tuple[float, float]:
+        """From the player being wrong in every unsolved position to its being right in each."""
+        total = len(self._positions) + self._unsolved
+        low, _ = wilson_interval(right / total, total)
+        _, high = wilson_interval((right + self._unsolved) / total, total)
+        return low, high
 
     def _narrowed(self, count: int) -> "AccuracyTest":
         """A sample with `count` positions at stake. It holds any smaller one, to reuse answers."""

@@ -4,6 +4,7 @@ import math
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,7 +12,8 @@ from inarow.agents.players.protocol import ActionKind, BasePlayer, IllegalMoves,
 from inarow.errors import InputError
 from inarow.evaluation import wording
 from inarow.evaluation.audit.accuracy import AccuracyReport, AccuracyTest, file_test, sampled_test
-from inarow.evaluation.audit.ledger import Calls, Ledger, ration
+from inarow.evaluation.audit.answers import AnswerFile
+from inarow.evaluation.audit.ledger import Calls, ChangedAnswersError, Ledger, ration
 from inarow.evaluation.audit.mistakes import mistakes_in, write_mistakes
 from inarow.evaluation.audit.odds import Chances, policy_tree
 from inarow.evaluation.audit.proof import SeatAudit, audit_seat, doubted
@@ -27,9 +29,10 @@ from inarow.game.definition import Game
 from inarow.game.loading import GameLike, dump_game
 from inarow.game.notation import parse_position
 from inarow.inputs.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
+from inarow.loading.input_files import input_files
 from inarow.loading.source import PlayerLike, game_for, resolve
+from inarow.outputs import make_way_for
 from inarow.solver import UNKNOWN, Solver
-from inarow.storage.files import make_way_for
 
 _ODDS_BUDGET = 500_000
 _BEST_RESPONSE_BUDGET = 5_000_000  # all of 4x4
@@ -164,7 +167,19 @@ class Auditor:
         found_all = Audit(
             str(self.game), tolerance, x, o, report.player.overall, report, odds, start
         )
-        return replace(found_all, calls=player.calls if isinstance(player, Ledger) else None)
+        if not isinstance(player, Ledger):
+            return found_all
+        status("confirming the stored answers")
+        self._confirm(player, [x, o])
+        return replace(found_all, calls=player.calls)
+
+    def _confirm(self, ledger: Ledger, seats: list[SeatAudit]) -> None:
+        """No proof, and no line, rests on a stored answer."""
+        if any(found.guaranteed in ("win", "tie") for found in seats):
+            ledger.confirm_all()
+        for found in seats:
+            boards = accumulate(found.line or [], Board.play, initial=self.start)
+            ledger.confirm({*map(str, boards), found.not_deterministic_at or ""})
 
     def verdicts(
         self, player: Player, status: Status = silent, **limits: Any
@@ -279,6 +294,7 @@ def audit(
     max_calls: int | None = None,
     answers: str | os.PathLike[str] | None = None,
     mistakes: str | os.PathLike[str] | None = None,
+    force: bool = False,
     seed: int = 0,
     learner: str | None = None,
     actions: ActionKind | None = None,
@@ -300,8 +316,10 @@ def audit(
             all of a file.
         max_nodes: The solver's budget for one position.
         max_calls: The most positions that the player is asked about in all, up to a million.
-        answers: A file that keeps the player's answers, so that no later audit asks for them.
+        answers: A file that keeps the player's answers. A later audit uses them if a sample still
+            agrees, but asks again for all that a proof or a refuting line rests on.
         mistakes: A file to write accuracy's wrong moves to, which `positions` reads back.
+        force: Replace that file if it exists.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if a player of your own answers by column and does not say so itself.
         illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
@@ -313,6 +331,13 @@ def audit(
     """
     source = resolve(player)
     chosen = game_for([source], game)
+    answers_file = Path(answers).expanduser() if answers else None
+    mistakes_file = Path(mistakes).expanduser() if mistakes else None
+    inputs = input_files([source], learner, game, positions)
+    if mistakes_file:
+        make_way_for([mistakes_file], force=force, inputs=[*inputs, *filter(None, [answers_file])])
+    if answers_file:  # which is only added to
+        make_way_for([answers_file], force=True, inputs=inputs)
     loaded = load(source, chosen, seed, learner, actions, illegal_moves)
     auditor = Auditor(
         chosen,
@@ -322,17 +347,16 @@ def audit(
         max_nodes=max_nodes,
         seed=seed,
     )
-    files = [Path(file).expanduser().resolve() for file in (positions, answers, mistakes) if file]
-    if len({*files}) < len(files):
-        raise InputError("The positions, the answers and the mistakes each need their own file.")
-    mistakes_file = make_way_for(mistakes) if mistakes else None
-    if max_calls is not None or answers:
-        loaded = ledger = Ledger(loaded, chosen, max_calls)
-        if answers:
-            step = {"step": source.checkpoint.step} if source.checkpoint else {}
-            whose = {"player": source.name, "game": dump_game(chosen)} | step
-            ledger.keep_in(make_way_for(answers), whose)
-    found = auditor.audit(loaded, tolerance=tolerance, budget=budget, count=count, status=status)
+    if max_calls is not None or answers_file:
+        step = {"step": source.checkpoint.step} if source.checkpoint else {}
+        whose = {"player": source.name, "game": dump_game(chosen)} | step
+        file = AnswerFile(answers_file, whose) if answers_file else None
+        loaded = Ledger(loaded, chosen, max_calls, file)
+    limits: dict[str, Any] = {"tolerance": tolerance, "budget": budget, "count": count}
+    try:
+        found = auditor.audit(loaded, status=status, **limits)
+    except ChangedAnswersError:
+        found = auditor.audit(loaded, status=status, **limits)
     if mistakes_file:
         write_mistakes(mistakes_file, chosen, found.accuracy_report.mistakes)
     return replace(found, **labels_in(training_of(source)))

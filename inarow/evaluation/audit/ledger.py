@@ -1,36 +1,43 @@
 """Rations the questions put to a costly player, and keeps its answers, in a file if there is one.
 
-An answer from the file counts as a call too, so a rerun asks the same and gives the same result.
+An answer from the file counts as a call too. So a rerun gives the same result, and asking the
+player to confirm such an answer never passes the limit.
 """
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import BasePlayer, Player, checked_by_cell, forfeit_if_illegal
-from inarow.errors import InputError, check_range
+from inarow.errors import check_range, notify
+from inarow.evaluation.audit.answers import AnswerFile, Question
 from inarow.evaluation.wording import counted
-from inarow.game.arrays import Actions, Masks, Observations, Probabilities, Scores
-from inarow.game.batch import as_actions
+from inarow.game.arrays import Actions, Masks, Observations, Positions, Probabilities, Scores
+from inarow.game.batch import as_actions, observe
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
-from inarow.game.playout import Policy
+from inarow.game.playout import BATCH, Policy
 from inarow.inputs.defaults import MAX_CALLS
 
-_Question: TypeAlias = tuple[str, str]  #: what is asked, and the position
+#: So many stored answers of a kind must agree before any is used. If one in 20 has changed,
+#: that shows 95 times in 100.
+SAMPLE = 60
+#: By this much, scores and probabilities may differ from one batch to another.
+_ROUNDING = 1e-5
 
 
 class OutOfCallsError(Exception):
     """A batch would pass the limit, so none of it was asked."""
+
+
+class ChangedAnswersError(Exception):
+    """The player contradicts the file. All that was taken from it is forgotten: begin again."""
 
 
 @dataclass(frozen=True)
@@ -51,128 +58,140 @@ class Calls:
 class Ledger(BasePlayer):
     """`player`, asked each question once. Only `again`, or a player that varies, gets it afresh."""
 
-    def __init__(self, player: BasePlayer, game: Game, limit: int | None) -> None:
+    def __init__(
+        self, player: BasePlayer, game: Game, limit: int | None, file: AnswerFile | None = None
+    ) -> None:
         self._limit = MAX_CALLS if limit is None else limit
         check_range("The limit on calls", self._limit, 1, MAX_CALLS)
-        self.player, self._game = player, game
+        self.player, self._game, self._file = player, game, file
         self.deterministic, self.may_forfeit = player.deterministic, player.may_forfeit
         self.score_kind, self.plays_best_score = player.score_kind, player.plays_best_score
         self.gives_probabilities = player.gives_probabilities
-        self._answers, self._used = defaultdict[_Question, list[Any]](list), Counter[_Question]()
-        self._file: Path | None = None
-        self._made = self._fresh = 0
+        self._answers: dict[Question, Any] = {}
+        self._unconfirmed: dict[Question, Positions] = {}  #: those of them that are from the file
+        self._sampled = Counter[str]()
+        self._live_calls = 0
         self.left, self.left_out = self._limit, list[str]()
         self._task = ""
-
-    def keep_in(self, path: Path, whose: dict[str, Any]) -> None:
-        """Read the answers in `path`, and add new ones. Its first line says `whose` they are."""
-        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
-        header, *lines = text.strip().split("\n")
-        if header and header.strip() != json.dumps(whose):
-            raise InputError(
-                f"{path} does not hold answers of {whose['player']} on {self._game}, as it begins "
-                f"with {header!r:.200}. Name another file."
-            )
-        for line in lines:
-            with suppress(ValueError, KeyError, TypeError):  # cut short by a crash: asked again
-                entry = json.loads(line)
-                self._answers[entry["asked"], entry["position"]].append(entry["answer"])
-        self._file = path
-        self._write("\n" * (text[-1:] not in "\n") if header else json.dumps(whose) + "\n")
 
     @property
     def calls(self) -> Calls:
         left_out = [*dict.fromkeys(self.left_out)]
-        return Calls(self._limit, self._made, self._made - self._fresh, left_out)
+        return Calls(self._limit, self._made, len(self._unconfirmed), left_out)
 
     def begin(self, task: str, share: float) -> None:
         self._task, self.left = task, int(share * (self._limit - self._made))
+
+    def confirm(self, positions: Container[str]) -> None:
+        """Ask the player itself for the answers in these positions that came from the file."""
+        self._confirm([one for one in self._unconfirmed if one[1] in positions], _ROUNDING)
+
+    def confirm_all(self) -> None:
+        """For a proof, which even rounding may change."""
+        self._confirm([*self._unconfirmed], rounding=0)
 
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
         if self.plays_best_score:
             return best_moves(self.scores(observations, masks), masks)
-        return self._moves("move", observations, masks, rng, afresh=not self.deterministic)
+        if not self.deterministic:
+            return self.again(observations, masks, rng)
+        return self._checked(self._answered("move", observations, _own(rng)), masks)
 
     def again(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
-        asked = "move again, alone" if len(masks) == 1 else "move again"
-        return self._moves(asked, observations, masks, rng, afresh=True)
+        self._spend(len(masks))
+        return self._checked(self._ask("move", observations, masks, _own(rng)), masks)
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
-        return self._by_cell("scores", observations, masks).astype(np.float32)
+        return self._answered("scores", observations).astype(np.float32)
 
     def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:
-        return self._by_cell("probabilities", observations, masks)
+        return self._answered("probabilities", observations)
 
-    def _by_cell(self, asked: str, observations: Observations, masks: Masks) -> NDArray[Any]:
-        def ask(rows: list[int]) -> NDArray[Any]:
-            given = getattr(self.player, asked)(observations[rows], masks[rows])
-            return checked_by_cell(asked, given, masks[rows])
+    @property
+    def _made(self) -> int:
+        return self._live_calls + len(self._unconfirmed)
 
-        return self._answered(asked, observations, ask, afresh=False)
+    def _spend(self, calls: int) -> None:
+        if calls > self.left:
+            self.left_out.append(self._task)
+            raise OutOfCallsError
+        self.left -= calls
 
-    def _moves(
-        self,
-        asked: str,
-        observations: Observations,
-        masks: Masks,
-        rng: np.random.Generator | None,
-        afresh: bool,
-    ) -> Actions:
-        # Its own, so that others draw the same whether it is asked or not.
-        own_rng = rng and rng.spawn(1)[0]
-
-        def ask(rows: list[int]) -> Actions:
-            return as_actions(self.player.act(observations[rows], masks[rows], own_rng), len(rows))
-
-        moves = as_actions(self._answered(asked, observations, ask, afresh), len(masks))
+    def _checked(self, answers: NDArray[Any], masks: Masks) -> Actions:
+        moves = as_actions(answers, len(masks))
         return forfeit_if_illegal(moves, masks) if self.may_forfeit else moves
 
     def _answered(
-        self,
-        asked: str,
-        observations: Observations,
-        ask: Callable[[list[int]], NDArray[Any]],
-        afresh: bool,
+        self, asked: str, observations: Observations, rng: np.random.Generator | None = None
     ) -> NDArray[Any]:
-        questions = [(asked, str(Board.at(self._game, one))) for one in positions_of(observations)]
-        turns, calls = [], Counter[_Question]()
-        for question in questions:
-            earlier = self._used[question] + calls[question]
-            turns.append((question, earlier if afresh else 0))
-            calls[question] += afresh or not earlier
-        if (count := calls.total()) > self.left:
-            self.left_out.append(self._task)
-            raise OutOfCallsError
-        self._used.update(calls)
-        self._made, self.left = self._made + count, self.left - count
-        unanswered = {
-            (question, turn): row
-            for row, (question, turn) in enumerate(turns)
-            if turn >= len(self._answers[question])
-        }
-        rows = [*unanswered.values()]
-        for some in [[row] for row in rows] if self.player.answers_singly else filter(None, [rows]):
-            self._keep([questions[row] for row in some], ask(some).tolist())
-        return np.array([self._answers[question][turn] for question, turn in turns])
-
-    def _keep(self, questions: list[_Question], answers: list[Any]) -> None:
-        lines = []
-        for (asked, position), answer in zip(questions, answers, strict=True):
-            self._answers[asked, position].append(answer)
-            lines.append(
-                json.dumps({"position": position, "asked": asked, "answer": answer}) + "\n"
-            )
-        self._fresh += len(lines)
-        self._write("".join(lines))
-
-    def _write(self, text: str) -> None:
+        positions = positions_of(observations)
+        questions = [(asked, str(Board.at(self._game, one))) for one in positions]
+        pairs = zip(questions, positions, strict=True)
+        new = {question: position for question, position in pairs if question not in self._answers}
+        self._spend(len(new))
         if self._file:
-            with self._file.open("a", encoding="utf-8") as file:
-                file.write(text)
+            stored = {one: new.pop(one) for one in [*new] if one in self._file.stored}
+            self._answers |= {question: self._file.stored[question] for question in stored}
+            self._unconfirmed |= stored
+            self._confirm(self._sample(asked, [*stored]), _ROUNDING)
+        for answers in self._live_answers(new, rng):
+            self._answers |= answers
+            if self._file:
+                self._file.add(answers)
+        return np.array([self._answers[question] for question in questions])
+
+    def _sample(self, asked: str, stored: list[Question]) -> list[Question]:
+        """As many of them as the sample of this kind of question still lacks."""
+        chosen = np.random.default_rng(0).permutation(len(stored))[: SAMPLE - self._sampled[asked]]
+        self._sampled[asked] += len(chosen)
+        return [stored[index] for index in chosen]
+
+    def _confirm(self, questions: list[Question], rounding: float) -> None:
+        for answers in self._live_answers({one: self._unconfirmed[one] for one in questions}):
+            stored = [self._answers[question] for question in answers]
+            self._answers |= answers
+            for question in answers:
+                del self._unconfirmed[question]
+            if not np.allclose(stored, [*answers.values()], rounding, rounding, equal_nan=True):
+                self._forget_the_file()
+                raise ChangedAnswersError
+
+    def _forget_the_file(self) -> None:
+        assert self._file
+        notify(f"The player no longer gives the answers in {self._file.path}: it is asked afresh.")
+        for question in self._unconfirmed:
+            del self._answers[question]
+        self._unconfirmed, self.left_out = {}, []
+        self._file.begin_anew()
+        self._file.add(self._answers)
+
+    def _live_answers(
+        self, positions: dict[Question, Positions], rng: np.random.Generator | None = None
+    ) -> Iterator[dict[Question, Any]]:
+        """A batch at a time, so that each can be kept before the next may fail."""
+        for kind in dict.fromkeys(asked for asked, _ in positions):
+            questions = [question for question in positions if question[0] == kind]
+            size = 1 if self.player.answers_singly else BATCH
+            for some in (questions[at : at + size] for at in range(0, len(questions), size)):
+                shown = observe(self._game, np.stack([positions[question] for question in some]))
+                yield dict(zip(some, self._ask(kind, *shown, rng).tolist(), strict=True))
+
+    def _ask(
+        self, asked: str, observations: Observations, masks: Masks, rng: np.random.Generator | None
+    ) -> NDArray[Any]:
+        self._live_calls += len(masks)
+        if asked == "move":
+            return as_actions(self.player.act(observations, masks, rng), len(masks))
+        return checked_by_cell(asked, getattr(self.player, asked)(observations, masks), masks)
+
+
+def _own(rng: np.random.Generator | None) -> np.random.Generator | None:
+    """A generator for the player, so that others draw the same whether it is asked or not."""
+    return rng and rng.spawn(1)[0]
 
 
 # These take any player. Only a ledger has a limit.

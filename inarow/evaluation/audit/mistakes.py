@@ -11,8 +11,8 @@ from inarow.evaluation.wording import cells
 from inarow.game.arrays import FORFEIT, RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.outputs import write_atomically
 from inarow.solver import UNKNOWN, Solver
-from inarow.storage.files import write_atomically
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,8 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.loading import load_game
 from inarow.game.notation import parse_position
+from inarow.inputs.lines import read_lines
 from inarow.solver import ILLEGAL, UNKNOWN
-
-MAX_LINES = 1_000_000
 
 _SCORED = re.compile(r"\s*([0-9]+)\s+([+-]?[0-9]+)\s*")
 _TWO_COLUMNS = re.compile(r"\s*[1-9]\s+[1-9]\s*")
@@ -39,12 +38,7 @@ class ListedPosition(NamedTuple):
 
 def read_positions(game: Game, path: Path) -> list[ListedPosition]:
     """The file's positions of `game`. Those that name another game are left out, with a notice."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"Cannot read {path} as UTF-8 text: {error}.") from None
-    if len(lines) > MAX_LINES + 1:
-        raise InputError(f"{path} has more than {MAX_LINES:,} lines, the limit for positions.")
+    lines = read_lines(path)
     # `7 2` could be two moves, so the other lines decide whether it ends with a score.
     may_be_scored = game.gravity and game.columns <= 9
     scored = may_be_scored and any(

@@ -4,12 +4,11 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import median_high
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
+from inarow.evaluation.ratings.seeds import interquartile_mean, margin_over_seeds
 from inarow.game.arrays import SEATS
 from inarow.storage.run import Run
 
@@ -25,14 +24,13 @@ COUNTERS = ("step", "games", "seconds")
 
 #: Seeds are evaluated at other steps, as rounds vary. They are pooled within this ratio.
 _SAME_STEP = 1.2
-_RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
 class Curve:
-    """The interquartile mean of one metric over seeds, with its 95% bootstrap interval.
+    """The interquartile mean of one metric over seeds, with its 95% interval.
 
-    It has a point only where every seed was measured.
+    It has a point only where every seed was measured, at the same mean of their clocks.
     """
 
     config: str
@@ -41,7 +39,7 @@ class Curve:
     seeds: int
     at: list[float]
     mean: list[float]
-    low: list[float] | None  #: None for a single seed
+    low: list[float] | None  #: None with fewer than three seeds
     high: list[float] | None
     gaps: list[int]  #: the points that follow an evaluation which left this metric out
     by_seed: list["Curve"]  #: each seed's own, if there are several
@@ -54,35 +52,12 @@ class _Measurement(NamedTuple):
     skipped: int  #: how many of the run's evaluations so far lack the metric
 
 
-def interquartile_mean(values: ArrayLike) -> NDArray[np.float64]:
-    """The mean along the last axis, without the lowest and the highest quarter (rounded down).
-
-    >>> float(interquartile_mean([100, 2, 0, 4]))
-    3.0
-    """
-    ordered = np.sort(np.asarray(values, np.float64))
-    cut = ordered.shape[-1] // 4
-    return ordered[..., cut : ordered.shape[-1] - cut].mean(axis=-1)
-
-
-def learning_curves(
-    config: str, histories: Sequence[History], rng: np.random.Generator
-) -> list[Curve]:
+def learning_curves(config: str, histories: Sequence[History]) -> list[Curve]:
     """A curve for each metric that these runs recorded, on each clock."""
     curves = (
-        curve_over_seeds(config, histories, metric, clock, rng)
-        for metric in METRICS
-        for clock in CLOCKS
+        curve_over_seeds(config, histories, metric, clock) for metric in METRICS for clock in CLOCKS
     )
     return list(filter(None, curves))
-
-
-def seed_interval(values: NDArray[np.float64], rng: np.random.Generator) -> list[Any] | None:
-    """The 95% bootstrap interval of the interquartile mean over the last axis, if that has two."""
-    if (seeds := values.shape[-1]) == 1:
-        return None
-    resampled = values[..., rng.integers(seeds, size=(_RESAMPLES, seeds))]
-    return np.percentile(interquartile_mean(resampled), [2.5, 97.5], axis=-1).tolist()
 
 
 def proof_rows(history: History) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
@@ -103,7 +78,7 @@ def is_bound(history: History, proven: dict[str, Any]) -> bool:
 
 
 def curve_over_seeds(
-    config: str, histories: Sequence[History], metric: str, clock: str, rng: np.random.Generator
+    config: str, histories: Sequence[History], metric: str, clock: str
 ) -> Curve | None:
     """None if no seed measured `metric` after some training."""
     seeds = [_measurements(history, metric, clock) for history in histories]
@@ -112,12 +87,15 @@ def curve_over_seeds(
 
     def curve(points: list[Sequence[_Measurement]], count: int) -> Curve:
         values = np.reshape([[one.value for one in point] for point in points], (-1, count))
-        low, high = seed_interval(values, rng) or (None, None)
-        at = [float(median_high(one.at for one in point)) for point in points]
+        clocks = np.reshape([[one.at for one in point] for point in points], (-1, count))
+        at, mean = interquartile_mean(clocks).tolist(), interquartile_mean(values)
+        low = high = None
+        if (margin := margin_over_seeds(values)) is not None:
+            most = np.inf if metric == "failures" else 1  # the others are shares
+            low, high = np.clip([mean - margin, mean + margin], 0, most).tolist()
         skipped = [sum(one.skipped for one in point) for point in points]
         gaps = [index for index, (a, b) in enumerate(pairwise(skipped), 1) if a < b]
-        mean = interquartile_mean(values).tolist()
-        return Curve(config, metric, clock, count, at, mean, low, high, gaps, [])
+        return Curve(config, metric, clock, count, at, mean.tolist(), low, high, gaps, [])
 
     own = [curve([[one] for one in seed], 1) for seed in seeds]
     return replace(curve([*_together(seeds)], len(own)), by_seed=own) if own[1:] else own[0]

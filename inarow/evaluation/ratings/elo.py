@@ -1,17 +1,25 @@
-"""Elo ratings from a Bradley-Terry fit, in which a tie is half a win."""
+"""Elo ratings from a Bradley-Terry fit, in which a tie is half a win, and their intervals."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.evaluation.intervals import t_95
+from inarow.evaluation.ratings.seeds import margin_over_seeds
+
 Floats = NDArray[np.float64]
+
+#: With fewer different openings, nothing can be said of their luck.
+LEAST_OPENINGS = 10
 
 _ELO_PER_LOGIT = 400 / np.log(10)
 # Each player gets this many tied games against an average one, so a perfect score stays finite.
 _PRIOR_GAMES = 2
-_RESAMPLES = 500
+# Openings that all ended alike do not show that every one would. So the spread gets that of two
+# more, in each of which both games of a pair fall the same way.
+_UNSEEN_SPREAD = 4
 
 
-def fit_elo(points: Floats, anchor: int = 0) -> Floats:
+def fit_elo(points: Floats, anchor: int = 0, prior_games: float = _PRIOR_GAMES) -> Floats:
     """Ratings with `anchor` at 0, where `points[i, j]` is what player i took from player j.
 
     >>> fit_elo(np.array([[0, 1e6], [10e6, 0]])).round().tolist()
@@ -20,27 +28,82 @@ def fit_elo(points: Floats, anchor: int = 0) -> Floats:
     games, logits = points + points.T, np.zeros(len(points))
     for _ in range(200):  # Newton's method on a concave likelihood, in steps of at most 1
         chances, against_average = _sigmoid(logits[:, None] - logits), _sigmoid(logits)
-        slope = (points - games * chances).sum(axis=1) + _PRIOR_GAMES * (0.5 - against_average)
-        weights = games * chances * (1 - chances)
-        own = weights.sum(axis=1) + _PRIOR_GAMES * against_average * (1 - against_average)
-        step = np.linalg.solve(np.diag(own) - weights, slope)
+        slope = (points - games * chances).sum(axis=1) + prior_games * (0.5 - against_average)
+        prior = np.diag(prior_games * against_average * (1 - against_average))
+        step = np.linalg.solve(_information(games, chances) + prior, slope)
         logits += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-7:
             break
     return (logits - logits[anchor]) * _ELO_PER_LOGIT
 
 
-def elo_intervals(points: Floats, anchor: int, rng: np.random.Generator) -> Floats:
-    """(players, 2): 95% intervals from `points[i, j, opening]`, by resampling whole openings.
+class Ratings:
+    """From `points[i, j, opening]`, against `anchor`.
 
-    Games that share an opening are not independent, so they are drawn together. An interval is
-    for a player's place against the mean of all, so the anchor's luck does not widen the others.
+    Games that share an opening are not independent, so the errors are those of a sandwich
+    estimator with a cluster for each opening. They are taken around the fit with no prior, as the
+    prior pulls lopsided ratings inwards.
     """
-    openings = points.shape[2]
-    draws = rng.multinomial(openings, np.full(openings, 1 / openings), _RESAMPLES)
-    ratings = np.array([fit_elo(points @ counts) for counts in draws])
-    ratings += fit_elo(points.sum(axis=2), anchor).mean() - ratings.mean(axis=1, keepdims=True)
-    return np.percentile(ratings, [2.5, 97.5], axis=0).T
+
+    def __init__(self, points: Floats, anchor: int) -> None:
+        totals = points.sum(axis=2)
+        self.elo, self._openings = fit_elo(totals, anchor), points.shape[2]
+        self._anchor, self._bounded = anchor, _linked_both_ways(totals > 0, anchor)
+        self._centres, self._covariance = np.zeros(len(points)), np.zeros(totals.shape)
+        if self._openings >= LEAST_OPENINGS:
+            among = np.ix_(self._bounded, self._bounded)
+            place = int(self._bounded[:anchor].sum())
+            self._centres[self._bounded] = centres = fit_elo(totals[among], place, 1e-6)
+            self._covariance[among] = _covariance(points[among], centres, place)
+
+    def interval_of(self, player: int) -> tuple[float, float] | None:
+        """95%. The anchor has none, as it is 0 by definition."""
+        return None if player == self._anchor else self._interval([player])
+
+    def interval_over_seeds(self, players: list[int]) -> tuple[float, float] | None:
+        """95%, for the interquartile mean of these: it allows for other seeds and openings."""
+        if (margin := margin_over_seeds(self.elo[players])) is None:
+            return None
+        ordered, cut = sorted(players, key=self.elo.item), len(players) // 4
+        return self._interval(ordered[cut : len(players) - cut], float(margin))
+
+    def _interval(self, players: list[int], other_margin: float = 0) -> tuple[float, float] | None:
+        """95%, for the mean of these ratings, which may have another source of error too.
+
+        None if the openings are too few, or if the games put no bound on one of the ratings.
+        """
+        if self._openings < LEAST_OPENINGS or not self._bounded[players].all():
+            return None
+        error = np.sqrt(self._covariance[np.ix_(players, players)].mean())
+        margin = np.hypot(t_95(self._openings - 1) * error, other_margin)
+        centre, shown = self._centres[players].mean(), self.elo[players].mean()
+        return float(min(centre - margin, shown)), float(max(centre + margin, shown))
+
+
+def _covariance(points: Floats, elo: Floats, anchor: int) -> Floats:
+    openings, games = points.shape[2], points + points.swapaxes(0, 1)
+    chances = _sigmoid((elo[:, None] - elo) / _ELO_PER_LOGIT)
+    surprises = points.sum(axis=1) - np.einsum("ijk,ij->ik", games, chances)
+    information = _information(games.sum(axis=2), chances)
+    spread = surprises @ surprises.T * openings / (openings - 1)
+    spread += information * _UNSEEN_SPREAD / openings
+    others = np.ix_(*[np.arange(len(elo)) != anchor] * 2)
+    inverse = np.zeros_like(information)
+    inverse[others] = np.linalg.inv(information[others])
+    return inverse @ spread @ inverse * _ELO_PER_LOGIT**2
+
+
+def _information(games: Floats, chances: Floats) -> Floats:
+    weights = games * chances * (1 - chances)
+    return np.diag(weights.sum(axis=1)) - weights
+
+
+def _linked_both_ways(scored: NDArray[np.bool_], anchor: int) -> NDArray[np.bool_]:
+    """Who took points from the anchor and gave it some, if only by way of others (Ford, 1957)."""
+    from scipy.sparse.csgraph import connected_components  # slow to import
+
+    _, components = connected_components(scored, connection="strong")
+    return components == components[anchor]
 
 
 def _sigmoid(logits: Floats) -> Floats:

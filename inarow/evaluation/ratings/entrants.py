@@ -1,6 +1,5 @@
 """Who takes part in a comparison: players, runs and folders of runs, each with a name."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ import numpy as np
 
 from inarow.agents.catalog import LEARNERS
 from inarow.errors import InputError, notify
+from inarow.evaluation.ratings.names import config_names, numbered, run_name
 from inarow.inputs.settings import flattened
 from inarow.loading.source import PlayerLike, Source, may_be_trained, name_of, resolve
 from inarow.storage.config_loading import load_config
@@ -30,10 +30,10 @@ class Entrant:
 def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike], last: bool) -> list[Entrant]:
     """An entrant for each player, and for each run in a folder. A mapping gives their names.
 
-    A run enters with its best checkpoint, or with its `last`.
+    A run enters with its `last` checkpoint, or else its best, also under `search:N:` and its like.
     """
     if isinstance(players, Mapping):
-        return [_named(name, source, last) for name, source in players.items()]
+        return [one for name, player in players.items() for one in _named(name, player, last)]
     runs: dict[Path, Run] = {}
     others: list[PlayerLike] = []
     for player in players:
@@ -43,9 +43,9 @@ def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike], last: bool)
             others.append(player)
     entrants = [
         *_run_entrants(list(runs.values()), last),
-        *(Entrant(name_of(p), resolve(p)) for p in others),
+        *(Entrant(name_of(p), resolve(p, last)) for p in others),
     ]
-    names = _numbered([entrant.name for entrant in entrants])
+    names = numbered([entrant.name for entrant in entrants])
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
 
 
@@ -59,14 +59,25 @@ def checkpoints_of(player: PlayerLike) -> list[Entrant]:
     if len(paths) > (most := MAX_ENTRANTS // 2):
         notify(f"{folder} has {len(paths)} checkpoints; {most} evenly spaced ones are compared.")
         paths = [paths[index] for index in np.linspace(0, len(paths) - 1, most).round().astype(int)]
-    (config,) = _config_names([_settings(run)])
+    (config,) = config_names([(_settings(run), [run])])
     saved = [(source.checkpoint, source) for source in map(resolve, paths)]
     return [Entrant(f"step {at.step:,}", source, run, config) for at, source in saved if at]
 
 
-def _named(name: str, player: PlayerLike, last: bool) -> Entrant:
-    runs = _runs_in(player, last)
-    return Entrant(name, _source(runs[0], last) if len(runs) == 1 else resolve(player))
+def _named(name: str, player: PlayerLike, last: bool) -> list[Entrant]:
+    if not (runs := _runs_in(player, last)):
+        return [Entrant(name, resolve(player, last))]
+    if len(runs) == 1:
+        return [Entrant(name, _source(runs[0], last), runs[0], name)]
+    entrants = _run_entrants(runs, last)
+    if len({entrant.config for entrant in entrants}) > 1:
+        return [
+            replace(one, name=f"{name}: {one.name}", config=f"{name}: {one.config}")
+            for one in entrants
+        ]
+    names = numbered([f"{name}, seed {run.config.get('seed', 0)}" for run in runs])
+    pairs = zip(names, runs, strict=True)
+    return [Entrant(seeded, _source(run, last), run, name) for seeded, run in pairs]
 
 
 def _source(run: Run, last: bool) -> Source:
@@ -92,18 +103,15 @@ def _runs_in(player: PlayerLike, last: bool) -> list[Run]:
 
 
 def _run_entrants(runs: list[Run], last: bool) -> list[Entrant]:
-    settings = [_settings(run) for run in runs]
-    configs = [one for index, one in enumerate(settings) if one not in settings[:index]]
-    names = _config_names(configs)
-    seeded = sorted(
-        (configs.index(one), run.config.get("seed", 0), index)
-        for index, (run, one) in enumerate(zip(runs, settings, strict=True))
-    )
+    settings = {run: _settings(run) for run in runs}
+    groups: list[tuple[dict[str, Any], list[Run]]] = []
+    for config in settings.values():
+        if config not in (earlier for earlier, _ in groups):
+            groups.append((config, [run for run in runs if settings[run] == config]))
     return [
-        Entrant(
-            f"{names[config]}, seed {seed}", _source(runs[index], last), runs[index], names[config]
-        )
-        for config, seed, index in seeded
+        Entrant(run_name(run, config), _source(run, last), run, config)
+        for config, (_, seeds) in zip(config_names(groups), groups, strict=True)
+        for run in sorted(seeds, key=lambda run: run.config.get("seed", 0))
     ]
 
 
@@ -114,26 +122,3 @@ def _settings(run: Run) -> dict[str, Any]:
         with suppress(InputError):
             config = load_config(config).plain()
     return {key: value for key, value in flattened(config) if key != "seed"}
-
-
-def _config_names(configs: list[dict[str, Any]]) -> list[str]:
-    """The learner's name, with the settings that tell its configs apart if those are few."""
-    names = []
-    for config in configs:
-        learner = config.get("learner.name", "run")
-        rivals = [other for other in configs if other.get("learner.name", "run") == learner]
-        keys = dict.fromkeys(key for rival in rivals for key in rival)
-        varied = [key for key in keys if any(r.get(key) != config.get(key) for r in rivals)]
-        told = [f"{key.removeprefix('learner.')}={config[key]}" for key in varied if key in config]
-        names.append(" ".join([learner, *told]) if len(varied) <= 4 else learner)
-    return _numbered(names)
-
-
-def _numbered(names: list[str]) -> list[str]:
-    """`names`, with a number added to each that occurs more than once."""
-    totals, seen = Counter(names), Counter[str]()
-    numbered = []
-    for name in names:
-        seen[name] += 1
-        numbered.append(f"{name} #{seen[name]}" if totals[name] > 1 else name)
-    return numbered

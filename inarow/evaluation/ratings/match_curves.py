@@ -5,16 +5,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
-
 from inarow.errors import InputError
-from inarow.evaluation.matches import evaluate
+from inarow.evaluation.gauntlet import evaluate
 from inarow.evaluation.ratings.curves import Curve, History, RunsByConfig, curve_over_seeds
 from inarow.evaluation.wording import Status
 from inarow.game.arrays import RESULT_NAMES, SEATS, ResultName, Seat
 from inarow.game.definition import Game
-from inarow.game.loading import load_game
-from inarow.storage.run import Run
 
 _LOGGED = re.compile(r"eval/(.+)/x/win_rate")
 # A name from a run's files must load no code and no other file, and must not play by the clock.
@@ -34,15 +30,15 @@ class MatchCurves:
 
 
 def match_curves(game: Game, configs: RunsByConfig, seed: int, status: Status) -> list[MatchCurves]:
-    """For each opponent, both seats' three rates. Runs that learned another game have none."""
+    """For each opponent, both seats' three rates."""
     logs: dict[tuple[str, int], dict[str, list[History]]] = {}
     for config, runs in configs.items():
         for run, history in runs.items():
-            if history and _game_of(run) == game:
-                opening_moves = run.config.get("eval", {}).get("opening_moves", 0)
-                for opponent in _opponents_in(history):
-                    by_config = logs.setdefault((opponent, opening_moves), {})
-                    by_config.setdefault(config, []).append(history)
+            usual = run.config.get("eval", {}).get("opening_moves", 0)
+            for opponent in _opponents_in(history):
+                opening_moves = history[-1].get(f"eval/{opponent}/opening_moves", usual)
+                by_config = logs.setdefault((opponent, opening_moves), {})
+                by_config.setdefault(config, []).append(history)
     found: list[MatchCurves] = []
     for (opponent, opening_moves), by_config in logs.items():
         status(f"playing {opponent} against itself")
@@ -57,7 +53,7 @@ def _against(
     histories: Mapping[str, list[History]],
     seed: int,
 ) -> Iterator[MatchCurves]:
-    levels, rng = {}, np.random.default_rng(seed)
+    levels = {}
     if _BUILT_IN.fullmatch(opponent):
         with suppress(InputError):  # `perfect` may meet a position that is past its budget
             itself = evaluate(
@@ -67,9 +63,7 @@ def _against(
     for seat in SEATS:
         for result in RESULT_NAMES.values():
             metric = f"eval/{opponent}/{seat}/{result}_rate"
-            curves = (
-                curve_over_seeds(*config, metric, "step", rng) for config in histories.items()
-            )
+            curves = (curve_over_seeds(*config, metric, "step") for config in histories.items())
             if drawn := list(filter(None, curves)):
                 level = levels.get(seat, {}).get(result)
                 yield MatchCurves(opponent, opening_moves, seat, result, level, drawn)
@@ -78,7 +72,3 @@ def _against(
 def _opponents_in(history: History) -> list[str]:
     keys = dict.fromkeys(key for row in history for key in row)
     return [logged[1] for key in keys if (logged := _LOGGED.fullmatch(key))]
-
-
-def _game_of(run: Run) -> Game:
-    return load_game(run.config.get("game", "3x3"))

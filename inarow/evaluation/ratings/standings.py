@@ -7,6 +7,7 @@ from inarow.evaluation.audit.auditor import Audit
 from inarow.evaluation.audit.proof import SeatAudit
 from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import Curve
+from inarow.evaluation.ratings.elo import LEAST_OPENINGS
 from inarow.evaluation.ratings.match_curves import MatchCurves
 from inarow.evaluation.tables import Table, Tabular
 from inarow.game.definition import Game
@@ -20,7 +21,7 @@ class Standing:
     source: str  #: its player text
     config: str | None  #: for a run, the name that it shares with other seeds
     elo: float  #: `random` has 0
-    elo_interval: tuple[float, float]
+    elo_interval: tuple[float, float] | None  #: 95%; None where the games are too few to tell
     score: float  #: its share of the round robin's points
     audit: Audit
     training: Training | None
@@ -64,7 +65,7 @@ class Group:
     proven: int  #: how many of the runs have a compared checkpoint that is proven
     accuracy: float | None  #: the interquartile mean of each run's highest
     elo: float  #: the interquartile mean of each run's, that of its latest compared checkpoint
-    elo_interval: tuple[float, float] | None  #: 95%, from resampling the seeds; None for one
+    elo_interval: tuple[float, float] | None  #: 95%, over seeds and openings; None with few
     elo_by_seed: list[float]
     knowledge: tuple[str, ...]
     help: tuple[str, ...]
@@ -104,4 +105,15 @@ class Comparison(Tabular):
             ]
         tested = self.players[0].audit.accuracy_report.tested_on()
         header = ["player", "knowledge", "help", "as x", "as o", "step", "accuracy", "Elo", "95%"]
-        return Table(header, rows, [f"Accuracy is over {tested}.", *dict.fromkeys(notes)])
+        notes = [f"Accuracy is over {tested}.", *self.missing_intervals_in_words(), *notes]
+        return Table(header, rows, [*dict.fromkeys(notes)])
+
+    def missing_intervals_in_words(self) -> list[str]:
+        if all(player.elo_interval for player in self.players if player.name != "random"):
+            return []
+        if len({*map(tuple, self.openings)}) < LEAST_OPENINGS:
+            return [f"Elo has no intervals, as those need {LEAST_OPENINGS} different openings."]
+        return [
+            "Where Elo has no interval, the games put no bound on the gap to random: no points "
+            "went both ways between them, not even by way of other players."
+        ]

@@ -29,6 +29,11 @@ def round_robin(
     return results
 
 
-def points_of(results: Results) -> NDArray[np.float64]:
-    """[i, j, opening]: what i took from j in both seats, 1 for a win and 1/2 for a tie."""
-    return (1 + (results - results.swapaxes(0, 1)) / 2) * (1 - np.eye(len(results)))[..., None]
+def points_of(results: Results, openings: Lines) -> NDArray[np.float64]:
+    """[i, j, opening]: what i took from j in both seats, 1 for a win and 1/2 for a tie.
+
+    An opening that a file has twice is still one, with the points of both.
+    """
+    points = (1 + (results - results.swapaxes(0, 1)) / 2) * (1 - np.eye(len(results)))[..., None]
+    distinct, kinds = np.unique(openings, axis=0, return_inverse=True)
+    return points @ np.eye(len(distinct))[kinds.ravel()]

@@ -13,9 +13,10 @@ _COLOURS = ListedColormap(["white", "#e4e4e4", "#0072b2"])  # between grids, a c
 
 
 def patterns_plot(shape: tuple[int, int], patterns: Sequence[Sequence[int]]) -> Figure:
-    """A small grid for each pattern, or on a large board for one of each shape."""
+    """A small grid for one pattern of each shape."""
     rows, columns = shape
-    title, shown = f"Patterns found: {len(patterns)}", examples_of(patterns, shape)
+    title = f"Patterns found: {len(patterns)}"
+    shown = [pattern for pattern, _ in examples_of(patterns, columns)]
     if len(shown) < len(patterns):
         title, patterns = f"{title}. Here is one of each of {len(shown)} shapes.", shown
     across = max(1, math.ceil(math.sqrt(2 * len(patterns) * (rows + 1) / (columns + 1))))

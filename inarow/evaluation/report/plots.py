@@ -16,7 +16,7 @@ from inarow.evaluation.report.curve_plots import curves_plot, matches_plot
 from inarow.evaluation.report.style import WIDTH, config_style, short
 
 #: For each format, the metadata to drop so that the same numbers give the same file.
-FORMATS = {"svg": "Date", "pdf": "CreationDate"}
+_FORMATS = {"svg": "Date", "pdf": "CreationDate"}
 
 _STYLE: Any = {
     "font.size": 8.5,
@@ -49,7 +49,7 @@ def _files(figure: Figure | None) -> dict[str, bytes]:
     if not figure:
         return {}
     files = {}
-    for suffix, dated in FORMATS.items():
+    for suffix, dated in _FORMATS.items():
         figure.savefig(file := io.BytesIO(), format=suffix, metadata={dated: None})
         files[suffix] = file.getvalue()
         figure.set_layout_engine("none")  # laying out is slow, and once is enough
@@ -61,7 +61,8 @@ def _elo_plot(comparison: Comparison) -> Figure:
     figure, axes = _rating_rows([player.name for player in players])
     for row, player in enumerate(players):
         colour = config_style(comparison, player.config)["color"]
-        axes.plot(player.elo_interval, [row, row], color=colour, linewidth=1.2)
+        if player.elo_interval:
+            axes.plot(player.elo_interval, [row, row], color=colour, linewidth=1.2)
         face = colour if player.audit.proven else "white"
         axes.plot(player.elo, row, "o", color=colour, markerfacecolor=face, markersize=5)
     return figure

@@ -2,32 +2,33 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, fields
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.evaluation import wording
 from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import COUNTERS, Curve, RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Standing
-from inarow.storage.files import write_atomically
 
 Record: TypeAlias = dict[str, Any]
 
 
-def write_sheets(comparison: Comparison, configs: RunsByConfig, folder: Path) -> None:
-    _write(folder / "players.csv", map(_player_row, comparison.players))
-    _write(folder / "pairings.csv", map(asdict, comparison.pairings))
-    _write(folder / "configs.csv", map(_group_row, comparison.groups))
-    _write(folder / "curves.csv", _curve_rows(comparison))
-    _write(folder / "metrics.csv", _metric_rows(comparison, configs))
+def sheets_of(comparison: Comparison, configs: RunsByConfig) -> dict[str, bytes]:
+    """Each file that has any rows, by its name."""
+    sheets: dict[str, list[Record]] = {
+        "players.csv": [*map(_player_row, comparison.players)],
+        "pairings.csv": [*map(asdict, comparison.pairings)],
+        "configs.csv": [*map(_group_row, comparison.groups)],
+        "curves.csv": [*_curve_rows(comparison)],
+        "metrics.csv": [*_metric_rows(comparison, configs)],
+    }
+    return {name: _as_csv(records) for name, records in sheets.items() if records}
 
 
 def _player_row(player: Standing) -> Record:
     row: Record = {"name": player.name, "source": player.source, "config": player.config}
-    row |= {"elo": player.elo, "elo_low": player.elo_interval[0]}
-    row |= {"elo_high": player.elo_interval[1], "score": player.score}
+    row |= _elo(player) | {"score": player.score}
     for seat, found in player.audit.seats.items():
         row |= {
             f"{seat}_{name}": getattr(found, name) for name in ("verdict", "value", "guaranteed")
@@ -60,8 +61,7 @@ def _player_row(player: Standing) -> Record:
 def _group_row(group: Group) -> Record:
     row: Record = {"config": group.config, "seeds": group.seeds, "proven": group.proven}
     row |= {"accuracy": group.accuracy, **_labels(group)}
-    low, high = group.elo_interval or (None, None)
-    row |= {"elo": group.elo, "elo_low": low, "elo_high": high}
+    row |= _elo(group)
     for name, when in ("first_proof", group.first_proof), ("lasting_proof", group.lasting_proof):
         row |= {f"{name}_{field.name}": getattr(when, field.name, None) for field in fields(Moment)}
     return row
@@ -105,20 +105,22 @@ def _metric_rows(comparison: Comparison, configs: RunsByConfig) -> Iterator[Reco
                         yield about | clocks | {"metric": metric, "value": value}
 
 
+def _elo(rated: Standing | Group) -> Record:
+    low, high = rated.elo_interval or (None, None)
+    return {"elo": rated.elo, "elo_low": low, "elo_high": high}
+
+
 def _labels(trained: Training | Group) -> Record:
     return {"knowledge": wording.listed(trained.knowledge), "help": wording.listed(trained.help)}
 
 
-def _write(path: Path, records: Iterable[Record]) -> None:
+def _as_csv(records: list[Record]) -> bytes:
     rows = [{key: _inert(value) for key, value in row.items()} for row in records]
-    if not rows:
-        path.unlink(missing_ok=True)
-        return
     text = io.StringIO()
     writer = csv.DictWriter(text, dict.fromkeys(key for row in rows for key in row))
     writer.writeheader()
     writer.writerows(rows)
-    write_atomically(path, text.getvalue().encode(errors="replace"))
+    return text.getvalue().encode(errors="replace")
 
 
 def _inert(value: Any) -> Any:

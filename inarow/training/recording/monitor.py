@@ -3,9 +3,10 @@
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.agents.players.protocol import as_player
 from inarow.evaluation.audit.accuracy import AccuracyReport
 from inarow.evaluation.matches import play_match
-from inarow.evaluation.openings import random_openings
+from inarow.evaluation.openings import default_opening_moves, random_openings
 from inarow.game.arrays import RESULT_NAMES
 from inarow.storage.config import Config
 from inarow.training.opponents.mix import load_opponent
@@ -48,14 +49,15 @@ class Monitor:
         return frozen_copy(self._config, learner.weights(), device="cpu")
 
     def _matches(self, learner: Learner[Any], opponents: list[str], step: int) -> Row:
-        config, row = self._config, {}
+        config, row = self._config, Row()
         rng = generator(config.seed, Stream.EVALUATION, step)
         for name in opponents:
-            openings = random_openings(
-                config.game, config.eval.games, config.eval.opening_moves, rng
-            )
-            players = GreedyPlayer(learner), self._opponents[name]
-            for match, _ in play_match(config.game, *players, name, openings, rng):
+            players = GreedyPlayer(learner), as_player(self._opponents[name])
+            plies = config.eval.opening_moves or default_opening_moves(config.game, *players)
+            if plies != config.eval.opening_moves:
+                row[f"eval/{name}/opening_moves"] = plies
+            openings = random_openings(config.game, config.eval.games, plies, rng)
+            for match in play_match(config.game, *players, name, openings, rng):
                 for result in RESULT_NAMES.values():
                     row[f"eval/{name}/{match.seat}/{result}_rate"] = getattr(match, result)
                 row[f"eval/{name}/{match.seat}/distinct_games"] = match.distinct_games

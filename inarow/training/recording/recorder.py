@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from inarow.errors import notify
@@ -78,7 +79,8 @@ class Recorder:
         self._dashboard.show_metrics(row)
         self.save()
         for old in self._run.checkpoints()[::-1][self._config.eval.keep_checkpoints :]:
-            old.unlink()
+            with suppress(PermissionError):  # on Windows, while it is being read: next time
+                old.unlink()
 
     def save(self) -> None:
         """Write the last checkpoint, and then all that resuming needs."""

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
 from inarow.evaluation.audit import proof
@@ -140,6 +141,16 @@ def test_a_game_past_the_solver_has_no_verdict():
     found = Auditor(parse_game("8x8k5"), max_nodes=10, sample=200).audit(Arbitrary(), budget=10)
     assert (found.x.verdict, found.x.value, found.o.value) == ("unknown", None, None)
     assert found.metrics()["accuracy/unsolved"] == found.accuracy_report.unsolved > 0
+
+
+def test_the_interval_of_accuracy_allows_for_the_unsolved_positions():
+    game = parse_game("4x4")
+    player = MinimaxPlayer(game, depth=2)
+    exact, partial = (Auditor(game, max_nodes=n, sample=2000).accuracy(player) for n in (1e7, 2000))
+    assert (exact.unsolved, partial.unsolved > partial.positions / 4) == (0, True)
+    total, (low, high) = partial.positions + partial.unsolved, partial.interval
+    right = partial.player.overall * partial.positions
+    assert low < right / total < exact.player.overall < (right + partial.unsolved) / total <= high
 
 
 def test_a_lost_game_is_shown_where_the_value_is_past_the_solver():

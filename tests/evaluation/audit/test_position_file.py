@@ -132,3 +132,22 @@ def test_bad_lines_from_elsewhere_name_their_fault(line, message, tmp_path):
     (path := tmp_path / "positions").write_text(line)
     with pytest.raises(inarow.InputError, match=f"line 1: .*{message}"):
         read_positions(parse_game("connect4"), path)
+
+
+@pytest.mark.parametrize(
+    ("content", "size", "message"),
+    [
+        ("", 360_000_000, "more than 250,000,000 bytes"),
+        ("\n" * 1_000_001, None, "more than 1,000,000 lines"),
+        ("", 200_000_000, "line 1: it has more than 100,000 characters"),
+    ],
+    ids=["bytes", "lines", "one line"],
+)
+@pytest.mark.parametrize("command", ["audit random --positions", "solve 3x3 --file"])
+def test_a_file_past_a_limit_is_refused_before_it_is_in_memory(
+    cli, tmp_path, command, content, size, message
+):
+    with (tmp_path / "huge").open("w") as file:
+        file.write(content)
+        file.truncate(size)
+    assert message in cli(*command.split(), tmp_path / "huge").err

@@ -3,7 +3,7 @@ import pytest
 
 from inarow.evaluation.openings import distinct_openings
 from inarow.evaluation.ratings.curves import is_bound, learning_curves, proof_rows
-from inarow.evaluation.ratings.elo import elo_intervals, fit_elo
+from inarow.evaluation.ratings.elo import fit_elo
 from inarow.evaluation.ratings.tournament import points_of, round_robin
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -28,15 +28,6 @@ def test_elo_stays_finite_and_ordered_when_every_score_is_perfect():
     assert (np.diff(ratings) > 100).all()
 
 
-def test_elo_intervals_have_the_width_that_the_binomial_gives():
-    rng = np.random.default_rng(0)
-    won = np.arange(400) < 200
-    points = np.array([[np.zeros(400), won], [~won, np.zeros(400)]])
-    gap = 1.96 * 400 / np.log(10) / np.sqrt(400 / 4)  # each is half of it away from their mean
-    for interval in elo_intervals(points, 0, rng):
-        assert interval == pytest.approx([-gap / 2, gap / 2], rel=0.15)
-
-
 @pytest.mark.parametrize(("plies", "expected"), [(0, 1), (1, 9), (2, 72), (3, 252)])
 def test_openings_are_all_the_distinct_positions_when_there_are_few(plies, expected):
     openings = distinct_openings(GAME, 300, plies, np.random.default_rng(0)).tolist()
@@ -53,7 +44,7 @@ def test_paired_openings_cancel_their_luck():
     openings = distinct_openings(GAME, 72, 2, rng)
     players = [Flawless(GAME), Flawless(GAME), Arbitrary()]
     results = round_robin(GAME, players, openings, rng, lambda _: None)
-    points = points_of(results)
+    points = points_of(results, openings)
     assert (results[0, 1] == 1).sum() == 48  # the openings that x wins by force
     assert (points[0, 1] == 1).all()
     assert (points[0, 2] >= 1).all()
@@ -71,7 +62,7 @@ def history(*accuracies, pace=1, every=10):
 
 
 def curves_of(*histories):
-    return learning_curves("a", histories, np.random.default_rng(0))
+    return learning_curves("a", histories)
 
 
 def test_a_curve_is_the_interquartile_mean_wherever_every_seed_was_measured():
@@ -84,8 +75,8 @@ def test_a_curve_is_the_interquartile_mean_wherever_every_seed_was_measured():
 
 def test_seeds_are_pooled_at_about_the_same_step_and_never_interpolated():
     by_step, by_seconds = curves_of(history(0.2, 0.4, 0.8), history(0.4, 1, pace=3, every=11))
-    assert (by_step.at, by_step.mean) == ([11, 22], pytest.approx([0.3, 0.7]))
-    assert (by_seconds.at, by_seconds.mean) == ([3, 6], by_step.mean)
+    assert (by_step.at, by_step.mean) == ([10.5, 21], pytest.approx([0.3, 0.7]))
+    assert (by_seconds.at, by_seconds.mean) == ([2, 4], by_step.mean)
     assert curves_of(history(0.2, 0.4), history(0.4, every=15))[0].at == []
 
 
@@ -103,8 +94,9 @@ def test_a_proof_after_a_skipped_or_unfinished_audit_is_a_bound(earlier, bound):
     assert is_bound(rows, rows[-1]) == bound
 
 
-def test_one_seed_gets_no_interval():
-    assert learning_curves("a", [history(0.5)], np.random.default_rng(0))[0].low is None
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_few_seeds_get_no_interval(seeds):
+    assert curves_of(*[history(0.5)] * seeds)[0].low is None
 
 
 def test_a_proof_lasts_only_from_after_the_last_refutation():
@@ -119,7 +111,7 @@ def test_a_curve_never_mixes_exact_odds_with_match_results():
         return {"step": step, "seconds": step, **losses}
 
     def curve(*rows):
-        return learning_curves("a", [list(rows)], np.random.default_rng(0))[0].mean
+        return learning_curves("a", [list(rows)])[0].mean
 
     audited, skipped = row(1, exact=0.25, eval=0.5), row(2, eval=0.5)
     assert curve(audited, row(3, exact=0.0, eval=0.5)) == [0.25, 0.0]

@@ -86,8 +86,8 @@ def test_the_best_of_a_weak_run_is_not_its_untrained_start(tmp_path):
 def test_random_openings_make_the_games_distinct(tmp_path):
     rival = {"eval.against": "pretrained:3x3", "steps": 1}
     plain = inarow.train(tiny(), rival, out=tmp_path / "a")
-    opened = inarow.train(tiny(), rival | {"eval.opening_moves": 2}, out=tmp_path / "b")
-    assert [result.table().rows[0][-1] for result in (plain, opened)] == ["1", "10"]
+    opened = inarow.train(tiny(), rival | {"eval.opening_moves": 1}, out=tmp_path / "b")
+    assert [result.table().rows[0][-1] for result in (plain, opened)] == ["10", "9"]
 
 
 def test_a_network_is_measured_on_the_cpu_as_its_checkpoint_plays(tmp_path, monkeypatch):

@@ -21,7 +21,9 @@ export function filesView(match) {
   async function open(file) {
     if (file.size > MAX_BYTES)
       throw new Error(`The page opens at most ${MAX_BYTES.toLocaleString("en")} bytes.`);
-    const request = { game: match.game.name, text: await file.text(), file: file.name };
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    const content = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+    const request = { game: match.game.name, content, file: file.name };
     const { games, ...record } = await ask("open", request);
     match.start({ ...record, players: { x: HUMAN, o: HUMAN }, names: { x: "", o: "" } }, () => {
       if (games > 1) match.notify(`This is the first of ${games} games in the file.`);

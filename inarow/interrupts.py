@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM, delivered only where a run is in a state that can be saved."""
+"""Ctrl-C and SIGTERM, delivered only where the work is in a state that can be saved."""
 
 import signal
 import threading
@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 class Interrupted(KeyboardInterrupt):
-    """A signal stopped a run. Once it is `saved_in` a folder, `resume` continues it."""
+    """A signal stopped the work. If it is a run, `saved_in` a folder, `resume` continues it."""
 
     def __init__(self, signal_number: int) -> None:
         super().__init__()

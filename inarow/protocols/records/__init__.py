@@ -1,0 +1,109 @@
+"""Games in files. A file's ending names its format."""
+
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from inarow.errors import InputError
+from inarow.game.arrays import MAX_SIDE
+from inarow.game.definition import Game
+from inarow.game.loading import GameLike, load_game
+from inarow.game.notation import checked_line
+from inarow.outputs import make_way_for, write_together
+from inarow.protocols.records import piskvork, sgf, text
+from inarow.protocols.records.common import Format
+
+MAX_BYTES = 50_000_000
+
+_FORMATS = {".psq": piskvork.PSQ, ".rec": piskvork.REC, ".sgf": sgf.SGF, ".jsonl": text.JSON}
+#: Of other programs, for renju alone.
+_RENJU_ENDINGS = (".rif", ".lib")
+
+
+def read_games(path: str | os.PathLike[str], game: GameLike = "gomoku") -> list[list[int]]:
+    """Each game of a file, as its actions in order.
+
+    A `.psq` or `.rec` file holds one game, and an `.sgf` file any number, of which the main lines
+    are read. Any other has a game on each line: `h8i9`, JSON such as `{"moves": "h8i9"}`, or a
+    Gomocup manager's offsets from the centre, as in `0,0, 1,1`. A file that says it is of other
+    rules than `game` raises, and so does a move that is not legal.
+    """
+    file, chosen = Path(path).expanduser(), load_game(game)
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise InputError(f"{file} has more than {MAX_BYTES:,} bytes, the limit for games.")
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    return games_in(content, file, chosen)
+
+
+def games_in(content: bytes, file: Path, game: Game) -> list[list[int]]:
+    """As `read_games`, given what the file holds."""
+    if file.suffix.lower() in _RENJU_ENDINGS:
+        raise InputError(f"{file} is a renju file, and inarow does not play renju.")
+    if b"\0" in content:
+        raise InputError(f"{file} is not UTF-8 text.")
+    games, place = [], ""
+    try:
+        for place, read in _format(file.suffix).games(game, content):  # noqa: B007
+            games.append(read())
+    except InputError as error:
+        error.args = (f"{file}{place}: {error}",)
+        raise
+    if not games:
+        raise InputError(f"{file} has no game.")
+    return games
+
+
+def write_games(
+    path: str | os.PathLike[str],
+    games: Iterable[Sequence[int]],
+    game: GameLike = "gomoku",
+    *,
+    force: bool = False,
+) -> list[Path]:
+    """Write games, each given by its actions, in the format that the file's ending names.
+
+    Returns the files. Several games as `.psq` or `.rec` go to `NAME-1.psq`, `NAME-2.psq` and so on.
+    With `force`, they replace what was saved under this name before, however many files that was.
+    """
+    file, chosen = Path(path).expanduser(), load_game(game)
+    check_writable(chosen)
+    lines = [checked_line(chosen, (divmod(int(m), chosen.columns) for m in line)) for line in games]
+    make_way_for(replaced := files_at(file, len(lines)), force=force)
+    records = [record_of(chosen, line, file.suffix).encode() for line in lines]
+    if _format(file.suffix).holds_one_game and len(records) > 1:
+        contents = {_numbered(file, n): record for n, record in enumerate(records, start=1)}
+    else:
+        contents = {file: b"".join(records)}
+    write_together(contents, replaced)
+    return list(contents)
+
+
+def files_at(file: Path, games: int) -> list[Path]:
+    """Those that saving so many games as `file` writes, replaces or deletes."""
+    if not _format(file.suffix).holds_one_game:
+        return [file]
+    series = (_numbered(file, number) for number in itertools.count(1))
+    written = [*itertools.islice(series, games if games > 1 else 0)]
+    return [file, *written, *itertools.takewhile(Path.exists, series)]
+
+
+def record_of(game: Game, line: list[int], ending: str) -> str:
+    """One game, as a file with this `ending` holds it."""
+    return _format(ending).record(game, line) + "\n"
+
+
+def check_writable(game: Game) -> None:
+    if max(game.shape) > MAX_SIDE:
+        raise InputError(f"Files of games name up to {MAX_SIDE} rows and columns; {game} has more.")
+
+
+def _format(ending: str) -> Format:
+    return _FORMATS.get(ending.lower(), text.PLAIN)
+
+
+def _numbered(file: Path, number: int) -> Path:
+    return file.with_stem(f"{file.stem}-{number}")

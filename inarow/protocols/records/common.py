@@ -1,0 +1,47 @@
+"""What the formats share: their shape, and checks of what a file says about its game."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
+
+from inarow.errors import InputError
+from inarow.game.definition import Game
+from inarow.game.notation import parse_game
+
+#: Where a game stands in its file, and what reads its moves.
+Entry: TypeAlias = tuple[str, Callable[[], list[int]]]
+
+
+class Format(NamedTuple):
+    games: Callable[[Game, bytes], Iterator[Entry]]
+    record: Callable[[Game, list[int]], str]
+    holds_one_game: bool = False
+
+
+class OtherBoardError(InputError):
+    """A file gives the size of its board, and that is not the game's."""
+
+    def __init__(self, message: str, size: str = "") -> None:
+        super().__init__(message)
+        self.size = size
+
+
+def check_size(game: Game, rows: int, columns: int) -> None:
+    if (rows, columns) != game.shape:
+        size = f"{rows}x{columns}"
+        raise OtherBoardError(f"Its board is {size}, but the game is {game}.", size)
+
+
+def is_name_of(game: Game, name: str) -> bool:
+    with suppress(InputError):
+        return parse_game(name) == game
+    return name == game.name  # that of own patterns is free text
+
+
+def other_rules(game: Game, rules: str) -> InputError:
+    return InputError(f"It is a game of {rules:.60}, not of {game}.")
+
+
+def lines_in(content: bytes) -> list[str]:
+    """Names in these files come in any encoding, but moves are ASCII."""
+    return [line.decode("utf-8-sig", "replace").strip() for line in content.splitlines()]

@@ -1,0 +1,57 @@
+"""A game on each line: the cells played, JSON that holds them, or a manager's opening."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from inarow.errors import InputError
+from inarow.game.definition import Game
+from inarow.game.notation import cell_name, checked_line, parse_line
+from inarow.protocols.records.common import Entry, Format, is_name_of, lines_in, other_rules
+
+_OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")
+_OFFSETS = re.compile(rf"{_OFFSET.pattern}([,\s]+{_OFFSET.pattern})*,?")
+
+
+def _games(game: Game, content: bytes) -> Iterator[Entry]:
+    for number, line in enumerate(lines_in(content), start=1):
+        if line:
+            yield f", line {number}", partial(_moves, game, line)
+
+
+def _moves(game: Game, line: str) -> list[int]:
+    if line.startswith("{"):
+        return _from_json(game, line)
+    if _OFFSETS.fullmatch(line) and not game.gravity:  # where such numbers are columns
+        return _from_offsets(game, line)
+    return parse_line(game, line)
+
+
+def _from_json(game: Game, line: str) -> list[int]:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        fields = {}
+    if not isinstance(moves := fields.get("moves"), str):
+        raise InputError('Expected JSON such as {"moves": "h8i9"}.')
+    if (name := fields.get("game")) and not is_name_of(game, str(name)):
+        raise other_rules(game, str(name))
+    return parse_line(game, moves)
+
+
+def _from_offsets(game: Game, line: str) -> list[int]:
+    """Each `x,y` counts from the middle of the board."""
+    row, column = game.rows // 2, game.columns // 2
+    return checked_line(game, [(row + int(y), column + int(x)) for x, y in _OFFSET.findall(line)])
+
+
+def _as_cells(game: Game, line: list[int]) -> str:
+    return "".join(cell_name(game, move) for move in line)
+
+
+def _as_json(game: Game, line: list[int]) -> str:
+    return json.dumps({"game": game.name, "moves": _as_cells(game, line)})
+
+
+PLAIN, JSON = Format(_games, _as_cells), Format(_games, _as_json)
