@@ -5,6 +5,8 @@ python -m benchmarks.gomoku timed ENGINE           (about 20 minutes on two idle
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
+
+The results page says which configuration of Rapfi each table was measured against.
 """
 
 import os

@@ -39,7 +39,7 @@ def cards() -> str:
     }
     for search, nodes, score, *_ in figures["gomoku-pretrained"]["rows"]:
         player = f"{search.strip('`')}:pretrained:gomoku".removeprefix("none:")
-        by_player[player][f"Against Rapfi, {nodes} nodes"] = score.split()[0]
+        by_player[player][f"Against Rapfi with classical weights, {nodes} nodes"] = score.split()[0]
     return json.dumps(by_player, indent=1) + "\n"
 
 
