@@ -4,7 +4,7 @@ import difflib
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
@@ -61,6 +61,16 @@ def require_extra(extra: str, *modules: str) -> None:
             f"This needs inarow's {extra!r} extra. "
             f'In a clone of inarow, run: pip install ".[{extra}]"'
         )
+
+
+@contextmanager
+def keeping(results: Callable[[], object]) -> Iterator[None]:
+    """An exception that leaves this block, Ctrl-C included, has these as its `results`."""
+    try:
+        yield
+    except BaseException as stop:
+        vars(stop)["results"] = results()
+        raise
 
 
 @contextmanager

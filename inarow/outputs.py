@@ -66,8 +66,9 @@ def _replace(path: Path, replacement: Path) -> None:
     while True:
         try:
             replacement.replace(path)
-        except PermissionError:
-            if time.monotonic() > started + _SECONDS_TO_WAIT_FOR_A_READER:
+        except PermissionError as error:
+            is_from_windows = hasattr(error, "winerror")
+            if not is_from_windows or time.monotonic() > started + _SECONDS_TO_WAIT_FOR_A_READER:
                 raise
             if pause > 1:
                 notify(f"Waiting to replace {path}. Does another program have it open?")

@@ -121,16 +121,19 @@ def test_a_full_disk_costs_eval_neither_its_results_nor_the_games_that_fit(cli, 
     assert len(inarow.read_games("g.txt", "3x3")) == 8
 
 
-def test_a_file_is_replaced_once_its_reader_lets_go(monkeypatch):
-    """As on Windows."""
-    replace, refusals = Path.replace, [PermissionError(errno.EACCES, "in use")] * 3
+def test_only_on_windows_is_a_refusal_waited_out(monkeypatch):
+    held, forbidden = PermissionError(errno.EACCES, "in use"), PermissionError(errno.EPERM, "no")
+    held.winerror = 32
+    replace, refusals = Path.replace, [held, held, forbidden]
 
-    def replace_unless_held(*paths):
+    def replace_unless_refused(*paths):
         if refusals:
             raise refusals.pop()
         return replace(*paths)
 
-    monkeypatch.setattr(Path, "replace", replace_unless_held)
+    monkeypatch.setattr(Path, "replace", replace_unless_refused)
+    with pytest.raises(PermissionError):
+        outputs.write_atomically(Path("last"), MINE)
     outputs.write_atomically(Path("last"), MINE)
     assert (refusals, contents()) == ([], {Path("last"): MINE})
 
@@ -155,14 +158,39 @@ def test_a_report_replaces_and_deletes_only_what_an_earlier_one_wrote(cli, monke
     assert Path("paper/configs.csv").read_bytes() == Path("paper/curves.pdf").read_bytes() == MINE
 
 
-def test_a_report_of_an_earlier_release_is_replaced_but_not_what_came_after_it():
+@pytest.mark.parametrize(("section", "deleted"), [("Learning", ["metrics.csv"]), ("Players", [])])
+def test_a_report_of_an_earlier_release_is_replaced_but_nothing_beside_it(section, deleted):
     pages = {"players.csv": 1, "metrics.csv": 1, "report.html": 2, "curves.pdf": 3}
     for name, written in pages.items():
-        Path(name).write_text("<footer>Made by inarow 0.3.0 with seed 0.")
+        Path(name).write_text(f"<h2>{section}</h2><footer>Made by inarow 0.3.0 with seed 0.")
         os.utime(name, (written, written))
     inarow.compare([], out=".", openings=1, budget=1)
-    assert [name for name in pages if not Path(name).exists()] == ["metrics.csv"]
+    assert [name for name in pages if not Path(name).exists()] == deleted
     assert Path("players.csv").read_text().startswith("name,")
+
+
+def test_a_page_that_was_edited_is_the_users():
+    inarow.compare([], out=".", openings=1, budget=1)
+    page = Path("report.html")
+    page.write_bytes(page.read_bytes().replace(b"Comparison on", b"Our results on"))
+    with pytest.raises(inarow.InputError, match=r"report\.html exists"):
+        inarow.compare([], out=".", openings=1, budget=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "result"),
+    [
+        ("compare minimax:depth=1 --openings 1 --budget 1", "minimax:medium"),
+        (f"{WRITERS['wrong.jsonl']} wrong.jsonl", "Accuracy"),
+    ],
+)
+def test_a_full_disk_costs_no_results(cli, monkeypatch, line, result):
+    fill_the_disk(monkeypatch, after=0)
+    shown = cli(*line.split())
+    assert (shown.status, contents()) == (2, {})
+    assert "No space left" in shown.err
+    assert result in shown.out
+    assert "report.html" not in shown.out
 
 
 def test_a_sweep_checks_its_report_before_it_trains():

@@ -1,5 +1,7 @@
 """`inarow eval`, `inarow audit`, `inarow compare` and `inarow dataset`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -94,18 +96,7 @@ def evaluate(
     if out:
         raise InputError("--out is for the report that --all writes.")
     more |= {"against": against or (), "games": games, "save_games": save_games}
-    show = print_json if as_json else output.print_matches
-    try:
-        with status_display() as status:
-            matches = evaluate(player, game, status=status, **more)
-    except BaseException as stop:
-        if finished := getattr(stop, "matches", None):
-            stderr.print("Stopped. These are the results of the games that were finished.")
-            show(finished)
-        if isinstance(stop, Interrupted):
-            raise Exit(128 + stop.signal_number) from None
-        raise
-    show(matches)
+    _run(partial(evaluate, player, game, **more), print_json if as_json else output.print_matches)
 
 
 def audit(
@@ -162,12 +153,8 @@ def audit(
     limits |= {"count": count, "tolerance": tolerance, "actions": actions}
     limits |= {"start": start, "positions": positions, "illegal_moves": illegal_moves}
     limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes, "force": force}
-    with status_display() as status:
-        found = auditor.audit(source, chosen, seed=seed, learner=learner, status=status, **limits)
-    if as_json:
-        print_json(found)
-    else:
-        output.print_audit(player, chosen, found)
+    show = print_json if as_json else partial(output.print_audit, player, chosen)
+    _run(partial(auditor.audit, source, chosen, seed=seed, learner=learner, **limits), show)
 
 
 def compare(
@@ -228,9 +215,22 @@ def _compare(players: list[str], game: str | None, out: Path, as_json: bool, **m
     from inarow.cli import evaluation_output as output
     from inarow.evaluation import comparison
 
-    with status_display() as status:
-        compared = comparison.compare(players, game, out=out, status=status, **more)
-    if as_json:
-        print_json(compared)
-    else:
-        output.print_comparison(compared, out)
+    show = print_json if as_json else output.print_comparison
+    _run(partial(comparison.compare, players, game, out=out, **more), show)
+    if not as_json:
+        output.print_report_path(out)
+
+
+def _run(work: Callable[..., object], show: Callable[[Any], None]) -> None:
+    """Show the results of `work`, or those that it had when it was stopped."""
+    try:
+        with status_display() as status:
+            results = work(status=status)
+    except BaseException as stop:
+        if finished := getattr(stop, "results", None):
+            stderr.print("Stopped. These are the results so far.")
+            show(finished)
+        if isinstance(stop, Interrupted):
+            raise Exit(128 + stop.signal_number) from None
+        raise
+    show(results)

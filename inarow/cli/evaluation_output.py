@@ -88,14 +88,16 @@ def _marks(mistake: WrongMove) -> dict[int, str]:
     return dict.fromkeys(mistake.right_moves, "*") | played
 
 
-def print_comparison(comparison: Comparison, folder: Path) -> None:
-    """Print the standings, and where the report is."""
+def print_comparison(comparison: Comparison) -> None:
     header, rows, notes = comparison.table()
     _print_labelled(header, rows)
     _print_notes(notes)
     if comparison.groups:
         figures = ["Elo", "95%", "seeds proven", "first proven", "proven from then on"]
         _print_labelled(["config", *header[1:3], *figures], [*map(_group_row, comparison.groups)])
+
+
+def print_report_path(folder: Path) -> None:
     stdout.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
 
 

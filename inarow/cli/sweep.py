@@ -79,10 +79,11 @@ def _print_ending(trial: "Trial", ended: int, total: int) -> None:
 
 
 def _print_summary(result: "SweepResult") -> None:
-    from inarow.cli.evaluation_output import print_comparison
+    from inarow.cli.evaluation_output import print_comparison, print_report_path
 
     for folder, comparison in result.reports.items():
-        print_comparison(comparison, folder)
+        print_comparison(comparison)
+        print_report_path(folder)
     total = len(result.trials)
     finished = f"{total - len(result.failed)} of {total} trials finished in {result.path}"
     stdout.print(finished, soft_wrap=True)

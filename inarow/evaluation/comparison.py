@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from inarow.agents.players.protocol import ActionKind, IllegalMoves
-from inarow.errors import InputError
+from inarow.errors import InputError, keeping
 from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
 from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.openings import distinct_openings, read_openings
@@ -138,7 +138,8 @@ def compare(
         from inarow.evaluation.report.page import write_report  # matplotlib is slow to import
 
         status("writing the report")
-        write_report(comparison, configs, folder)
+        with keeping(lambda: comparison):
+            write_report(comparison, configs, folder)
     return comparison
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from inarow.agents.players.protocol import ActionKind, BasePlayer, IllegalMoves
-from inarow.errors import InputError, notify
+from inarow.errors import InputError, keeping, notify
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.matches import Matches, play_seat, summary
@@ -52,7 +52,7 @@ def evaluate(
     """Play `player` against each opponent, as x and as o.
 
     If Ctrl-C, SIGTERM or an error stops the games, those that are done are still saved, and the
-    exception has their results as its `matches`.
+    exception has their matches as its `results`.
 
     Args:
         player: Player text, the path of a checkpoint or run, a training result, a player, or a
@@ -96,21 +96,17 @@ def evaluate(
     labels = labels_in(training_of(source))
     labels |= {"opening_file": os.fspath(opening_file), "opening_moves": 0} if opening_file else {}
     gauntlet, interrupts = _Gauntlet(chosen, loaded, labels, file, status), Interrupts()
-    with interrupts.listening():
+    with interrupts.listening(), keeping(gauntlet.matches):
         try:
-            try:
-                for opponent, rival in zip(opponents, rivals, strict=True):
-                    rng = np.random.default_rng(seed)  # so that no match depends on the others
-                    usual = default_opening_moves(chosen, loaded, rival)
-                    plies = usual if opening_moves is None else opening_moves
-                    starts = random_openings(chosen, games, plies, rng) if given is None else given
-                    gauntlet.play(opponent, rival, starts, rng)
-            finally:
-                with interrupts.held():
-                    gauntlet.save()
-        except BaseException as stop:
-            vars(stop)["matches"] = gauntlet.matches()
-            raise
+            for opponent, rival in zip(opponents, rivals, strict=True):
+                rng = np.random.default_rng(seed)  # so that no match depends on the others
+                usual = default_opening_moves(chosen, loaded, rival)
+                plies = usual if opening_moves is None else opening_moves
+                starts = random_openings(chosen, games, plies, rng) if given is None else given
+                gauntlet.play(opponent, rival, starts, rng)
+        finally:
+            with interrupts.held():
+                gauntlet.save()
     return gauntlet.matches()
 
 

@@ -1,5 +1,8 @@
 """The names by which people know a game."""
 
+import hashlib
+import json
+
 from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import parse_game
@@ -19,6 +22,14 @@ def familiar_text(game: Game) -> str:
         if parse_game(text) == game:
             return text
     return game.name
+
+
+def identifier_of(game: Game) -> str:
+    """Game text, or for own patterns, whose name is free text, a checksum of the game."""
+    dumped = dump_game(game)
+    if isinstance(dumped, str):
+        return familiar_text(game)
+    return f"own-{hashlib.sha256(json.dumps(dumped).encode()).hexdigest()[:8]}"
 
 
 def title_of(game: Game) -> str:

@@ -133,6 +133,11 @@ class Run:
                 checkpoint.unlink()
 
 
+def default_name(game: str, learner: str, seed: int) -> str:
+    """For the folder of a run that was given none."""
+    return re.sub(r"[^\w+]+", "-", f"{game:.60}-{learner}-seed{seed}")
+
+
 def is_run(path: Path) -> bool:
     return (path / "config.yaml").is_file() and (path / "checkpoints").is_dir()
 

@@ -1,7 +1,6 @@
 """The training loop that every learner shares."""
 
 import itertools
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -16,7 +15,7 @@ from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
 from inarow.storage.ignored_keys import notify_of_ignored_keys
-from inarow.storage.run import Run, is_run
+from inarow.storage.run import Run, default_name, is_run
 from inarow.training.memory import memory_advice
 from inarow.training.recording.advice import advice
 from inarow.training.recording.history import Row
@@ -187,7 +186,7 @@ def _threads(count: int) -> Iterator[None]:
 
 
 def _new_folder(config: Config) -> Path:
-    name = re.sub(r"[^\w+]+", "-", f"{config.game!s:.60}-{config.learner.name}-seed{config.seed}")
+    name = default_name(config.game.name, config.learner.name, config.seed)
     for number in itertools.count(1):
         folder = Path("runs", name if number == 1 else f"{name}-{number}")
         with suppress(FileExistsError):

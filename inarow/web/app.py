@@ -14,6 +14,7 @@ from inarow.agents.players.interactive import choose, within
 from inarow.errors import InputError
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
+from inarow.game.titles import identifier_of
 from inarow.web import analysis, saved_games
 from inarow.web.cards import Card, card_of
 from inarow.web.catalog import Catalog
@@ -75,7 +76,7 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
     @app.post("/api/game")
     def game(position: Position) -> dict[str, Any]:
         game = catalog.game(position.game)
-        return {"name": catalog.name_of(game), **describe_game(game, position.moves)}
+        return {"name": identifier_of(game), **describe_game(game, position.moves)}
 
     @app.post("/api/card")
     def card(asked: Trained) -> Card:
@@ -84,13 +85,13 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
     @app.post("/api/save")
     def save(asked: Saving) -> dict[str, str]:
         game = Board(catalog.game(asked.game)).play_all(asked.moves).game
-        return {"text": saved_games.saved(catalog, game, asked.moves, asked.ending)}
+        return {"text": saved_games.saved(game, asked.moves, asked.ending)}
 
     @app.post("/api/open")
     def open_game(asked: Opening) -> dict[str, Any]:
         content = asked.content or asked.text.encode(errors="replace")
         game, lines = saved_games.opened(catalog, catalog.game(asked.game), content, asked.file)
-        return {"game": catalog.name_of(game), "moves": lines[0], "games": len(lines)}
+        return {"game": identifier_of(game), "moves": lines[0], "games": len(lines)}
 
     @app.post("/api/move")
     def move(turn: Turn) -> Response:
@@ -115,7 +116,7 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
 
     @app.post("/api/audit")
     def audit(asked: Challenge) -> Response:
-        name = asked.game or catalog.name_of(catalog.entry(asked.player).game)
+        name = asked.game or identifier_of(catalog.entry(asked.player).game)
         game = unfinished(Position(game=name, moves=asked.moves)).game
         player, search = catalog.trained_player(asked.player, game), Job(AUDIT_SECONDS)
         seats = [asked.seat] if asked.seat else SEATS

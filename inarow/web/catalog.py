@@ -1,7 +1,5 @@
 """The players and games that the page may name. No text from a request is ever used as a path."""
 
-import hashlib
-import json
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +13,7 @@ from inarow.game.definition import Game
 from inarow.game.loading import dump_game
 from inarow.game.notation import parse_game
 from inarow.game.text import rules_in_words
-from inarow.game.titles import familiar_text, title_of
+from inarow.game.titles import identifier_of, title_of
 from inarow.loading.players import load_player, searching
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.checkpoint import Checkpoint
@@ -81,13 +79,6 @@ class Catalog:
         """Game text, or the name that the listing gave to a run's own patterns."""
         return self._games.get(name) or parse_game(name)
 
-    def name_of(self, game: Game) -> str:
-        """The inverse of `game`."""
-        dumped = dump_game(game)
-        if isinstance(dumped, str):
-            return familiar_text(game)
-        return f"own-{hashlib.sha256(json.dumps(dumped).encode()).hexdigest()[:8]}"
-
     def entry(self, player: str) -> Entry:
         if player not in self._entries:
             raise InputError(
@@ -145,7 +136,7 @@ class Catalog:
     ) -> dict[str, Any]:
         game, own_patterns = best.game, not isinstance(dump_game(best.game), str)
         if own_patterns:
-            self._games[self.name_of(game)] = game
+            self._games[identifier_of(game)] = game
         any_size = best.fits_any_board and not own_patterns
         first, *rest = (
             Entry(id, label, path, game, any_size, run) for id, (path, label) in files.items()
@@ -156,7 +147,7 @@ class Catalog:
         self._entries |= {entry.id: entry for entry in entries}
         return {
             "name": name,
-            "game": self.name_of(game),
+            "game": identifier_of(game),
             "title": title_of(game),
             "size": size_of(game),
             "rules": rules_in_words(game),

@@ -3,14 +3,14 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.notation import parse_game, parse_line
+from inarow.game.titles import identifier_of
 from inarow.protocols.records import games_in, record_of
-from inarow.protocols.records.common import OtherBoardError
+from inarow.protocols.records.common import OtherBoardError, is_name_of
 from inarow.web.catalog import Catalog
 from inarow.web.descriptions import endings_for
 from inarow.web.naming import move_name
@@ -19,13 +19,13 @@ _PASTED_ENDINGS = {"(": ".sgf", "piskvorky": ".psq", "{": ".jsonl"}
 _MOVE_NUMBER = re.compile(r"\b[0-9]+\.")
 
 
-def saved(catalog: Catalog, game: Game, line: list[int], ending: str) -> str:
+def saved(game: Game, line: list[int], ending: str) -> str:
     if ending not in endings_for(game):
         raise InputError(f"This game cannot be saved as {ending}.")
     if ending != ".jsonl":
         return record_of(game, line, ending)
     moves = " ".join(move_name(game, move) for move in line)
-    return json.dumps({"game": catalog.name_of(game), "moves": moves}) + "\n"
+    return json.dumps({"game": identifier_of(game), "moves": moves}) + "\n"
 
 
 def opened(
@@ -42,9 +42,9 @@ def opened(
     named = None
     with suppress(ValueError, KeyError, TypeError, RecursionError):  # `games_in` explains these
         named = json.loads(text.partition("\n")[0])["game"] + ""
-    if named:  # own patterns go by the name that the page gave them
-        game = catalog.game(named)
-        return game, games_in(content, Path(file), replace(game, name=named))
+    if named:
+        game = game if is_name_of(game, named) else catalog.game(named)
+        return game, games_in(content, Path(file), game)
     if Path(file).suffix.lower() in {".sgf", ".psq", ".rec"} and ".sgf" not in endings_for(game):
         game = parse_game("gomoku")
     try:

@@ -89,7 +89,7 @@ def test_a_stop_keeps_the_finished_games_and_their_results(stop):
 
     with pytest.raises(stop) as stopped:
         inarow.evaluate("random", against=["random", fails_in_a_large_batch], save_games="g.sgf")
-    matches, games = stopped.value.matches, inarow.read_games("g.sgf", "3x3")
+    matches, games = stopped.value.results, inarow.read_games("g.sgf", "3x3")
     assert [match.games for match in matches] == [200, 200, 26, 26]
     assert matches[:2] == inarow.evaluate("random", against="random")
     winners = [Board(inarow.load_game("3x3")).play_all(line).winner for line in games[400:]]
@@ -275,6 +275,7 @@ def test_a_run_enters_with_its_last_checkpoint_unless_the_best_is_asked_for(cli,
         (["baseline", "mine"], ["baseline", "mine"], "baseline, mine"),
         (["mine/seed0", "mine/seed1"], ["mine, seed 0", "mine, seed 1"], "mine"),
         (["3x3-qlearning-seed0", "k=1/seed1"], [f"qlearning, seed {n}" for n in "01"], "qlearning"),
+        (["3x3-a-seed0", "lr=0.1"], ["3x3-a-seed0", "lr=0.1"], "3x3-a-seed0, lr=0.1"),
         (["b", "random"], ["b", "random/"], "b, random"),
     ],
 )

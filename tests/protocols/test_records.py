@@ -119,6 +119,17 @@ def test_a_file_names_its_game_and_is_refused_for_another(game, other, ending, t
         inarow.read_games(file, other)
 
 
+@pytest.mark.parametrize("ending", ["sgf", "jsonl"])
+@pytest.mark.parametrize("name", ["corners", "3x3", "a]b"])
+def test_own_patterns_are_known_by_their_rules_whatever_they_are_called(name, ending, tmp_path):
+    own, other = (inarow.Game(3, 3, [pattern], name=name) for pattern in ([0, 2, 6], [0, 2, 8]))
+    (file,) = inarow.write_games(tmp_path / f"a.{ending}", [[4, 0]], own)
+    assert inarow.read_games(file, own) == [[4, 0]]
+    for game in other, "3x3":
+        with pytest.raises(inarow.InputError, match="It is a game of"):
+            inarow.read_games(file, game)
+
+
 def test_eval_plays_each_opening_from_both_seats_and_saves_the_games(cli, tmp_path):
     openings, saved = inarow.write_games(tmp_path / "open.sgf", GAMES[:2])[0], tmp_path / "out.txt"
     options = "--opening-file", openings, "--save-games", saved, "--json"

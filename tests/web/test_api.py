@@ -21,6 +21,7 @@ from inarow.web.cards import MEANINGS
 from inarow.web.catalog import Catalog
 from inarow.web.guards import Guards
 from inarow.web.searches import MAX_AT_ONCE
+from tests.web.conftest import TRIANGLES
 
 NOVICE = "run:<b>novice/best"
 EMPTY = {"game": "3x3"}
@@ -181,6 +182,14 @@ def test_every_documented_label_has_a_meaning():
 def test_a_record_opens_on_the_board_that_it_names(api, text, file, game, moves):
     opened = api.post("open", json={**EMPTY, "text": text, "file": file}).json()
     assert (opened["game"], opened["moves"]) == (game, moves)
+
+
+def test_games_of_own_patterns_pass_between_the_page_and_the_commands(api, tmp_path):
+    (file,) = inarow.write_games(tmp_path / "a.jsonl", [[4, 0]], TRIANGLES)
+    opened = api.post("open", json={**EMPTY, "text": file.read_text(), "file": file.name}).json()
+    saved = api.post("save", json={"game": opened["game"], "moves": [4, 0, 2], "ending": ".jsonl"})
+    file.write_text(saved.json()["text"])
+    assert (opened["moves"], inarow.read_games(file, TRIANGLES)) == ([4, 0], [[4, 0, 2]])
 
 
 def test_a_file_opens_in_its_own_encoding(api):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from inarow.agents.players.protocol import ActionKind, BasePlayer, IllegalMoves, Player, as_player
-from inarow.errors import InputError
+from inarow.errors import InputError, keeping
 from inarow.evaluation import wording
 from inarow.evaluation.audit.accuracy import AccuracyReport, AccuracyTest, file_test, sampled_test
 from inarow.evaluation.audit.answers import AnswerFile
@@ -170,13 +170,13 @@ class Auditor:
         if not isinstance(player, Ledger):
             return found_all
         status("confirming the stored answers")
-        self._confirm(player, [x, o])
+        self._confirm(player, [x, o], tolerance)
         return replace(found_all, calls=player.calls)
 
-    def _confirm(self, ledger: Ledger, seats: list[SeatAudit]) -> None:
+    def _confirm(self, ledger: Ledger, seats: list[SeatAudit], tolerance: float) -> None:
         """No proof, and no line, rests on a stored answer."""
         if any(found.guaranteed in ("win", "tie") for found in seats):
-            ledger.confirm_all()
+            ledger.confirm_all(tolerance)
         for found in seats:
             boards = accumulate(found.line or [], Board.play, initial=self.start)
             ledger.confirm({*map(str, boards), found.not_deterministic_at or ""})
@@ -357,6 +357,8 @@ def audit(
         found = auditor.audit(loaded, status=status, **limits)
     except ChangedAnswersError:
         found = auditor.audit(loaded, status=status, **limits)
+    found = replace(found, **labels_in(training_of(source)))
     if mistakes_file:
-        write_mistakes(mistakes_file, chosen, found.accuracy_report.mistakes)
-    return replace(found, **labels_in(training_of(source)))
+        with keeping(lambda: found):
+            write_mistakes(mistakes_file, chosen, found.accuracy_report.mistakes)
+    return found

@@ -84,11 +84,11 @@ class Ledger(BasePlayer):
 
     def confirm(self, positions: Container[str]) -> None:
         """Ask the player itself for the answers in these positions that came from the file."""
-        self._confirm([one for one in self._unconfirmed if one[1] in positions], _ROUNDING)
+        self._confirm([one for one in self._unconfirmed if one[1] in positions])
 
-    def confirm_all(self) -> None:
-        """For a proof, which even rounding may change."""
-        self._confirm([*self._unconfirmed], rounding=0)
+    def confirm_all(self, tolerance: float) -> None:
+        """For a proof. No score may move by so much that its best move was not followed."""
+        self._confirm([*self._unconfirmed], tolerance / 2)
 
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
@@ -137,7 +137,7 @@ class Ledger(BasePlayer):
             stored = {one: new.pop(one) for one in [*new] if one in self._file.stored}
             self._answers |= {question: self._file.stored[question] for question in stored}
             self._unconfirmed |= stored
-            self._confirm(self._sample(asked, [*stored]), _ROUNDING)
+            self._confirm(self._sample(asked, [*stored]))
         for answers in self._live_answers(new, rng):
             self._answers |= answers
             if self._file:
@@ -150,13 +150,14 @@ class Ledger(BasePlayer):
         self._sampled[asked] += len(chosen)
         return [stored[index] for index in chosen]
 
-    def _confirm(self, questions: list[Question], rounding: float) -> None:
+    def _confirm(self, questions: list[Question], most_drift: float = np.inf) -> None:
         for answers in self._live_answers({one: self._unconfirmed[one] for one in questions}):
             stored = [self._answers[question] for question in answers]
             self._answers |= answers
             for question in answers:
                 del self._unconfirmed[question]
-            if not np.allclose(stored, [*answers.values()], rounding, rounding, equal_nan=True):
+            asked, _ = next(iter(answers))
+            if not _agree(asked, np.array(stored), np.array([*answers.values()]), most_drift):
                 self._forget_the_file()
                 raise ChangedAnswersError
 
@@ -187,6 +188,18 @@ class Ledger(BasePlayer):
         if asked == "move":
             return as_actions(self.player.act(observations, masks, rng), len(masks))
         return checked_by_cell(asked, getattr(self.player, asked)(observations, masks), masks)
+
+
+def _agree(asked: str, stored: NDArray[Any], live: NDArray[Any], most_drift: float) -> bool:
+    """Whether they differ by no more than rounding."""
+    if asked == "move":
+        return np.array_equal(stored, live)
+    if not np.allclose(stored, live, _ROUNDING, _ROUNDING, equal_nan=True):
+        return False
+    if asked == "probabilities":
+        return np.array_equal(stored > 0, live > 0)
+    differ = stored != live  # unlike two infinite scores
+    return not (np.abs(stored[differ] - live[differ]) > most_drift).any()
 
 
 def _own(rng: np.random.Generator | None) -> np.random.Generator | None:

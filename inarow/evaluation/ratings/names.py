@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from typing import Any
 
+from inarow.game.loading import load_game
 from inarow.loading.source import LADDER
-from inarow.storage.run import Run
+from inarow.storage.run import Run, default_name
 
 _SEED_FOLDER = re.compile(r"seed[0-9]+")
-#: The folders that `sweep` and `train` name by themselves.
-_MADE_UP = re.compile(r"[\w.]+=.*|sweep-[0-9a-f]{8}|[0-9]+x[0-9]+.*-.+-seed[0-9]+(-[0-9]+)?")
+_NAMED_BY_A_SWEEP = re.compile(r"[\w.]+=.*|sweep-[0-9a-f]{8}")
 _MOST_NAMES_JOINED, _MOST_KEYS_TOLD = 3, 4
 
 
@@ -42,8 +42,13 @@ def numbered(names: list[str]) -> list[str]:
 def _given_name(run: Run) -> str:
     """That of its folder, or for one such as `seed0`, of the folder above; empty if made up."""
     folder = run.path.resolve()
-    name = folder.parent.name if _SEED_FOLDER.fullmatch(folder.name) else folder.name
-    return "" if _MADE_UP.fullmatch(name) else name
+    if _SEED_FOLDER.fullmatch(folder.name):
+        return "" if _NAMED_BY_A_SWEEP.fullmatch(folder.parent.name) else folder.parent.name
+    config = run.config
+    made_up = default_name(
+        load_game(config["game"]).name, config["learner"]["name"], config["seed"]
+    )
+    return "" if re.fullmatch(rf"{re.escape(made_up)}(-[0-9]+)?", folder.name) else folder.name
 
 
 def _by_settings(config: dict[str, Any], configs: list[dict[str, Any]]) -> str:

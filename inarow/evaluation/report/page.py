@@ -11,7 +11,7 @@ from inarow.evaluation import wording
 from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Standing
-from inarow.evaluation.report.folder import PAGE, listing_of, replace_report
+from inarow.evaluation.report.folder import PAGE, replace_report
 from inarow.evaluation.report.plots import draw_plots
 from inarow.evaluation.report.sheets import sheets_of
 from inarow.game.board import Board
@@ -40,7 +40,6 @@ def write_report(comparison: Comparison, configs: RunsByConfig, folder: Path) ->
         game=comparison.game,
         title=title_of(comparison.game),
         figures=embedded,
-        files=listing_of(files),
         trained=_trained_by_config(comparison),
         board_after=Board(comparison.game).play_all,
         board_at=partial(parse_position, comparison.game),

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.notation import parse_game
+from inarow.game.titles import identifier_of
 
 #: Where a game stands in its file, and what reads its moves.
 Entry: TypeAlias = tuple[str, Callable[[], list[int]]]
@@ -35,7 +36,7 @@ def check_size(game: Game, rows: int, columns: int) -> None:
 def is_name_of(game: Game, name: str) -> bool:
     with suppress(InputError):
         return parse_game(name) == game
-    return name == game.name  # that of own patterns is free text
+    return name in (identifier_of(game), game.name, f"{game.name}.yaml")  # own patterns
 
 
 def other_rules(game: Game, rules: str) -> InputError:

@@ -11,6 +11,7 @@ from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.notation import checked_line
+from inarow.game.titles import identifier_of
 from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.protocols.records.common import Entry, Format, check_size, is_name_of, other_rules
 
@@ -81,8 +82,7 @@ def _check_root(game: Game, root: _Node) -> None:
 
 
 def _as_sgf(game: Game, line: list[int]) -> str:
-    name = sgf_grammar.escape_text(game.name.encode()).decode()
-    kind = f"GM[{_GOMOKU}]" if is_five_in_a_row(game) else f"CA[UTF-8]RU[{name}]"
+    kind = f"GM[{_GOMOKU}]" if is_five_in_a_row(game) else f"RU[{identifier_of(game)}]"
     size = game.rows if game.rows == game.columns else f"{game.columns}:{game.rows}"
     points = ("".join(chr(ord("a") + n) for n in divmod(move, game.columns)[::-1]) for move in line)
     moves = "".join(f";{'BW'[ply % 2]}[{point}]" for ply, point in enumerate(points))

@@ -8,6 +8,7 @@ from functools import partial
 from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.notation import cell_name, checked_line, parse_line
+from inarow.game.titles import identifier_of
 from inarow.protocols.records.common import Entry, Format, is_name_of, lines_in, other_rules
 
 _OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")
@@ -51,7 +52,7 @@ def _as_cells(game: Game, line: list[int]) -> str:
 
 
 def _as_json(game: Game, line: list[int]) -> str:
-    return json.dumps({"game": game.name, "moves": _as_cells(game, line)})
+    return json.dumps({"game": identifier_of(game), "moves": _as_cells(game, line)})
 
 
 PLAIN, JSON = Format(_games, _as_cells), Format(_games, _as_json)

@@ -139,6 +139,19 @@ def test_a_proof_asks_for_every_answer_again(tmp_path):
         assert (found.proven, found.calls.from_file, found.calls.made) == (True, 0, player.calls)
 
 
+@pytest.mark.usefixtures("brief_determinism_test")
+@pytest.mark.parametrize(("tolerance", "is_a_change"), [(1e-4, False), (1e-6, True)])
+def test_rounding_within_a_proofs_tolerance_is_no_change(tmp_path, recwarn, tolerance, is_a_change):
+    class Rounds(Flawless):
+        def scores(self, observations, masks):
+            return super().scores(observations, masks) + np.float32(rounding)
+
+    for rounding in 0, 2e-6:  # noqa: B007
+        found = inarow.audit(Rounds(GAME), GAME, answers=tmp_path / "a", tolerance=tolerance)
+        assert found.proven
+    assert any("no longer gives" in str(one.message) for one in recwarn) == is_a_change
+
+
 @pytest.mark.filterwarnings("ignore::inarow.Notice")
 def test_a_change_of_actions_is_noticed_within_the_limit(tmp_path):
     class FirstOpen:
