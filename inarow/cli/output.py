@@ -68,10 +68,11 @@ def log_lines(line: Callable[[], str]) -> Iterator[None]:
     done = threading.Event()
 
     def log() -> None:
-        wait = _SECONDS_TO_FIRST_LOG_LINE
+        wait, before = _SECONDS_TO_FIRST_LOG_LINE, ""
         while not done.wait(wait):
-            stderr.print(line(), soft_wrap=True)
-            wait = _SECONDS_BETWEEN_LOG_LINES
+            now = line()
+            stderr.print(f"still: {now}" if now == before else now, soft_wrap=True)
+            wait, before = _SECONDS_BETWEEN_LOG_LINES, now
 
     thread = threading.Thread(target=log, daemon=True)
     thread.start()
