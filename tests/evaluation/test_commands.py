@@ -286,6 +286,19 @@ def test_runs_keep_the_names_that_they_were_given(runs, folders, names, config):
     assert [(one.name, one.config) for one in entrants] == [(name, config) for name in names]
 
 
+@pytest.mark.parametrize("missing", ["game", "learner", "seed"])
+def test_a_run_keeps_its_name_if_its_config_lacks_a_key(runs, tmp_path, missing):
+    run = Run(shutil.copytree(runs / "a", tmp_path / "mine"))
+    run.write_config({key: value for key, value in run.config.items() if key != missing})
+    assert [one.name for one in gather(["mine"], last=True)] == ["mine"]
+
+
+def test_the_name_that_train_gives_to_a_run_of_own_patterns_is_not_the_users():
+    brief = {"steps": 1, "eval.audit_positions": 0, "eval.against": []}
+    run = inarow.train("3x3-qlearning", brief | {"game": ROOT / "examples/torus.yaml"}).path
+    assert [one.name for one in gather([run], last=True)] == ["qlearning, seed 0"]
+
+
 def test_a_run_that_is_named_in_a_mapping_keeps_its_curves(runs):
     compared = inarow.compare({"mine": runs / "a", "theirs": runs / "b"}, openings=1, budget=1)
     assert [player.name for player in compared.players[:2]] == ["mine", "theirs"]

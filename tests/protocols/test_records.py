@@ -121,7 +121,7 @@ def test_a_file_names_its_game_and_is_refused_for_another(game, other, ending, t
 
 @pytest.mark.parametrize("ending", ["sgf", "jsonl"])
 @pytest.mark.parametrize("name", ["corners", "3x3", "a]b"])
-def test_own_patterns_are_known_by_their_rules_whatever_they_are_called(name, ending, tmp_path):
+def test_own_patterns_are_told_from_other_rules_of_the_same_name(name, ending, tmp_path):
     own, other = (inarow.Game(3, 3, [pattern], name=name) for pattern in ([0, 2, 6], [0, 2, 8]))
     (file,) = inarow.write_games(tmp_path / f"a.{ending}", [[4, 0]], own)
     assert inarow.read_games(file, own) == [[4, 0]]

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from typing import Any
 
-from inarow.game.loading import load_game
 from inarow.loading.source import LADDER
 from inarow.storage.run import Run, default_name
 
@@ -44,11 +43,14 @@ def _given_name(run: Run) -> str:
     folder = run.path.resolve()
     if _SEED_FOLDER.fullmatch(folder.name):
         return "" if _NAMED_BY_A_SWEEP.fullmatch(folder.parent.name) else folder.parent.name
-    config = run.config
-    made_up = default_name(
-        load_game(config["game"]).name, config["learner"]["name"], config["seed"]
-    )
-    return "" if re.fullmatch(rf"{re.escape(made_up)}(-[0-9]+)?", folder.name) else folder.name
+    return "" if _is_named_by_train(folder.name, run.config) else folder.name
+
+
+def _is_named_by_train(name: str, config: dict[str, Any]) -> bool:
+    game, learner = config.get("game"), config.get("learner", {}).get("name")
+    game_name = game.get("name") if isinstance(game, dict) else game
+    made_up = default_name(str(game_name), str(learner), config.get("seed", 0))
+    return bool(re.fullmatch(rf"{re.escape(made_up)}(-[0-9]+)?", name))
 
 
 def _by_settings(config: dict[str, Any], configs: list[dict[str, Any]]) -> str:
