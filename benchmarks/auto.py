@@ -21,7 +21,7 @@ from benchmarks.common import record
 from benchmarks.runs import finished_run
 from inarow.errors import Notice
 from inarow.evaluation.audit.auditor import Auditor
-from inarow.game.loading import dump_game
+from inarow.game.text.loading import dump_game
 from inarow.storage.config_loading import load_config
 from inarow.training.trainer import Trainer
 

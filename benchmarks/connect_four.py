@@ -17,9 +17,9 @@ from benchmarks.common import pin_to_one_core, record
 from inarow.errors import require_extra
 from inarow.game import batch
 from inarow.game.arrays import Positions
-from inarow.game.equivalence import Equivalence
-from inarow.game.notation import parse_game, parse_position
-from inarow.game.walk import Walk
+from inarow.game.text.notation import parse_game, parse_position
+from inarow.game.tree.equivalence import Equivalence
+from inarow.game.tree.walk import Walk
 from inarow.solver.engine import FULL_TIMING, NO_TIMING, Engine
 from inarow.solver.scores import WON
 

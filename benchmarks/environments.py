@@ -20,7 +20,7 @@ from benchmarks.common import pin_to_one_core, record
 from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch
 from inarow.game.moves import random_legal_moves
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 
 #: Plays for a moment and returns the number of moves made.
 Burst = Callable[[], int]

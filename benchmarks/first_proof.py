@@ -21,8 +21,8 @@ from benchmarks.common import pin_to_one_core, record
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.wording import listed
 from inarow.game.arrays import SEATS
-from inarow.game.loading import load_game
 from inarow.game.moves import best_moves
+from inarow.game.text.loading import load_game
 from inarow.loading.players import load_player
 from inarow.storage.config_loading import load_config
 from inarow.training.trainer import Trainer

@@ -16,11 +16,12 @@ from inarow.game import batch
 from inarow.game.arrays import Positions
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
-from inarow.solver import Solver, solve
+from inarow.game.text.notation import parse_game
 from inarow.solver.engine import Engine
-from inarow.solver.search import DEEPENING_STEP
-from inarow.solver.state import Technique
+from inarow.solver.exact.search import DEEPENING_STEP
+from inarow.solver.exact.state import Technique
+from inarow.solver.solution import solve
+from inarow.solver.solver import Solver
 
 GAMES = ("3x3", "4x4", "5x5", "6x5", "6x6", "5x5+squares", "4x6+gravity", "4x8", "4x9")
 DEPTH = 9

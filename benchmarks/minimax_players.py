@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.common import record
 from inarow import evaluate, load_player
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 
 TIMED_GAMES = 1000
 LADDER = ("random", "minimax:easy", "minimax:medium", "minimax:hard", "perfect")

@@ -12,7 +12,7 @@ from inarow.errors import InputError, suggestion
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import cell_name, parse_position
+from inarow.game.text.notation import cell_name, parse_position
 
 Choice = TypeVar("Choice")
 Part = TypeVar("Part")

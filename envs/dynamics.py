@@ -41,7 +41,7 @@ class Dynamics:
         self._cells_by_action = [
             sum(1 << cell + action for cell in contract.span) for action in range(self._actions)
         ]
-        self._rules = np.array([game.rules])  # Numba takes an array sooner than a record
+        self._rules = np.array([game.compiled])  # Numba takes an array sooner than a record
 
     def state_of(self, board: Board) -> GameState:
         own, other, legal = map(bitboard_of, (board.own, board.other, board.legal_moves))

@@ -45,7 +45,7 @@ class Games:
 
     def __init__(self, contract: Contract, count: int, as_o: bool) -> None:
         self._contract, game = contract, contract.game
-        self._rules, self._result_table = np.array([game.rules]), _result_table(game.rules)
+        self._rules, self._result_table = np.array([game.compiled]), _result_table(game.compiled)
         word = np.uint16 if game.cells <= _SMALL_BOARD else np.int64
         self.marks: Marks = np.zeros((2, count, *word_axis(game.cells)), word)
         self._span = bitboard_of(contract.span)

@@ -25,7 +25,7 @@ class LargeDynamics(Dynamics):
         return self._state(board.positions, NO_ACTION, ONGOING)
 
     def random_cell(self, state: GameState, draw: float) -> int:
-        return random_move(self._contract.game.rules, np.array(state[:LEGAL]), draw)
+        return random_move(self._contract.game.compiled, np.array(state[:LEGAL]), draw)
 
     def play(self, state: GameState, cell: int) -> GameState:
         positions = np.array([state[:LEGAL]])
@@ -56,7 +56,7 @@ class LargeDynamics(Dynamics):
         return batch.observe(self._contract.game, np.array([state[:LEGAL]]))
 
     def _state(self, positions: Positions, last_move: int, result: int) -> GameState:
-        words = batch.legal_bitboards(self._contract.game.rules, positions).astype("<i8")
+        words = batch.legal_bitboards(self._contract.game.compiled, positions).astype("<i8")
         legal = int.from_bytes(words.tobytes(), "little") if result == ONGOING else 0
         return positions[0, OWN], positions[0, OTHER], legal, last_move, result
 
@@ -97,7 +97,7 @@ class LargeGames(Games):
         return _by_action(self._contract, masks_of(self._legal(), self._contract.game.cells))
 
     def _legal(self) -> Any:
-        legal = batch.legal_bitboards(self._contract.game.rules, self.marks.swapaxes(0, 1))
+        legal = batch.legal_bitboards(self._contract.game.compiled, self.marks.swapaxes(0, 1))
         legal[self.results != ONGOING] = 0
         return legal
 

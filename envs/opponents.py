@@ -27,7 +27,7 @@ Opponent: TypeAlias = Player | None
 class OpponentMix:
     """Draws the opponent of each game, as its place in `opponents`.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> mix = OpponentMix({"random": 3, "minimax:easy": 0, "perfect": 1}, parse_game("3x3"))
     >>> np.bincount(mix.draw(np.random.default_rng(0), 400)).tolist()
     [283, 0, 117]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.board import Board
-from inarow.game.text import board_text
+from inarow.game.text.drawing import board_text
 
 RenderMode: TypeAlias = Literal["ansi", "human", "rgb_array"]
 RENDERING_METADATA = {"render_modes": list(get_args(RenderMode)), "render_fps": 2}

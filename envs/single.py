@@ -32,7 +32,7 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
 
     A masked-out action loses the game, or raises if `illegal_moves` is "raise".
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> env = BoardEnv(parse_game("3x3"), {"random": 1, "perfect": 3})
     >>> observation, info = env.reset(seed=0, options={"position": "xx./oo./..."})
     >>> observation["action_mask"].tolist()

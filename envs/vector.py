@@ -40,7 +40,7 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
     `autoreset_mode` is any of Gymnasium's. By default, the step after a game's last ignores its
     action and starts a game on the empty board.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> envs = BoardVectorEnv(2, parse_game("3x3"))
     >>> observations, infos = envs.reset(seed=0, options={"position": "xx./oo./..."})
     >>> envs.step([2, 5])[1:3]

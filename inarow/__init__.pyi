@@ -11,9 +11,9 @@ from .evaluation.audit.auditor import audit as audit
 from .evaluation.comparison import compare as compare
 from .evaluation.dataset import dataset as dataset
 from .evaluation.gauntlet import evaluate as evaluate
-from .game.counting import count_positions as count_positions
 from .game.definition import Game as Game
-from .game.loading import load_game as load_game
+from .game.text.loading import load_game as load_game
+from .game.tree.counting import count_positions as count_positions
 from .loading.inspection import info as info
 from .loading.inspection import rules as rules
 from .loading.networks import export as export
@@ -22,8 +22,8 @@ from .loading.players import load_player as load_player
 from .protocols.records import read_games as read_games
 from .protocols.records import write_games as write_games
 from .registration import pettingzoo_env as pettingzoo_env
-from .solver import Solver as Solver
-from .solver import solve as solve
+from .solver.solution import solve as solve
+from .solver.solver import Solver as Solver
 from .sweeps.sweep import sweep as sweep
 from .training.loop import resume as resume
 from .training.loop import train as train

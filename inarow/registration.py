@@ -9,7 +9,7 @@ from inarow.envs.rendering import RenderMode
 from inarow.envs.single import BoardEnv
 from inarow.envs.vector import BoardVectorEnv
 from inarow.errors import require_extra
-from inarow.game.loading import GameLike, load_game
+from inarow.game.text.loading import GameLike, load_game
 from inarow.loading.source import game_for
 
 if TYPE_CHECKING:

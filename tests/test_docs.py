@@ -53,4 +53,4 @@ def test_the_first_name_of_the_batched_board_still_works():
 
     for name in inarow.batch.__all__:
         assert getattr(batch, name) is getattr(inarow.batch, name)
-    assert batch.legal_words(inarow.load_game("3x3").rules, batch.empty_positions(1)) == 511
+    assert batch.legal_words(inarow.load_game("3x3").compiled, batch.empty_positions(1)) == 511

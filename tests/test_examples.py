@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from inarow.game.notation import parse_game, parse_position
+from inarow.game.text.notation import parse_game, parse_position
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
 

@@ -82,7 +82,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert shipped == {place for place in package_files() if "__pycache__" not in place}
-    assert {"inarow/configs/3x3.yaml", "inarow/solver/books/6x6.npz"} <= shipped
+    assert {"inarow/configs/3x3.yaml", "inarow/solver/exact/books/6x6.npz"} <= shipped
 
 
 def test_the_commands_work(start):

@@ -41,7 +41,7 @@ class AlphaZero(PolicyValueLearner[AlphaZeroSettings]):
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
     ) -> Actions:
         settings, roots = self.settings, positions_of(observations)
-        how = Search(self.game.rules, self.evaluate, settings.simulations, settings.exploration)
+        how = Search(self.game.compiled, self.evaluate, settings.simulations, settings.exploration)
         noise = shares(masks * rng.gamma(settings.concentration, size=masks.shape))
         visits, _ = puct(how, roots, noise, settings.noise)
         self.note_search(roots, visits)

@@ -13,7 +13,7 @@ from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.agents.search.model import Model
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
-from inarow.game.equivalence import Equivalence
+from inarow.game.tree.equivalence import Equivalence
 from inarow.inputs.settings import Settings
 
 

@@ -23,7 +23,6 @@ from inarow.agents.search.policies import Search, gumbel
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.game.moves import random_legal_moves
-from inarow.game.rules import make_rules
 
 #: A player's search is far longer than those of training, and gains by trying more moves.
 _PLAYERS_OPTIONS, _PLAYERS_EXPLORATION_FACTOR = {"pessimism": 0.1, "caution": 0.6}, 1.5
@@ -76,10 +75,8 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
         if not self._search:
             network, effort = self.network, (settings.simulations, settings.exploration)
             model = bridge.compiled(network) if bridge.compiles(network) else self.evaluate
-            found = self.found_rules
-            rules = make_rules(*self.shape, found.patterns, found.misere, found.gravity)
             options = settings.forcing_nodes, settings.temperature
-            self._search = Search(rules, model, *effort, *options)
+            self._search = Search(self.found_rules.compiled, model, *effort, *options)
         moves, *taught = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)
         self.note_search(roots, *taught)
         # Where its rules are wrong about what is legal, the mask decides.

@@ -14,7 +14,7 @@ from inarow.agents.rule_finding.finder import RuleFinder
 from inarow.agents.rule_finding.found_rules import FoundRules, holds_rules
 from inarow.agents.search.model import Model
 from inarow.game.arrays import Actions, Masks, Observations, Scores
-from inarow.game.equivalence import Equivalence
+from inarow.game.tree.equivalence import Equivalence
 
 
 class RuleFindingLearner(Learner[Any]):
@@ -26,7 +26,7 @@ class RuleFindingLearner(Learner[Any]):
         self.inner, self.shape, self.settings = inner, inner.shape, inner.settings
         self.knowledge, self.score_kind = ("rule-family", *inner.knowledge), inner.score_kind
         self._finder = RuleFinder(self.shape)
-        self._use(FoundRules())
+        self._use(FoundRules(*self.shape))
 
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
@@ -42,16 +42,16 @@ class RuleFindingLearner(Learner[Any]):
         """The earlier rules are only a first guess, as they may not hold in this game."""
         self.inner.warm_start(weights, shape)
         if holds_rules(weights):
-            earlier = FoundRules.among(weights)
+            earlier = FoundRules.among(weights, shape)
             self._finder.guess(earlier.patterns, columns=shape[1])
-            self._use(replace(earlier, patterns=self._finder.rules.patterns))
+            self._use(replace(self._finder.rules, misere=earlier.misere, gravity=earlier.gravity))
 
     def weights(self) -> Arrays:
         return self.inner.weights() | self.found_rules.arrays()
 
     def load_weights(self, weights: Arrays) -> None:
         self.inner.load_weights(weights)
-        self._use(FoundRules.among(weights))
+        self._use(FoundRules.among(weights, self.shape))
 
     def training_state(self) -> Arrays:
         return self.inner.training_state() | nested("finder", self._finder.state())

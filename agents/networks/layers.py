@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.arrays import Masks, Observations
-from inarow.game.equivalence import Equivalence
+from inarow.game.tree.equivalence import Equivalence
 
 PLANES = 3
 

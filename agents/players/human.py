@@ -11,8 +11,8 @@ from inarow.game.arrays import Actions, Masks, Observations
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
-from inarow.game.notation import cell_name, column_name
-from inarow.game.text import board_text
+from inarow.game.text.drawing import board_text
+from inarow.game.text.notation import cell_name, column_name
 
 _LETTER_AND_ROW = re.compile(r"(?P<column>[a-z]{1,2})[ ,]*(?P<row>[0-9]{1,3})")
 _ROW_AND_COLUMN = re.compile(r"(?P<row>[0-9]{1,3})(?:[ ,]*(?=[a-z])|[ ,]+)(?P<column>\w{1,3})")
@@ -50,7 +50,7 @@ class HumanPlayer(BasePlayer):
 def parse_move(board: Board, typed: str) -> int:
     """Read a legal move: `b2`, or row and column from 1; under gravity a column is enough.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> [parse_move(Board(parse_game("3x3")), typed) for typed in ("c2", "C2", "2 3", "2,3")]
     [5, 5, 5, 5]
     >>> parse_move(Board(parse_game("3x3+gravity")), "b")

@@ -34,9 +34,9 @@ class MctsPlayer(TimedPlayer):
 
         def playouts(leaves: Observations, legal: Masks) -> tuple[Scores, NDArray[np.float32]]:
             order, moves = draw((2, *legal.shape), np.float32)
-            return order, _random_results(game.rules, positions_of(leaves), moves)
+            return order, _random_results(game.compiled, positions_of(leaves), moves)
 
-        how = Search(game.rules, playouts, self._simulations, _EXPLORATION)
+        how = Search(game.compiled, playouts, self._simulations, _EXPLORATION)
         visits = uct(how, positions_of(observations), self._start_clock(len(masks)))
         return best_moves(np.add(visits, draw(masks.shape, np.float32) / 2), masks)
 

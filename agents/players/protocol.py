@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from inarow.errors import InputError, suggestion
 from inarow.game.arrays import FORFEIT, Actions, Masks, Observations, Probabilities, Scores
-from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
+from inarow.game.tree.equivalence import Equivalence
 
 #: Expected results from -1 to 1, unnormalised log probabilities, or any other numbers.
 ScoreKind: TypeAlias = Literal["value", "logit", "score"]

@@ -55,7 +55,8 @@ class RuleFinder:
     @property
     def rules(self) -> FoundRules:
         patterns = tuple(sorted(map(cells_of, self._patterns)))
-        return FoundRules(patterns, bool(self._results[1] > self._results[0]), self._gravity)
+        misere = bool(self._results[1] > self._results[0])
+        return FoundRules(*self._shape, patterns, misere, self._gravity)
 
     def guess(self, patterns: Iterable[Sequence[int]], columns: int) -> None:
         """Begin with the shapes of another game's `patterns`. They stand until refuted."""

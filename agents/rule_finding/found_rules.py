@@ -10,6 +10,7 @@ import numpy as np
 
 from inarow.agents.named_arrays import Arrays
 from inarow.game.arrays import Bitboards
+from inarow.game.rules import RuleSet
 from inarow.kernels.bits import bitboards_holding, cells_of
 
 _PATTERNS, _SWITCHES = "rules/patterns", "rules/switches"
@@ -20,12 +21,8 @@ Shape: TypeAlias = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
-class FoundRules:
+class FoundRules(RuleSet):
     """What best explains the games that a learner was shown. It may be incomplete, or wrong."""
-
-    patterns: tuple[tuple[int, ...], ...] = ()  #: the sets of actions that end a game, sorted
-    misere: bool = False  #: completing a pattern loses
-    gravity: bool = False  #: the masks show that a move opens the cell above it
 
     @cached_property
     def bitboards(self) -> Bitboards:
@@ -37,9 +34,9 @@ class FoundRules:
         return {_PATTERNS: self.bitboards, _SWITCHES: np.array([self.misere, self.gravity])}
 
     @classmethod
-    def among(cls, weights: Arrays) -> "FoundRules":
+    def among(cls, weights: Arrays, shape: tuple[int, int]) -> "FoundRules":
         misere, gravity = map(bool, weights[_SWITCHES])
-        return cls(tuple(sorted(map(cells_of, weights[_PATTERNS]))), misere, gravity)
+        return cls(*shape, tuple(sorted(map(cells_of, weights[_PATTERNS]))), misere, gravity)
 
 
 def shape_of(pattern: Sequence[int], columns: int) -> Shape:

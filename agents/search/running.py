@@ -29,7 +29,7 @@ from inarow.game.rules import Rules
 from inarow.game.tally import Tally, is_open, make_tally, set_position
 from inarow.kernels.intrinsics import check_signals
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.forcing import Forcing, make_forcing, time_wins
+from inarow.solver.threats.forcing import Forcing, make_forcing, time_wins
 
 _MAX_EDGES_AT_ONCE = 10_000_000
 #: With forcing moves, a simulation may add several nodes that need no model.

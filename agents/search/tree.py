@@ -18,7 +18,7 @@ from inarow.game.arrays import LOSS, MAX_CELLS, ONGOING, TIE, WIN, for_other_sid
 from inarow.game.rules import Rules
 from inarow.game.tally import Tally, is_open, play, take_back
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.forcing import MAX_PLIES, Forcing, defences, forced_win
+from inarow.solver.threats.forcing import MAX_PLIES, Forcing, defences, forced_win
 
 ROOT = 0
 _UNTRIED, _REFUTED = 1000.0, -1000.0  # beyond any confidence bound

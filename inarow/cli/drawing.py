@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from rich.text import Text
 
 from inarow.game.board import Board
-from inarow.game.text import cell_symbols, framed
+from inarow.game.text.drawing import cell_symbols, framed
 
 STYLES = {"x": "bold cyan", "o": "bold magenta", "W": "green", "T": "yellow", "L": "red"}
 
@@ -17,7 +17,7 @@ def draw_board(
 
     The last move is `(x)`, a completed pattern is in capitals, `[X]`, and highlights are `<.>`.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> empty = Board(parse_game("3x3"))
     >>> print(draw_board(empty.play_all([0, 4, 1]), {2: "T", 3: "L"}, highlighted=[2]))
        a  b  c

@@ -18,8 +18,8 @@ from inarow.evaluation.wording import percent
 from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import parse_position
-from inarow.game.titles import title_of
+from inarow.game.text.notation import parse_position
+from inarow.game.text.titles import title_of
 
 _MISTAKES_DRAWN = 4
 _STYLES = {"proven": "bold green", "refuted": "bold red", "unknown": "yellow", "vacuous": "dim"}

@@ -59,7 +59,7 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
     from inarow.agents.rule_finding.found_rules import examples_of, shapes_of
     from inarow.evaluation.wording import counted
-    from inarow.game.titles import title_of
+    from inarow.game.text.titles import title_of
     from inarow.loading import inspection
     from inarow.loading.source import checkpoint_of, resolve
 

@@ -11,12 +11,12 @@ from inarow.cli.output import print_json, status_display, stdout
 from inarow.errors import InputError
 from inarow.evaluation.wording import counted
 from inarow.game.board import Board
-from inarow.game.counting import Counts, count_positions
 from inarow.game.definition import Game
-from inarow.game.loading import load_game
-from inarow.game.notation import cell_name, parse_position
+from inarow.game.text.loading import load_game
+from inarow.game.text.notation import cell_name, parse_position
+from inarow.game.tree.counting import Counts, count_positions
 from inarow.inputs.lines import read_lines
-from inarow.solver import Solution, solve
+from inarow.solver.solution import Solution, solve
 
 _VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}
 

@@ -48,7 +48,7 @@ def solve(
 ) -> None:
     """Solve a position: its value, each move's result and the best line."""
     from inarow.cli import solutions
-    from inarow.game.loading import load_game
+    from inarow.game.text.loading import load_game
 
     for text in game, position or "":
         if re.match(r"--?[a-np-wyz]", text):

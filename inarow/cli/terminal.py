@@ -22,14 +22,14 @@ from inarow.errors import InputError
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike
-from inarow.game.notation import cell_name
-from inarow.game.text import rules_in_words
-from inarow.game.titles import title_of
+from inarow.game.text.drawing import rules_in_words
+from inarow.game.text.loading import GameLike
+from inarow.game.text.notation import cell_name
+from inarow.game.text.titles import title_of
 from inarow.inputs.defaults import SECONDS
 from inarow.loading.players import build_player
 from inarow.loading.source import Source, game_for, resolve
-from inarow.solver.book import missing_book_advice
+from inarow.solver.exact.connect_four_book import missing_book_advice
 
 _COMMANDS = "Other words: hint, undo, new, swap (seats), help, quit."
 _SECONDS_BETWEEN_WATCHED_MOVES = 0.5

@@ -25,7 +25,7 @@ from inarow.evaluation.report.folder import make_way_for_report
 from inarow.evaluation.wording import Status, silent
 from inarow.game.arrays import NO_MOVE, RESULT_NAMES, Results
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike
+from inarow.game.text.loading import GameLike
 from inarow.inputs.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
 from inarow.loading.input_files import input_files
 from inarow.loading.source import PlayerLike, game_for, permitted, resolve

@@ -21,11 +21,11 @@ from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
 from inarow.game.arrays import Masks, Observations, Positions
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike, load_game
+from inarow.game.text.loading import GameLike, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.loading.players import check_seed
 from inarow.outputs import make_way_for, write_atomically
-from inarow.solver import UNKNOWN
+from inarow.solver.solver import UNKNOWN
 
 _ARRAYS = ("observations", "masks", "values", "move_values")
 

@@ -23,8 +23,8 @@ from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.wording import Status, silent
 from inarow.game.arrays import NO_MOVE, SEATS, Lines, Seat
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike
 from inarow.game.playout import PlayedGames
+from inarow.game.text.loading import GameLike
 from inarow.inputs.defaults import GAMES
 from inarow.interrupts import Interrupts
 from inarow.loading.input_files import input_files

@@ -11,9 +11,9 @@ from inarow.game.arrays import WIN, Positions
 from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.game.playout import play_out
-from inarow.game.walk import Walk, shuffled
-from inarow.solver import UNKNOWN, Solver
+from inarow.game.tree.walk import Walk, shuffled
 from inarow.solver.engine import UNLIMITED_NODES
+from inarow.solver.solver import UNKNOWN, Solver
 
 MAX_POSITIONS = 10_000_000
 

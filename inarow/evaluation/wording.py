@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from inarow.game.arrays import ResultName
 from inarow.game.definition import Game
-from inarow.game.notation import cell_name
+from inarow.game.text.notation import cell_name
 
 NOTHING = "–"
 

@@ -1,1 +1,1 @@
-"""The games: their rules, boards and notation, and the walk over their positions."""
+"""The games: their rules and boards. `text/` reads and writes them, and `tree/` walks them."""

@@ -40,7 +40,7 @@ def plies_of(positions: Positions) -> NDArray[np.int64]:
 def observe(game: Game, positions: Positions) -> tuple[Observations, Masks]:
     """What the side to move sees in each of these unfinished games."""
     _check_shape(game, positions)
-    legal = legal_bitboards(game.rules, positions)
+    legal = legal_bitboards(game.compiled, positions)
     return grids(positions, game.rows, game.columns), masks_of(legal, game.cells)
 
 
@@ -49,14 +49,14 @@ def play(game: Game, positions: Positions, actions: ArrayLike) -> Results:
 
     If any move is not legal, this raises and changes nothing.
     """
-    return _play(game.rules, positions, legal_actions(game, positions, actions))
+    return _play(game.compiled, positions, legal_actions(game, positions, actions))
 
 
 def legal_actions(game: Game, positions: Positions, actions: ArrayLike) -> Actions:
     """A move for each position as int64 numbers. If any is not legal, this raises."""
     _check_shape(game, positions)
     moves = as_actions(actions, len(positions))
-    illegal = _first_illegal(game.rules, positions, moves)
+    illegal = _first_illegal(game.compiled, positions, moves)
     if illegal >= 0 and moves[illegal] == FORFEIT:
         raise InputError("A player gave its game up, but here it must move.")
     if illegal >= 0:
@@ -89,7 +89,7 @@ def restart_finished(positions: Positions, results: Results) -> None:
 
 def random_moves(game: Game, positions: Positions, rng: np.random.Generator) -> Actions:
     """A uniformly random legal move for each unfinished game."""
-    return random_cells(legal_bitboards(game.rules, positions), rng)
+    return random_cells(legal_bitboards(game.compiled, positions), rng)
 
 
 def random_openings(
@@ -123,7 +123,7 @@ def follow_lines(
     """
     positions = empty_positions(len(lines), game)
     draws = np.zeros(lines.shape) if draws is None else draws
-    return positions, _follow(game.rules, positions, lines, lengths, draws)
+    return positions, _follow(game.compiled, positions, lines, lengths, draws)
 
 
 def replay(starts: Positions, lines: Lines) -> tuple[Positions, Actions]:

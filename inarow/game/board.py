@@ -20,7 +20,7 @@ from inarow.kernels.bits import bitboards_holding, cells_of
 class Board:
     """An immutable position; `Board(game)` is the empty one. It prints as position text.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> board = Board(parse_game("3x3")).play_all([0, 4, 1, 8, 2])
     >>> str(board), board.winner, board.completed_cells
     ('xxx/.o./..o', 'x', (0, 1, 2))
@@ -90,7 +90,7 @@ class Board:
     def legal_moves(self) -> tuple[int, ...]:
         if self.finished:
             return ()
-        return cells_of(batch.legal_bitboards(self.game.rules, self.positions)[0])
+        return cells_of(batch.legal_bitboards(self.game.compiled, self.positions)[0])
 
     @cached_property
     def bitboards(self) -> list[Any]:

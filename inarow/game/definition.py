@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inarow.errors import InputError
 from inarow.game.arrays import MAX_MEMBERS, MAX_SIDE, most_patterns
-from inarow.game.rules import Rules, make_rules
-from inarow.game.symmetry import symmetries_of
+from inarow.game.rules import RuleSet
 from inarow.kernels.bits import WORD
 
 #: An action, `row * columns + column`, or a `(row, column)` pair; both count from 0.
@@ -20,7 +17,7 @@ Cell: TypeAlias = int | Sequence[int]
 
 
 @dataclass(frozen=True, init=False)
-class Game:
+class Game(RuleSet):
     """Two sides mark cells in turn, x first, until one completes a pattern or the grid is full.
 
     Under `misere`, completing a pattern loses. Under `gravity`, only the lowest free cell of each
@@ -31,12 +28,8 @@ class Game:
     ((0, 2, 6), (2, 6, 8))
     """
 
-    rows: int
-    columns: int
-    patterns: tuple[tuple[int, ...], ...] = field(repr=False)
-    misere: bool
-    gravity: bool
-    name: str = field(compare=False)
+    patterns: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
+    name: str = field(default="", compare=False)
 
     def __init__(
         self,
@@ -62,34 +55,10 @@ class Game:
     def __str__(self) -> str:
         return self.name
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.rows, self.columns
-
-    @property
-    def cells(self) -> int:
-        return self.rows * self.columns
-
     @property
     def is_large(self) -> bool:
         """Whether it has more than 64 cells, and so is past the exact solver."""
         return self.cells > WORD
-
-    @cached_property
-    def rules(self) -> Rules:
-        """This game in the form that the kernels take."""
-        return make_rules(self.rows, self.columns, self.patterns, self.misere, self.gravity)
-
-    @cached_property
-    def symmetries(self) -> NDArray[np.int64]:
-        """(symmetries, cells): the turns and mirrorings of the grid that keep the rules.
-
-        Symmetry `s` takes `cell` to `symmetries[s, cell]`. The identity comes first.
-        """
-        return symmetries_of(self.shape, self.patterns, self.gravity)
 
 
 def check_size(rows: int, columns: int) -> None:

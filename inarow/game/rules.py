@@ -4,7 +4,8 @@ A position is two bitboards (see `bits`): `own`, the marks of the side to move, 
 Playing `cell` turns `(own, other)` into `(other, own | 1 << cell)`.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -20,6 +21,7 @@ from inarow.game.arrays import (
     TIE,
     WIN,
 )
+from inarow.game.symmetry import Symmetries, symmetries_of
 from inarow.kernels.bits import WORD, bitboard_of, bitboards_holding, shift_down, word_axis
 from inarow.kernels.jit import no_alloc_kernel, view_kernel
 
@@ -53,14 +55,54 @@ RULES_LAYOUT = np.dtype(
 )
 
 
-def make_rules(
-    rows: int, columns: int, patterns: Sequence[Sequence[int]], misere: bool, gravity: bool
-) -> Rules:
-    """Lay a game out for the kernels."""
-    cells = rows * columns
+@dataclass(frozen=True)
+class RuleSet:
+    """A grid, the patterns that end a game on it, and two switches.
+
+    A `Game` is one that has been checked and named. A learner's `FoundRules` are another.
+    """
+
+    rows: int
+    columns: int
+    patterns: tuple[tuple[int, ...], ...] = ()  #: sets of actions, each sorted
+    misere: bool = False  #: completing a pattern loses
+    gravity: bool = False  #: only the lowest free cell of a column is open
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def fits_one_word(self) -> bool:
+        """Whether a bitboard is one word, as the exact search and the quickest kernels need."""
+        return self.cells <= WORD
+
+    @cached_property
+    def compiled(self) -> Rules:
+        """These rules in the form that kernels take."""
+        return _laid_out(self)
+
+    @cached_property
+    def symmetries(self) -> Symmetries:
+        """(symmetries, cells): the turns and mirrorings of the grid that keep the rules.
+
+        Symmetry `s` takes `cell` to `symmetries[s, cell]`. The identity comes first.
+        """
+        return symmetries_of(self.shape, self.patterns, self.gravity)
+
+
+def _laid_out(given: RuleSet) -> Rules:
+    cells, columns, patterns, gravity = given.cells, given.columns, given.patterns, given.gravity
     rules = np.zeros(1, RULES_LAYOUT)[0]
     rules["cells"], rules["columns"], rules["pattern_count"] = cells, columns, len(patterns)
-    rules["misere"], rules["gravity"] = misere, gravity
+    rules["misere"], rules["gravity"] = given.misere, gravity
     board, floor = range(cells), range(cells - columns if gravity else 0, cells)
     rules["board_words"], rules["floor_words"] = bitboards_holding([board, floor], MAX_CELLS)
 
@@ -71,7 +113,7 @@ def make_rules(
     rules["member_starts"][1 : len(patterns) + 1] = sizes.cumsum()
     rules["holder_starts"][1 : cells + 1] = holder_counts.cumsum()
 
-    if cells <= WORD:
+    if given.fits_one_word:
         rules["board"], rules["floor"] = bitboards_holding([board, floor], cells)
         rules["patterns"][: len(patterns)] = bitboards_holding(patterns, cells)
         rules["most_through"], rules["through"] = holder_counts.max(), _NEVER_COMPLETE

@@ -14,7 +14,7 @@ from inarow.agents.learners.rule_finding import RuleFindingLearner
 from inarow.agents.networks.layers import PLANES, planes_of
 from inarow.errors import InputError, require_extra
 from inarow.game.arrays import Masks, Observations
-from inarow.game.loading import GameLike
+from inarow.game.text.loading import GameLike
 from inarow.loading.input_files import input_files
 from inarow.loading.inspection import info
 from inarow.loading.players import restore

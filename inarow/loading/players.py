@@ -19,9 +19,9 @@ from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.agents.search.policies import Search
 from inarow.errors import InputError, notify
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike
-from inarow.game.text import rules_in_words
-from inarow.game.titles import title_of
+from inarow.game.text.drawing import rules_in_words
+from inarow.game.text.loading import GameLike
+from inarow.game.text.titles import title_of
 from inarow.inputs import plugins
 from inarow.loading.source import (
     Source,
@@ -117,7 +117,7 @@ def searching(
     known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
     model, exploration = trained.search_model()
     effort = simulations, exploration
-    return SearchPlayer(Search(known.rules, model, *effort, **trained.search_options))
+    return SearchPlayer(Search(known.compiled, model, *effort, **trained.search_options))
 
 
 def check_seed(seed: int) -> None:
@@ -166,7 +166,7 @@ def _found_game(checkpoint: Checkpoint, learner: Learner[Any], gravity: bool) ->
     if not found.patterns:
         raise InputError(f"{checkpoint.path} has found no pattern yet, so it has no rules to use.")
     rules = asdict(replace(found, gravity=gravity))
-    return Game(*learner.shape, **rules, name="the game as it was found")
+    return Game(**rules, name="the game as it was found")
 
 
 def _own_player(text: str, actions: ActionKind | None) -> Player:

@@ -13,7 +13,7 @@ from inarow.agents.rule_finding.found_rules import holds_rules
 from inarow.errors import InputError, suggestion
 from inarow.game.arrays import Masks, Observations
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike, load_game
+from inarow.game.text.loading import GameLike, load_game
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.files import array_names
 from inarow.storage.labels import merged

@@ -1,7 +1,7 @@
 """What both ends of the Gomocup protocol share (plastovicka.github.io/protocl2en.htm)."""
 
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 
 #: In BOARD: whose a stone is, whatever its colour.
 OWN, OTHER = 1, 2

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from inarow.game.definition import Game
-from inarow.game.notation import cell_name
+from inarow.game.text.notation import cell_name
 from inarow.protocols.gomocup import FREESTYLE, OTHER, OWN, coordinates
 from inarow.protocols.process import Process, ProcessFault
 

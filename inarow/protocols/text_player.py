@@ -11,8 +11,8 @@ from inarow.game.arrays import FORFEIT, Actions, Masks, Observations
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
-from inarow.game.notation import cell_name, column_name
-from inarow.game.text import rules_in_words, shapes_in_words
+from inarow.game.text.drawing import rules_in_words, shapes_in_words
+from inarow.game.text.notation import cell_name, column_name
 
 _LABEL = re.compile(r"\bmove[*_ ]*:", re.IGNORECASE)
 
@@ -72,7 +72,7 @@ def prompt_for(board: Board) -> str:
 def move_in(reply: str, board: Board) -> int | None:
     """The first move after the reply's last "Move:", or else the last that it names, if legal.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> move_in("Not a1. **Move:** B2, which beats c3.", Board(parse_game("3x3")))
     4
     """

@@ -1,6 +1,1 @@
-"""The exact solver: one alpha-beta search, its pruning, and opening books."""
-
-from inarow.solver.solution import Solution, solve
-from inarow.solver.solver import ILLEGAL, UNKNOWN, Solver
-
-__all__ = ["ILLEGAL", "UNKNOWN", "Solution", "Solver", "solve"]
+"""The values of positions: `exact/` on a board of one word, and by `threats/` on any board."""

@@ -14,15 +14,16 @@ from inarow.game.batch import empty_positions, plies_of
 from inarow.game.definition import Game
 from inarow.game.tally import make_tally
 from inarow.kernels.bits import WORD, word_axis
-from inarow.solver import large
-from inarow.solver.book import NO_BOOK, load_book, load_database, missing_book_advice
-from inarow.solver.database import DATABASE_MARKS, NO_DATABASE
-from inarow.solver.forcing import FORCING_LAYOUT
-from inarow.solver.root import answer
+from inarow.solver.exact.book import NO_BOOK, load_book
+from inarow.solver.exact.connect_four_book import load_frontier, missing_book_advice
+from inarow.solver.exact.frontier import FRONTIER_MARKS, NO_FRONTIER
+from inarow.solver.exact.root import answer
+from inarow.solver.exact.state import ALL_TECHNIQUES, Technique, make_states
+from inarow.solver.exact.table import make_table
+from inarow.solver.limits import TO_THE_END
 from inarow.solver.scores import UNFINISHED
-from inarow.solver.search import TO_THE_END
-from inarow.solver.state import ALL_TECHNIQUES, Technique, make_states
-from inarow.solver.table import make_table
+from inarow.solver.threats import minimax
+from inarow.solver.threats.forcing import FORCING_LAYOUT
 
 DEFAULT_TABLE_MB = 64
 MAX_TABLE_MB = 16_384
@@ -63,10 +64,10 @@ class Engine:
             self._states = np.zeros(1, FORCING_LAYOUT)
             self._scratch = make_tally(), np.empty((MAX_DEPTH, game.cells), np.int64)
         else:
-            self._states = make_states(game.rules, game.symmetries, techniques, threads)
+            self._states = make_states(game, techniques, threads)
             self._table = make_table(table_mb, game.cells)
         self._book = load_book(game) if book else NO_BOOK
-        self._database = load_database(game) if book else NO_DATABASE
+        self._frontier = load_frontier(game) if book else NO_FRONTIER
         self._advice = missing_book_advice(game) if book else ""
         self._busy = threading.Lock()
         self._remake = partial(
@@ -111,7 +112,14 @@ class Engine:
         scores, actions = np.empty(len(positions), np.int64), np.empty(len(seeds), np.int64)
 
         def run(thread: int, parts: Iterable[slice] = (slice(None),)) -> None:
-            tools = self.game.rules, self._table, self._book, self._database, self._states, thread
+            tools = (
+                self.game.compiled,
+                self._table,
+                self._book,
+                self._frontier,
+                self._states,
+                thread,
+            )
             helping = self._states["helper"][thread] != 0
             out = (scores.copy(), actions.copy()) if helping else (scores, actions)
             for at in parts:
@@ -120,8 +128,8 @@ class Engine:
 
         with self._busy:
             if self.game.is_large:
-                tools = self.game.rules, *self._scratch, self._states
-                large.answer(*tools, positions, depth, max_nodes, seeds, scores, actions)
+                tools = self.game.compiled, *self._scratch, self._states
+                minimax.answer(*tools, positions, depth, max_nodes, seeds, scores, actions)
             elif len(self._states) == 1 or len(positions) == 0:
                 run(0)
             elif len(positions) == 1:
@@ -136,7 +144,7 @@ class Engine:
 
     def _advise(self, unsolved: Positions) -> None:
         """Say, once, that a book which is not installed would have answered."""
-        if (plies_of(unsolved) <= DATABASE_MARKS).any():
+        if (plies_of(unsolved) <= FRONTIER_MARKS).any():
             advice, self._advice = self._advice, ""
             notify(advice)
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from inarow.game.batch import empty_positions
 from inarow.game.definition import Game
-from inarow.game.equivalence import Equivalence
-from inarow.game.notation import parse_game
 from inarow.game.symmetry import canonical_forms
-from inarow.game.walk import Walk
-from inarow.solver.book import BOOK_GAMES, BOOK_MARKS, Book, book_path
+from inarow.game.text.notation import parse_game
+from inarow.game.tree.equivalence import Equivalence
+from inarow.game.tree.walk import Walk
 from inarow.solver.engine import UNLIMITED_NODES
+from inarow.solver.exact.book import BOOK_GAMES, BOOK_MARKS, Book, book_path
 from inarow.solver.solver import Solver
 
 

@@ -10,8 +10,8 @@ from inarow.errors import InputError, check_range
 from inarow.game.arrays import RESULT_NAMES, ResultName
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike, load_game
-from inarow.game.notation import parse_position
+from inarow.game.text.loading import GameLike, load_game
+from inarow.game.text.notation import parse_position
 from inarow.inputs.defaults import MAX_NODES
 from inarow.solver.engine import (
     BRISK_TIMING,
@@ -22,8 +22,9 @@ from inarow.solver.engine import (
     UNLIMITED_NODES,
     Engine,
 )
+from inarow.solver.exact.search import DEEPENING_STEP
+from inarow.solver.limits import TO_THE_END
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
-from inarow.solver.search import DEEPENING_STEP, TO_THE_END
 
 
 @dataclass(frozen=True)

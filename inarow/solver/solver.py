@@ -8,9 +8,9 @@ from inarow.game.arrays import ONGOING, Observations, Positions
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.index import PositionIndex
-from inarow.game.loading import GameLike, load_game
 from inarow.game.symmetry import canonical_forms
-from inarow.game.walk import expand
+from inarow.game.text.loading import GameLike, load_game
+from inarow.game.tree.walk import expand
 from inarow.inputs.defaults import MAX_NODES
 from inarow.kernels.bits import word_axis
 from inarow.solver.engine import DEFAULT_TABLE_MB, UNLIMITED_NODES, Engine

@@ -14,7 +14,7 @@ from inarow.agents.learners.base import Learner
 from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.loading import dump_game, load_game
+from inarow.game.text.loading import dump_game, load_game
 from inarow.inputs import plugins
 from inarow.storage.files import read_arrays, read_header, write_arrays
 from inarow.storage.migration import current_description

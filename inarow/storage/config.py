@@ -15,7 +15,7 @@ from pydantic import (
 from inarow.agents.learners.base import LearnerSettings
 from inarow.game.arrays import MAX_CELLS
 from inarow.game.definition import Game
-from inarow.game.loading import dump_game, load_game
+from inarow.game.text.loading import dump_game, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.inputs.settings import Settings
 from inarow.storage.player_text import EXPLOITER, SELF, PlayerText

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from inarow import configs
 from inarow.agents.catalog import learner_settings
 from inarow.errors import InputError, suggestion
-from inarow.game.loading import load_game
+from inarow.game.text.loading import load_game
 from inarow.inputs.defaults import MAX_NODES
 from inarow.inputs.settings import as_data
 from inarow.inputs.yaml_text import parse_yaml, read_yaml

@@ -17,7 +17,7 @@ from inarow.evaluation.ratings.standings import Comparison
 from inarow.evaluation.report.folder import make_way_for_report
 from inarow.evaluation.wording import Status, silent
 from inarow.game.definition import Game
-from inarow.game.loading import dump_game, load_game
+from inarow.game.text.loading import dump_game, load_game
 from inarow.inputs.settings import as_data
 from inarow.interrupts import Interrupts
 from inarow.storage.checkpoint import permission_for

@@ -13,7 +13,7 @@ from inarow.agents.learners.base import GreedyPlayer
 from inarow.game.arrays import RESULT_NAMES, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.solver import UNKNOWN, Solver
+from inarow.solver.solver import UNKNOWN, Solver
 from inarow.web.searches import Job
 
 # The solver counts nodes, not seconds, so it gets this many between looks at the clock.

@@ -14,7 +14,7 @@ from inarow.agents.players.interactive import choose, within
 from inarow.errors import InputError
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
-from inarow.game.titles import identifier_of
+from inarow.game.text.titles import identifier_of
 from inarow.web import analysis, saved_games
 from inarow.web.cards import Card, card_of
 from inarow.web.catalog import Catalog

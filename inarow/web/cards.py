@@ -51,7 +51,7 @@ def card_of(entry: Entry) -> Card:
     strength = [*_strength(entry, checkpoint), ("Training", counted(checkpoint.games, "game"))]
     if not holds_rules(weights := checkpoint.weights()):
         return Card(strength, labels, "", [])
-    patterns = FoundRules.among(weights).patterns
+    patterns = FoundRules.among(weights, checkpoint.game.shape).patterns
     shapes, real = shapes_of(patterns, entry.game.columns), {*entry.game.patterns}
     missing, wrong = len(real - {*patterns}), len({*patterns} - real)
     found = f"It found {counted(len(patterns), 'pattern')} in {counted(len(shapes), 'shape')}"

@@ -10,10 +10,10 @@ from inarow.agents.players.protocol import Player
 from inarow.agents.rule_finding.found_rules import holds_rules
 from inarow.errors import InputError, notify
 from inarow.game.definition import Game
-from inarow.game.loading import dump_game
-from inarow.game.notation import parse_game
-from inarow.game.text import rules_in_words
-from inarow.game.titles import identifier_of, title_of
+from inarow.game.text.drawing import rules_in_words
+from inarow.game.text.loading import dump_game
+from inarow.game.text.notation import parse_game
+from inarow.game.text.titles import identifier_of, title_of
 from inarow.loading.players import load_player, searching
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.checkpoint import Checkpoint

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.definition import Game
-from inarow.game.notation import cell_name
+from inarow.game.text.notation import cell_name
 
 Look: TypeAlias = Literal["marks", "discs", "stones"]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game, parse_line
-from inarow.game.titles import identifier_of
+from inarow.game.text.notation import parse_game, parse_line
+from inarow.game.text.titles import identifier_of
 from inarow.protocols.records import games_in, record_of
 from inarow.protocols.records.common import OtherBoardError, is_name_of
 from inarow.web.catalog import Catalog

@@ -9,7 +9,7 @@ from inarow.agents.players.interactive import check_seconds, choose
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.errors import InputError, require_extra
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from inarow.inputs.defaults import SECONDS
 
 

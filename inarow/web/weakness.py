@@ -9,8 +9,8 @@ from inarow.evaluation.audit.proof import audit_seat, find_defeat
 from inarow.game.arrays import LOSS, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.titles import title_of
-from inarow.solver.book import missing_book_advice
+from inarow.game.text.titles import title_of
+from inarow.solver.exact.connect_four_book import missing_book_advice
 from inarow.web.analysis import value_of
 from inarow.web.naming import move_name, seat_names
 from inarow.web.searches import Job

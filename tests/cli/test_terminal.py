@@ -11,7 +11,7 @@ import weakref
 import pytest
 
 import inarow
-from inarow.solver.database import NO_DATABASE
+from inarow.solver.exact.frontier import NO_FRONTIER
 
 TWO_PEOPLE = ("--x", "human", "--o", "human")
 X_WINS = "a1;a2;b1;b2;c1"
@@ -142,8 +142,8 @@ def test_a_guess_is_called_a_guess(typing):
 
 
 def test_a_guess_at_connect_four_without_the_book_says_once_what_to_install(typing, monkeypatch):
-    for module in "book", "engine":
-        monkeypatch.setattr(f"inarow.solver.{module}.load_database", lambda game: NO_DATABASE)
+    for module in "exact.connect_four_book", "engine":
+        monkeypatch.setattr(f"inarow.solver.{module}.load_frontier", lambda game: NO_FRONTIER)
     out = typing("hint;hint", "--game", "connect4", "--seconds", "0.01")
     assert (out.count("is a guess"), out.count('".[connect4]"')) == (2, 1)
     assert out.startswith("Connect Four. ")

@@ -11,7 +11,7 @@ from inarow import pettingzoo_env
 from inarow.envs.aec import BoardAECEnv
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 
 TIC_TAC_TOE = parse_game("3x3")
 NAMES = ["3x3", "4x4", "6x6", "3x4k3", "8x8k5", "5x5+squares", "3x3+misere", "6x7+gravity", "2x2k1"]

@@ -3,8 +3,8 @@ import numpy as np
 from inarow.envs.rendering import CELL_PIXELS, INKS, LAST_MOVE, WINNING_LINE
 from inarow.envs.single import BoardEnv
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
-from inarow.game.text import board_text
+from inarow.game.text.drawing import board_text
+from inarow.game.text.notation import parse_game
 from tests.envs.players import Scripted
 
 

@@ -13,7 +13,7 @@ from inarow.envs.single import BoardEnv
 from inarow.errors import InputError
 from inarow.game.arrays import ONGOING, SEATS
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.envs.players import Scripted
 from tests.strategies import games
 

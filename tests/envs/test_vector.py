@@ -10,7 +10,7 @@ from inarow.envs.single import BoardEnv
 from inarow.envs.vector import BoardVectorEnv
 from inarow.errors import InputError
 from inarow.game.moves import random_legal_moves
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.envs.players import LowestCell, Scripted
 
 TIC_TAC_TOE = parse_game("3x3")

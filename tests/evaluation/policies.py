@@ -7,7 +7,7 @@ import numpy as np
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
-from inarow.solver import Solver
+from inarow.solver.solver import Solver
 
 
 class Greedy:

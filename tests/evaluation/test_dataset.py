@@ -8,9 +8,9 @@ import pytest
 from inarow.errors import Notice
 from inarow.evaluation.dataset import dataset
 from inarow.game.board import Board
-from inarow.game.counting import count_positions
 from inarow.game.encoding import positions_of
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
+from inarow.game.tree.counting import count_positions
 from tests.evaluation.policies import naive_value
 from tests.examples import ROOT
 

@@ -7,7 +7,7 @@ from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.matches import play_games, play_match
 from inarow.evaluation.openings import random_openings
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.evaluation.policies import Arbitrary
 
 GAME = parse_game("3x3")

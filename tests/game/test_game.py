@@ -8,7 +8,7 @@ from hypothesis import given
 from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.strategies import games, unfinished_boards
 
 

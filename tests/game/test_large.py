@@ -11,9 +11,9 @@ from inarow.game.board import Board
 from inarow.game.encoding import bitboards_of, masks_of, positions_of
 from inarow.game.index import MISSING, PositionIndex
 from inarow.game.moves import best_moves, random_legal_moves
-from inarow.game.notation import parse_position
 from inarow.game.symmetry import images_of
-from inarow.game.walk import Walk
+from inarow.game.text.notation import parse_position
+from inarow.game.tree.walk import Walk
 
 GOMOKU = inarow.load_game("gomoku")
 

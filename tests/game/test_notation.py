@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from inarow.errors import InputError
 from inarow.game.board import Board
-from inarow.game.notation import cell_name, parse_game, parse_position
+from inarow.game.text.notation import cell_name, parse_game, parse_position
 from tests.strategies import games, unfinished_boards
 
 
@@ -63,7 +63,7 @@ def test_any_game_text_gives_a_game_or_a_clear_error(text):
         game = parse_game(text)
     except InputError:
         return
-    assert game.rules["pattern_count"] == len(game.patterns)
+    assert game.compiled["pattern_count"] == len(game.patterns)
     assert parse_game(str(game)) == game
 
 

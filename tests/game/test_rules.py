@@ -15,7 +15,7 @@ from inarow.game.arrays import LOSS, ONGOING, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.encoding import grids, positions_of
 from inarow.game.index import PositionIndex
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.strategies import games
 
 

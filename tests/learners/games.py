@@ -19,7 +19,7 @@ def random_games(game, count, seed=0):
 
 def true_rules(game):
     game = inarow.load_game(game)
-    return FoundRules(game.patterns, game.misere, game.gravity)
+    return FoundRules(*game.shape, game.patterns, game.misere, game.gravity)
 
 
 def pattern_learner(game, name="dqn", **changes):

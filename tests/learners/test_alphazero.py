@@ -5,7 +5,7 @@ import inarow
 from inarow.agents.catalog import build_learner, learner_settings
 from inarow.agents.search.policies import Search, puct
 from inarow.game import batch
-from inarow.game.notation import parse_position
+from inarow.game.text.notation import parse_position
 from tests.training.tiny import tiny
 
 
@@ -27,7 +27,7 @@ def test_search_alone_finds_the_right_move(text, position, right_move):
         return masks / masks.sum(axis=1, keepdims=True), np.zeros(len(masks), np.float32)
 
     board = parse_position(game, position)
-    (visits,), _ = puct(Search(game.rules, ignorant, 3000, 1.5), board.positions)
+    (visits,), _ = puct(Search(game.compiled, ignorant, 3000, 1.5), board.positions)
     assert visits.sum() == visits[list(board.legal_moves)].sum() == 3000
     assert visits.argmax() == right_move
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from inarow.agents.players.human import parse_move
 from inarow.errors import InputError
 from inarow.game.board import Board
-from inarow.game.notation import cell_name, parse_game, parse_position
+from inarow.game.text.notation import cell_name, parse_game, parse_position
 from inarow.loading.players import load_player
 from tests.strategies import games, unfinished_boards
 

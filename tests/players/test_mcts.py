@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.game.notation import parse_position
+from inarow.game.text.notation import parse_position
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,9 @@ from inarow.evaluation.gauntlet import evaluate
 from inarow.game import batch
 from inarow.game.arrays import ONGOING
 from inarow.game.board import Board
-from inarow.game.notation import parse_game, parse_position
-from inarow.solver import Solver, solve
+from inarow.game.text.notation import parse_game, parse_position
+from inarow.solver.solution import solve
+from inarow.solver.solver import Solver
 
 TEXTS = ["minimax:easy", "minimax:medium", "minimax:hard", "minimax:depth=1", "perfect"]
 TOO_LARGE = parse_game("8x8k5")

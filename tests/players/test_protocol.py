@@ -4,7 +4,7 @@ import pytest
 
 import inarow
 from inarow.agents.players.protocol import as_player
-from inarow.game.notation import parse_position
+from inarow.game.text.notation import parse_position
 
 BOARD = parse_position(inarow.load_game("3x4+gravity"), "x.../o.../xo..")
 

@@ -5,7 +5,7 @@ from sgfmill import sgf
 
 import inarow
 from inarow.game.board import Board
-from inarow.game.notation import parse_line
+from inarow.game.text.notation import parse_line
 
 GOMOKU = inarow.load_game("gomoku")
 GAMES = [[112, 128, 0, 224], [14], [0, 30, 1, 31, 2, 32, 3, 33, 4]]

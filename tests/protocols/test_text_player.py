@@ -5,7 +5,7 @@ import pytest
 
 import inarow
 from inarow.game.board import Board
-from inarow.game.notation import parse_game, parse_position
+from inarow.game.text.notation import parse_game, parse_position
 from inarow.protocols.text_player import move_in, prompt_for
 
 BOARD = parse_position(parse_game("3x3"), "x../.../...")

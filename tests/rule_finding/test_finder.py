@@ -78,7 +78,10 @@ def test_games_of_one_rule_set_under_the_name_of_another_give_the_first(name, mo
 def test_only_learners_that_find_rules_carry_the_label():
     plain, planning = (pattern_learner("3x3", network="mlp", lookahead=nodes) for nodes in (0, 9))
     assert (plain.knowledge, plain.found_rules) == ((), None)
-    assert (planning.knowledge, planning.found_rules) == (("rule-family", "planning"), FoundRules())
+    assert (planning.knowledge, planning.found_rules) == (
+        ("rule-family", "planning"),
+        FoundRules(3, 3),
+    )
 
 
 @pytest.mark.parametrize(

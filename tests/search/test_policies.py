@@ -5,7 +5,7 @@ import inarow
 from inarow.agents.search.policies import Search, gumbel, puct
 from inarow.agents.search.running import search
 from inarow.game import batch
-from inarow.game.notation import parse_position
+from inarow.game.text.notation import parse_position
 
 GOMOKU = inarow.load_game("gomoku")
 
@@ -18,7 +18,7 @@ def ignorant(observations, masks):
 def test_what_a_search_proves_is_so_and_it_keeps_only_the_best_moves(text):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
     positions, _ = batch.random_openings(game, game.cells - rng.integers(2, 9, 200), rng)
-    how = Search(game.rules, ignorant, 3000, 1.5, forcing_nodes=20)
+    how = Search(game.compiled, ignorant, 3000, 1.5, forcing_nodes=20)
     found = search(how, positions, how.settings)
     values, proven = inarow.Solver(game).move_values(positions), found.results != batch.ONGOING
     assert proven.mean() > 0.4
@@ -37,7 +37,7 @@ def test_lines_that_meet_share_a_node():
 
     for forcing_nodes, repeats in (0, True), (20, False):
         seen.clear()
-        puct(Search(game.rules, noting, 2000, 1.5, forcing_nodes), batch.empty_positions(1))
+        puct(Search(game.compiled, noting, 2000, 1.5, forcing_nodes), batch.empty_positions(1))
         assert (len(seen), len(set(seen)) < len(seen)) == (2001, repeats)
 
 

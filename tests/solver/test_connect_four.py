@@ -14,11 +14,11 @@ from inarow import InputError, Solver, load_game, solve
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.errors import Notice
 from inarow.game.board import Board
-from inarow.game.notation import parse_position
-from inarow.solver import ILLEGAL
-from inarow.solver.book import load_database
+from inarow.game.text.notation import parse_position
 from inarow.solver.engine import FULL_TIMING, Engine
-from inarow.solver.state import ALL_TECHNIQUES, Technique
+from inarow.solver.exact.connect_four_book import load_frontier
+from inarow.solver.exact.state import ALL_TECHNIQUES, Technique
+from inarow.solver.solver import ILLEGAL
 
 GAME = load_game("connect4")
 LINES = (Path(__file__).parents[1] / "data/connect-four.jsonl").read_text().splitlines()
@@ -74,15 +74,15 @@ def test_the_empty_board():
 
 def test_the_book_serves_only_its_own_rules():
     others = "connect4+misere", "6x7", "7x6+gravity", "6x7k5+gravity"
-    assert [len(load_database(load_game(name))) for name in others] == [0] * 4
+    assert [len(load_frontier(load_game(name))) for name in others] == [0] * 4
 
 
 @pytest.fixture
 def without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "bitbully_databases", None)
-    load_database.cache_clear()
+    load_frontier.cache_clear()
     yield
-    load_database.cache_clear()
+    load_frontier.cache_clear()
 
 
 def test_the_extra_is_named_where_it_is_needed_and_missing(cli, without_the_extra):

@@ -6,9 +6,9 @@ import pytest
 
 import inarow
 from inarow.game import batch
-from inarow.game.notation import parse_position
 from inarow.game.tally import make_tally, set_position
-from inarow.solver.forcing import MAX_PLIES, defences, make_forcing, proven, time_wins
+from inarow.game.text.notation import parse_position
+from inarow.solver.threats.forcing import MAX_PLIES, defences, make_forcing, proven, time_wins
 
 GOMOKU = inarow.load_game("gomoku")
 REFERENCE = Path(__file__).parents[1] / "data/gomoku-forced-wins.jsonl"
@@ -37,7 +37,7 @@ def test_all_that_it_claims_agrees_with_the_exact_solver(text, plies):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
     positions, _ = batch.random_openings(game, plies + rng.integers(6, size=300), rng)
     positions = positions[batch.plies_of(positions) >= plies]
-    rules, tally, state, claims = game.rules, make_tally(), make_forcing(), 0
+    rules, tally, state, claims = game.compiled, make_tally(), make_forcing(), 0
     lengths, moves = np.empty(game.cells, np.int64), np.empty(game.cells, np.int16)
     for position, values in zip(positions, inarow.Solver(game).move_values(positions), strict=True):
         set_position(rules, tally, position)

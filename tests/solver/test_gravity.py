@@ -7,11 +7,11 @@ from inarow.game import batch
 from inarow.game.arrays import ONGOING
 from inarow.game.board import Board
 from inarow.game.definition import Game, lines
-from inarow.game.notation import parse_game, parse_position
-from inarow.solver import Solver
+from inarow.game.text.notation import parse_game, parse_position
 from inarow.solver.engine import FULL_TIMING, Engine
-from inarow.solver.root import TO_THE_END
-from inarow.solver.state import ALL_TECHNIQUES, Technique
+from inarow.solver.exact.state import ALL_TECHNIQUES, Technique
+from inarow.solver.limits import TO_THE_END
+from inarow.solver.solver import Solver
 from tests.solver.plain import plain_move_scores, plain_score
 
 RULES = [

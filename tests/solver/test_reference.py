@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 from inarow.errors import InputError
-from inarow.game import batch, counting
+from inarow.game import batch
 from inarow.game.board import Board
-from inarow.game.counting import Counts, count_positions
-from inarow.game.notation import parse_game, parse_position
-from inarow.solver import Solver, solve
-from inarow.solver.book import BOOK_GAMES, BOOK_MARKS, load_book
-from inarow.solver.make_books import make_book
+from inarow.game.text.notation import parse_game, parse_position
+from inarow.game.tree import counting
+from inarow.game.tree.counting import Counts, count_positions
+from inarow.solver.exact.book import BOOK_GAMES, BOOK_MARKS, load_book
+from inarow.solver.exact.make_books import make_book
+from inarow.solver.solution import solve
+from inarow.solver.solver import Solver
 
 SOLVED = defaultdict(list)
 for text in (Path(__file__).parents[1] / "data/solved-positions.jsonl").read_text().splitlines():

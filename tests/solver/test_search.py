@@ -10,12 +10,12 @@ from inarow.game import batch
 from inarow.game.arrays import LOSS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game, parse_position
-from inarow.solver import ILLEGAL, UNKNOWN, Solver
+from inarow.game.text.notation import parse_game, parse_position
 from inarow.solver.engine import FULL_TIMING, Engine
-from inarow.solver.root import TO_THE_END
+from inarow.solver.exact.state import ALL_TECHNIQUES, Technique
+from inarow.solver.limits import TO_THE_END
 from inarow.solver.scores import WON
-from inarow.solver.state import ALL_TECHNIQUES, Technique
+from inarow.solver.solver import ILLEGAL, UNKNOWN, Solver
 from tests.solver.plain import plain_move_scores, plain_score
 from tests.strategies import games, unfinished_boards
 

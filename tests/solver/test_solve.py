@@ -113,7 +113,7 @@ def test_mistakes_get_a_message(cli, arguments, message):
 
 _FRESH_PROCESS = """
 import sys, inarow
-from inarow.solver.root import answer
+from inarow.solver.exact.root import answer
 from inarow.cli import main
 try:
     main(["solve", "3x3", "--json"])

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 import inarow
 from inarow.agents.learners.planner.learner import Planner
 from inarow.game.board import Board
-from inarow.solver import Solver
 from inarow.solver.engine import Engine
+from inarow.solver.solver import Solver
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.config_loading import load_config
 from inarow.storage.files import read_arrays, write_arrays

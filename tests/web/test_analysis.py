@@ -4,8 +4,8 @@ import pytest
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
-from inarow.game.notation import parse_game
-from inarow.solver import Solver
+from inarow.game.text.notation import parse_game
+from inarow.solver.solver import Solver
 from inarow.web import analysis, weakness
 from inarow.web.searches import Job
 

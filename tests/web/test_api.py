@@ -15,7 +15,7 @@ from starlette.responses import PlainTextResponse
 
 import inarow
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from inarow.storage.run import Run
 from inarow.web.cards import MEANINGS
 from inarow.web.catalog import Catalog

@@ -28,7 +28,7 @@ from inarow.agents.rule_finding.found_rules import FoundRules, without_rules
 from inarow.agents.search.model import Model
 from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations, Scores
-from inarow.game.equivalence import Equivalence
+from inarow.game.tree.equivalence import Equivalence
 
 Values: TypeAlias = NDArray[np.float32]
 

@@ -13,18 +13,18 @@ from inarow.agents.episodes import Episodes
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.arrays import Positions, Scores
 from inarow.game.encoding import positions_of
-from inarow.game.rules import Rules, legal_moves, make_rules
-from inarow.game.symmetry import symmetries_of
+from inarow.game.rules import Rules, legal_moves
 from inarow.game.tally import Tally, is_open, make_tally, set_position
 from inarow.kernels.bits import WORD, count_cells, has_cell, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.database import NO_DATABASE, Database
-from inarow.solver.forcing import Forcing, defences, make_forcing, time_wins
-from inarow.solver.patterns import start_surveys, survey
+from inarow.solver.exact.frontier import NO_FRONTIER, Frontier
+from inarow.solver.exact.patterns import start_surveys, survey
+from inarow.solver.exact.search import negamax
+from inarow.solver.exact.state import SearchState, make_states
+from inarow.solver.exact.table import Table, make_table
+from inarow.solver.limits import TO_THE_END, gave_up
 from inarow.solver.scores import UNFINISHED, WON
-from inarow.solver.search import TO_THE_END, negamax
-from inarow.solver.state import ALL_TECHNIQUES, SearchState, gave_up, make_states
-from inarow.solver.table import Table, make_table
+from inarow.solver.threats.forcing import Forcing, defences, make_forcing, time_wins
 
 _TABLE_MB = 8
 _GLANCE = 4  # nodes for each move
@@ -34,7 +34,7 @@ class _Search(NamedTuple):
     rules: Rules
     state: SearchState
     table: Table
-    no_database: Database
+    no_frontier: Frontier
     discount: float
 
 
@@ -45,16 +45,15 @@ class Lookahead:
         self, shape: tuple[int, int], found: FoundRules, nodes: int, discount: float
     ) -> None:
         self._nodes, self._cells = nodes, shape[0] * shape[1]
-        rules = make_rules(*shape, found.patterns, found.misere, found.gravity)
+        rules = found.compiled
         if self._cells > WORD:
             self.table = np.zeros(1, np.int64)
             self._forcing = rules, make_tally(), make_forcing(), float(discount)
             return
-        symmetries = symmetries_of(shape, found.patterns, found.gravity)
-        (state,) = make_states(rules, symmetries, ALL_TECHNIQUES, threads=1)
+        (state,) = make_states(found)
         #: What it solves within its budget depends on this, so resuming must restore it.
         self.table = make_table(_TABLE_MB, self._cells)
-        self._search = _Search(rules, state, self.table, NO_DATABASE, float(discount))
+        self._search = _Search(rules, state, self.table, NO_FRONTIER, float(discount))
 
     def move_values(self, episodes: Episodes) -> Scores:
         """(moves, cells): each move's result, discounted by how long it takes; NaN if unknown."""
@@ -155,6 +154,6 @@ def _move_score(search: _Search, own: int, other: int) -> int:
 @no_alloc_kernel
 def _bound(search: _Search, own: int, other: int, target: int) -> int:
     """A lower bound on that score if it reaches `target`, and else an upper one."""
-    rules, state, table, database, _ = search
-    reply = negamax(rules, state, table, database, own, other, TO_THE_END, -target, 1 - target)
+    rules, state, table, frontier, _ = search
+    reply = negamax(rules, state, table, frontier, own, other, TO_THE_END, -target, 1 - target)
     return UNFINISHED if gave_up(state) else -reply

@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import InputError
 from inarow.game.arrays import LOSS, ONGOING, TIE, WIN, Bitboards, Positions
-from inarow.game.rules import Rules, legal_moves, make_rules, move_result
-from inarow.game.symmetry import symmetries_of
+from inarow.game.rules import Rules, legal_moves, move_result
 from inarow.kernels.bits import count_cells
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.database import NO_DATABASE, Database
-from inarow.solver.ordering import first_move, weigh_moves
-from inarow.solver.patterns import start_surveys, survey
+from inarow.solver.exact.frontier import NO_FRONTIER, Frontier
+from inarow.solver.exact.ordering import first_move, weigh_moves
+from inarow.solver.exact.patterns import start_surveys, survey
+from inarow.solver.exact.search import negamax
+from inarow.solver.exact.state import SearchState, Side, make_states
+from inarow.solver.exact.table import Table, make_table
+from inarow.solver.limits import TO_THE_END, gave_up
 from inarow.solver.scores import WON, for_child
-from inarow.solver.search import TO_THE_END, negamax
-from inarow.solver.state import ALL_TECHNIQUES, SearchState, Side, gave_up, make_states
-from inarow.solver.table import Table, make_table
 
 Depths: TypeAlias = NDArray[np.int8]
 
@@ -42,7 +42,7 @@ class _Search(NamedTuple):
     rules: Rules
     state: SearchState
     table: Table
-    no_database: Database
+    no_frontier: Frontier
     nodes: int
 
 
@@ -50,11 +50,10 @@ class Expert:
     """Has `nodes` for each position, and raises an error if they are too few."""
 
     def __init__(self, shape: tuple[int, int], found: FoundRules, nodes: int, table_mb: int):
-        self.rules = rules = make_rules(*shape, found.patterns, found.misere, found.gravity)
-        symmetries = symmetries_of(shape, found.patterns, found.gravity)
-        (state,) = make_states(rules, symmetries, ALL_TECHNIQUES, threads=1)
+        self.rules = rules = found.compiled
+        (state,) = make_states(found)
         table = make_table(table_mb, shape[0] * shape[1])
-        self._search = _Search(rules, state, table, NO_DATABASE, nodes)
+        self._search = _Search(rules, state, table, NO_FRONTIER, nodes)
 
     def game_value(self) -> int:
         """For the side that moves first."""
@@ -156,14 +155,14 @@ def _quickest_wins(search: _Search, own: int, other: int, moves: int) -> tuple[i
 @no_alloc_kernel
 def _reaching(search: _Search, own: int, other: int, moves: int, score: int, every: bool) -> int:
     """The first of `moves` that reaches `score`, or `every` one."""
-    rules, state, table, database, _ = search
+    rules, state, table, frontier, _ = search
     found, most = 0, for_child(score)
     while moves != 0 and (every or found == 0) and not gave_up(state):
         cell = first_move(state.priorities[0], moves)
         move, result = 1 << cell, move_result(rules, own, other, cell)
         if result == ONGOING:
             after = own | move
-            reply = negamax(rules, state, table, database, other, after, TO_THE_END, most, most + 1)
+            reply = negamax(rules, state, table, frontier, other, after, TO_THE_END, most, most + 1)
         else:
             reply = -result * WON
         moves, found = moves ^ move, found | move if reply <= most else found

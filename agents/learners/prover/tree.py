@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from inarow.agents.learners.prover.expert import DEEP, Depths, Expert
 from inarow.errors import InputError
 from inarow.game.arrays import LOSS, Bitboards, Positions
-from inarow.game.children import children_of, may_fail
-from inarow.game.equivalence import Equivalence
 from inarow.game.index import MISSING, PositionIndex
+from inarow.game.tree.children import children_of, may_fail
+from inarow.game.tree.equivalence import Equivalence
 from inarow.kernels.bits import cell_counts
 
 #: A win may take this many plies more than the quickest.

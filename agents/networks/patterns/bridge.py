@@ -26,14 +26,14 @@ def compiles(network: nn.Module) -> TypeGuard[PatternNet]:
 
 def compiled(network: PatternNet) -> CompiledNet:
     """With its weights as they are now."""
-    return make_net(_as_weights(_packed(network)), network.layout)
+    return make_net(_as_weights(_packed(network)), network.rules.compiled)
 
 
 def policy_value_losses(
     network: PatternNet, batch: tuple[Positions, Scores, NDArray[np.float32]], value_weight: float
 ) -> tuple[Tensor, float, float]:
     """The loss towards these policies and values, ready for `backward`, and its two parts."""
-    packed, rules, count = _packed(network), network.layout, len(batch[0])
+    packed, rules, count = _packed(network), network.rules.compiled, len(batch[0])
     net = make_net(_as_weights(packed), rules, training=True)
     gradients = _as_weights([*map(torch.zeros_like, packed)])
     transposed = rows_of(packed[3].detach().mT)

@@ -35,9 +35,9 @@ class DenseLinks(nn.Module):
     listed: Tensor  #: (patterns, longest): its cells, and then as padding one past the last cell
     states: Tensor  #: (patterns, 2 * (longest + 1), states), by side and by the cells that it lacks
 
-    def __init__(self, cells: int, rules: FoundRules) -> None:
+    def __init__(self, rules: FoundRules) -> None:
         super().__init__()
-        self._rules = rules
+        self._rules, cells = rules, rules.cells
         patterns: Sequence[Sequence[int]] = rules.patterns or [()]  # ONNX has no empty products
         longest = max(1, *map(len, patterns))
         listed = torch.tensor([[*one, *[cells] * (longest - len(one))] for one in patterns])

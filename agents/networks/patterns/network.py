@@ -17,10 +17,8 @@ from inarow.agents.networks.patterns.dense import DenseLinks
 from inarow.agents.networks.patterns.graph import PATTERN_STATES
 from inarow.agents.networks.patterns.links import Links, Sums, sparse_links
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.game.automorphisms import automorphisms
-from inarow.game.equivalence import Equivalence
-from inarow.game.rules import make_rules
-from inarow.game.symmetry import symmetries_of
+from inarow.game.tree.automorphisms import automorphisms
+from inarow.game.tree.equivalence import Equivalence
 from inarow.kernels.bits import WORD
 
 #: Adam moves a weight little, and this one has far to go.
@@ -41,10 +39,10 @@ class PatternNet(Network):
         nearby: bool = False,
     ) -> None:
         super().__init__()
-        self.shape, self.nearby, self._is_large = shape, nearby, shape[0] * shape[1] > WORD
-        self.inference_batch = 32 if self._is_large else 512
+        self.shape, self.nearby = shape, nearby
         self.dense: DenseLinks | None = None
-        self.use_rules(FoundRules())
+        self.use_rules(FoundRules(*shape))
+        self.inference_batch = 512 if self.rules.fits_one_word else 32
         self.states = nn.Parameter(0.3 * torch.randn(PATTERN_STATES, width))
         self.blank = nn.Parameter(0.5 * torch.randn(width))
         # Under misere and gravity a move can hurt its maker, so it matters how many are left:
@@ -62,7 +60,6 @@ class PatternNet(Network):
 
     def use_rules(self, rules: FoundRules) -> None:
         self.rules = rules
-        self.layout = make_rules(*self.shape, rules.patterns, rules.misere, rules.gravity)
         if self.dense:
             self._make_dense()
 
@@ -72,7 +69,7 @@ class PatternNet(Network):
         return twin
 
     def _make_dense(self) -> None:
-        self.dense = DenseLinks(self.shape[0] * self.shape[1], self.rules).to(self.blank)
+        self.dense = DenseLinks(self.rules).to(self.blank)
 
     @property
     def is_plain(self) -> bool:
@@ -83,17 +80,18 @@ class PatternNet(Network):
     def equivalence(self) -> Equivalence | None:
         """It sees nothing but free cells and live patterns."""
         shape, rules = self.shape, self.rules
-        if self._is_large:
+        if not rules.fits_one_word:
             return None
         if rules.gravity:
-            return Equivalence(symmetries_of(shape, rules.patterns, True), rules.bitboards, True)
+            return Equivalence(rules.symmetries, rules.bitboards, True)
         return Equivalence(automorphisms(shape, rules.patterns), rules.bitboards)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         nearby = self.nearby and self.is_plain
-        links = (
-            self.dense(planes, nearby) if self.dense else sparse_links(self.layout, planes, nearby)
-        )
+        if self.dense:
+            links = self.dense(planes, nearby)
+        else:
+            links = sparse_links(self.rules.compiled, planes, nearby)
         patterns = links.states.sum(self.states)
         pattern_sums = links.members.transposed.sum(patterns)
         cells = pattern_sums + self.blank

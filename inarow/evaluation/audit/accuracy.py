@@ -27,7 +27,7 @@ from inarow.game.batch import plies_of
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.playout import moves_or_forfeits
-from inarow.solver import ILLEGAL, UNKNOWN
+from inarow.solver.solver import ILLEGAL, UNKNOWN
 
 #: Thirds of the longest possible game.
 STAGES = ("opening", "middle", "end")

@@ -31,7 +31,7 @@ from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves, nearby_moves
 from inarow.game.playout import Policy, play_out
-from inarow.solver import UNKNOWN, Solver
+from inarow.solver.solver import UNKNOWN, Solver
 
 #: On a large board: each attacker's level, and its games. The quick one goes first.
 _LEVELS = ("medium", 100), ("hard", 20), ("hard", 80)

@@ -26,13 +26,13 @@ from inarow.evaluation.wording import Status, silent
 from inarow.game.arrays import FORFEIT, LOSS, RESULTS_BY_NAME, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike, dump_game
-from inarow.game.notation import parse_position
+from inarow.game.text.loading import GameLike, dump_game
+from inarow.game.text.notation import parse_position
 from inarow.inputs.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
 from inarow.loading.input_files import input_files
 from inarow.loading.source import PlayerLike, game_for, resolve
 from inarow.outputs import make_way_for
-from inarow.solver import UNKNOWN, Solver
+from inarow.solver.solver import UNKNOWN, Solver
 
 _ODDS_BUDGET = 500_000
 _BEST_RESPONSE_BUDGET = 5_000_000  # all of 4x4

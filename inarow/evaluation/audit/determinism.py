@@ -75,7 +75,7 @@ class DeterminismTest:
     def finish(self) -> None:
         """The full test. It covers a small tree whole, and of a large one the first plies."""
         rows = np.concatenate(self._kept + self._recent)
-        legal = batch.legal_bitboards(self._game.rules, rows[:, :2].copy())
+        legal = batch.legal_bitboards(self._game.compiled, rows[:, :2].copy())
         rows = rows[legal != rows[:, 2]]  # where every move was followed, none can surprise
         if not len(rows):
             return

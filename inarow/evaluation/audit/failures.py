@@ -25,13 +25,13 @@ from inarow.game.arrays import (
     Seat,
 )
 from inarow.game.board import Board
-from inarow.game.children import Edges, may_fail
 from inarow.game.definition import Game
 from inarow.game.encoding import bitboards_of
-from inarow.game.equivalence import Equivalence
 from inarow.game.moves import best_moves
 from inarow.game.playout import moves_or_forfeits
-from inarow.game.walk import MAX_PLY_SIZE, Walk, shuffled
+from inarow.game.tree.children import Edges, may_fail
+from inarow.game.tree.equivalence import Equivalence
+from inarow.game.tree.walk import MAX_PLY_SIZE, Walk, shuffled
 from inarow.inputs.defaults import BUDGET, TOLERANCE
 from inarow.kernels.bits import cell_counts, single_cells
 from inarow.kernels.jit import kernel
@@ -88,7 +88,7 @@ class FailureWalk(Walk):
             return (results == ONGOING) | (
                 (results if self.players_turn else -results) < self._goal
             )
-        return may_fail(self.game.rules, children, results, self.players_turn, self._goal)
+        return may_fail(self.game.compiled, children, results, self.players_turn, self._goal)
 
     def _followed_moves(self, positions: Positions) -> Bitboards:
         moves = followed_moves(self.game, self._player, positions, self._tolerance)

@@ -11,10 +11,10 @@ from inarow.evaluation.audit.ledger import OutOfCallsError, affordable, asking_a
 from inarow.evaluation.audit.merging import safe_equivalence
 from inarow.game.arrays import FORFEIT, NO_MOVE, Seat
 from inarow.game.board import Board
-from inarow.game.equivalence import Equivalence
 from inarow.game.playout import Policy, moves_or_forfeits
 from inarow.game.symmetry import Symmetries
-from inarow.game.walk import expand
+from inarow.game.tree.equivalence import Equivalence
+from inarow.game.tree.walk import expand
 from inarow.kernels.bits import bitboard_of
 
 _SAMPLE_WIDTH = 4096

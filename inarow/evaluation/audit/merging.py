@@ -10,9 +10,9 @@ from inarow.agents.players.protocol import BasePlayer
 from inarow.game import batch
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.game.definition import Game
-from inarow.game.equivalence import Equivalence
 from inarow.game.playout import Policy
 from inarow.game.symmetry import Symmetries, keeps_patterns
+from inarow.game.tree.equivalence import Equivalence
 from inarow.kernels.bits import bitboard_of
 
 _SAMPLE = 64

@@ -12,7 +12,7 @@ from inarow.game.arrays import FORFEIT, RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.outputs import write_atomically
-from inarow.solver import UNKNOWN, Solver
+from inarow.solver.solver import UNKNOWN, Solver
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from inarow.game.definition import Game
 from inarow.game.encoding import bitboards_of
 from inarow.game.index import PositionIndex
 from inarow.game.playout import moves_or_forfeits
-from inarow.game.walk import expand
+from inarow.game.tree.walk import expand
 
 Chances: TypeAlias = dict[ResultName, float]
 
@@ -159,7 +159,7 @@ def _choices(
     """The moves that it may make, their chances, and which of them only stand in for a forfeit."""
     if player.deterministic:
         moves = moves_or_forfeits(game, player.act, positions)
-        legal = batch.legal_bitboards(game.rules, positions)
+        legal = batch.legal_bitboards(game.compiled, positions)
         played = np.where(moves == FORFEIT, legal & -legal, 1 << moves)
         return played, np.ones(len(moves)), np.flatnonzero(moves == FORFEIT)
     observations, masks = batch.observe(game, positions)

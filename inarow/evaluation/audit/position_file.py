@@ -16,10 +16,10 @@ from inarow.errors import InputError, notify
 from inarow.game.arrays import LOSS, RESULT_NAMES, RESULTS_BY_NAME, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.loading import load_game
-from inarow.game.notation import parse_position
+from inarow.game.text.loading import load_game
+from inarow.game.text.notation import parse_position
 from inarow.inputs.lines import read_lines
-from inarow.solver import ILLEGAL, UNKNOWN
+from inarow.solver.solver import ILLEGAL, UNKNOWN
 
 _SCORED = re.compile(r"\s*([0-9]+)\s+([+-]?[0-9]+)\s*")
 _TWO_COLUMNS = re.compile(r"\s*[1-9]\s+[1-9]\s*")

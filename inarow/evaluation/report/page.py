@@ -15,8 +15,8 @@ from inarow.evaluation.report.folder import PAGE, replace_report
 from inarow.evaluation.report.plots import draw_plots
 from inarow.evaluation.report.sheets import sheets_of
 from inarow.game.board import Board
-from inarow.game.notation import parse_position
-from inarow.game.titles import title_of
+from inarow.game.text.notation import parse_position
+from inarow.game.text.titles import title_of
 from inarow.inputs.defaults import GAMES
 
 _TEMPLATES = jinja2.Environment(

@@ -8,8 +8,8 @@ from pathlib import Path
 from inarow.errors import InputError
 from inarow.game.arrays import MAX_SIDE
 from inarow.game.definition import Game
-from inarow.game.loading import GameLike, load_game
-from inarow.game.notation import checked_line
+from inarow.game.text.loading import GameLike, load_game
+from inarow.game.text.notation import checked_line
 from inarow.outputs import make_way_for, write_together
 from inarow.protocols.records import piskvork, sgf, text
 from inarow.protocols.records.common import Format

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
-from inarow.game.titles import identifier_of
+from inarow.game.text.notation import parse_game
+from inarow.game.text.titles import identifier_of
 
 #: Where a game stands in its file, and what reads its moves.
 Entry: TypeAlias = tuple[str, Callable[[], list[int]]]

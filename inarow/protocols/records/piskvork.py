@@ -10,7 +10,7 @@ from functools import partial
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.notation import checked_line
+from inarow.game.text.notation import checked_line
 from inarow.protocols.records.common import Entry, Format, check_size, lines_in, other_rules
 
 _SIZE = re.compile(r"Piskvorky\s+([0-9]{1,4})x([0-9]{1,4})", re.IGNORECASE)

@@ -10,8 +10,8 @@ from sgfmill import sgf_grammar
 from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import checked_line
-from inarow.game.titles import identifier_of
+from inarow.game.text.notation import checked_line
+from inarow.game.text.titles import identifier_of
 from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.protocols.records.common import Entry, Format, check_size, is_name_of, other_rules
 

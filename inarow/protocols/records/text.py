@@ -7,8 +7,8 @@ from functools import partial
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.notation import cell_name, checked_line, parse_line
-from inarow.game.titles import identifier_of
+from inarow.game.text.notation import cell_name, checked_line, parse_line
+from inarow.game.text.titles import identifier_of
 from inarow.protocols.records.common import Entry, Format, is_name_of, lines_in, other_rules
 
 _OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")

@@ -1,7 +1,7 @@
 """What to tell someone whose run ends without a proof."""
 
 from inarow.evaluation.wording import command_line, counted, percent
-from inarow.game.loading import dump_game
+from inarow.game.text.loading import dump_game
 from inarow.storage.config import Config
 from inarow.storage.run import Run
 from inarow.training.recording.history import Row, matches_in, mean_rate

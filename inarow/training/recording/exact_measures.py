@@ -13,7 +13,7 @@ from inarow.evaluation.audit.auditor import Auditor, odds_metrics, verdict_metri
 from inarow.evaluation.audit.odds import policy_tree
 from inarow.evaluation.audit.samplers import exploitability
 from inarow.game.arrays import LOSS, Masks, Observations, Scores
-from inarow.solver import Solver
+from inarow.solver.solver import Solver
 from inarow.storage.config import Config
 from inarow.training.recording.history import Row
 

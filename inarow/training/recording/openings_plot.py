@@ -11,8 +11,8 @@ from inarow.game.arrays import LOSS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.moves import best_moves
-from inarow.game.notation import column_name
-from inarow.solver import Solver
+from inarow.game.text.notation import column_name
+from inarow.solver.solver import Solver
 
 _LETTERS = {WIN: "W", TIE: "T", LOSS: "L"}
 _RESULT_COLOURS = ListedColormap(["#f0a58f", "#eeeeee", "#8fc1e0"])

@@ -15,8 +15,8 @@ from inarow.evaluation.positions import plies_of, sampled_positions, solve_moves
 from inarow.game import batch
 from inarow.game.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
-from inarow.solver import ILLEGAL, UNKNOWN, Solver
+from inarow.game.text.notation import parse_game
+from inarow.solver.solver import ILLEGAL, UNKNOWN, Solver
 from inarow.training.recording.openings_plot import openings_plot
 from tests.evaluation.policies import Arbitrary, Flawless, naive_ends, naive_value
 from tests.strategies import games

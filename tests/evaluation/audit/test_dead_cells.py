@@ -13,8 +13,8 @@ from inarow.evaluation.audit.merging import safe_equivalence
 from inarow.game import batch
 from inarow.game.arrays import SEATS, TIE, WIN
 from inarow.game.board import Board
-from inarow.game.walk import Walk
-from inarow.solver import Solver
+from inarow.game.tree.walk import Walk
+from inarow.solver.solver import Solver
 from tests.learners.games import pattern_learner, true_rules
 
 GAMES = ["3x3", "3x4", "3x4k3+misere", "3x4+gravity", "3x4k3+gravity+misere"]

@@ -13,9 +13,9 @@ from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.index import PositionIndex
 from inarow.game.moves import best_moves, random_legal_moves
-from inarow.game.notation import parse_game, parse_position
+from inarow.game.text.notation import parse_game, parse_position
 from inarow.loading.players import load_player
-from inarow.solver import Solver
+from inarow.solver.solver import Solver
 from tests.evaluation.policies import Arbitrary, Greedy
 
 GAME = parse_game("3x3")

@@ -8,7 +8,7 @@ from inarow.evaluation.audit.failures import find_failures
 from inarow.game.arrays import SEATS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.evaluation.policies import Arbitrary, naive_ends
 from tests.strategies import games
 

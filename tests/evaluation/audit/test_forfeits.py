@@ -8,7 +8,7 @@ import pytest
 import inarow
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
-from inarow.game.notation import parse_game, parse_position
+from inarow.game.text.notation import parse_game, parse_position
 from tests.evaluation.policies import Flawless, naive_ends, naive_value
 
 GAME = parse_game("3x3")

@@ -6,7 +6,7 @@ import pytest
 import inarow
 from inarow.evaluation.audit import determinism, ledger
 from inarow.game.board import Board
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.evaluation.audit.test_samplers import OnlyActs, Sampler, arbitrary
 from tests.evaluation.policies import Arbitrary, Flawless
 

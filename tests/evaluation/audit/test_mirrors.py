@@ -11,13 +11,13 @@ from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.lines import LineSearch
 from inarow.evaluation.audit.merging import safe_symmetries
 from inarow.game.arrays import SEATS, TIE
-from inarow.game.automorphisms import automorphisms
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
-from inarow.game.equivalence import Equivalence
-from inarow.game.notation import parse_game
 from inarow.game.symmetry import canonical_forms, keeps_patterns
-from inarow.solver import Solver
+from inarow.game.text.notation import parse_game
+from inarow.game.tree.automorphisms import automorphisms
+from inarow.game.tree.equivalence import Equivalence
+from inarow.solver.solver import Solver
 from tests.learners.games import scrambled
 
 GAME = parse_game("3x3")

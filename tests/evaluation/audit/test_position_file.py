@@ -6,7 +6,7 @@ import inarow
 from inarow.errors import InputError, Notice
 from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.position_file import read_positions
-from inarow.game.notation import parse_game, parse_position
+from inarow.game.text.notation import parse_game, parse_position
 
 GRAVITY = "3x4k3+gravity"
 

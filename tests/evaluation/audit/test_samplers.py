@@ -12,7 +12,7 @@ from inarow.evaluation.audit.auditor import Auditor
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
-from inarow.game.notation import parse_game, parse_position
+from inarow.game.text.notation import parse_game, parse_position
 from tests.evaluation.policies import Arbitrary, naive_value
 
 GAME = parse_game("3x3")

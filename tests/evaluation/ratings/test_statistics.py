@@ -7,7 +7,7 @@ from inarow.evaluation.ratings.elo import fit_elo
 from inarow.evaluation.ratings.tournament import points_of, round_robin
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from tests.evaluation.policies import Arbitrary, Flawless
 
 GAME = parse_game("3x3")

@@ -9,7 +9,7 @@ from inarow.agents.learners.planner.learner import Planner, PlannerSettings
 from inarow.agents.learners.planner.ordering import move_ranks, ordering_losses, runners_up
 from inarow.agents.learners.planner.replay import Examples, ReplayMemory
 from inarow.game.encoding import positions_of
-from inarow.solver import Solver
+from inarow.solver.solver import Solver
 from tests.learners.games import random_games, true_rules
 
 

@@ -8,9 +8,9 @@ import inarow
 from inarow.agents.learners.planner.lookahead import Lookahead
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.encoding import positions_of
-from inarow.solver import Solver
 from inarow.solver.engine import FULL_TIMING, Engine
 from inarow.solver.scores import WON
+from inarow.solver.solver import Solver
 from tests.learners.games import random_games, scrambled, true_rules
 
 
@@ -50,7 +50,7 @@ def test_it_goes_by_the_rules_that_it_is_given_and_prefers_quick_wins():
 
 def test_with_no_pattern_found_yet_every_move_ties():
     episodes = random_games("3x3", 5)
-    values = Lookahead((3, 3), FoundRules(), 100, 1).move_values(episodes)
+    values = Lookahead((3, 3), FoundRules(3, 3), 100, 1).move_values(episodes)
     assert set(values[episodes.masks != 0]) == {0}
 
 

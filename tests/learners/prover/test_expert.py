@@ -7,7 +7,7 @@ from inarow.game import batch
 from inarow.game.arrays import LOSS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.encoding import bitboards_of, masks_of, positions_of
-from inarow.solver import Solver
+from inarow.solver.solver import Solver
 from tests.learners.games import random_games, scrambled, true_rules
 from tests.learners.planner.test_lookahead import looked_ahead
 

@@ -34,8 +34,8 @@ def test_the_forward_pass_equals_torchs(text):
     game, network, positions, masks, (scores, grid_scores) = prepared(text)
     net, tally, ours = bridge.compiled(network), make_tally(), np.empty(game.cells, np.float32)
     for index, position in enumerate(positions):
-        set_position(game.rules, tally, position)
-        assert forward(net, game.rules, tally, ours) == pytest.approx(
+        set_position(game.compiled, tally, position)
+        assert forward(net, game.compiled, tally, ours) == pytest.approx(
             grid_scores[index].item(), abs=1e-4
         )
         legal = masks[index] != 0
@@ -47,10 +47,10 @@ def test_an_answer_is_kept_for_its_position_however_that_was_reached():
     net, tally, scores = bridge.compiled(network), make_tally(), np.empty(game.cells, np.float32)
 
     def answer(function, before, after):
-        set_position(game.rules, tally, Board(game).play_all(before).positions[0])
+        set_position(game.compiled, tally, Board(game).play_all(before).positions[0])
         for move in after:
-            play(game.rules, tally, move)
-        return function(net, game.rules, tally, scores), *scores
+            play(game.compiled, tally, move)
+        return function(net, game.compiled, tally, scores), *scores
 
     kept = answer(cached_forward, [], [112, 113, 97])
     assert kept == answer(forward, [], [112, 113, 97])

@@ -8,7 +8,7 @@ from inarow.agents.networks.layers import planes_of
 from inarow.agents.networks.patterns.network import PatternNet
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game import batch
-from inarow.game.notation import parse_position
+from inarow.game.text.notation import parse_position
 from tests.learners.games import true_rules
 
 UNEVEN = inarow.Game(3, 4, [range(10), [10, 11], [0, 5, 11]])
@@ -35,7 +35,9 @@ def outputs_and_gradients(network, planes):
 
 
 @pytest.mark.parametrize("nearby", [False, True])
-@pytest.mark.parametrize(("text", "rules"), [*((g, None) for g in GAMES), ("3x3", FoundRules())])
+@pytest.mark.parametrize(
+    ("text", "rules"), [*((g, None) for g in GAMES), ("3x3", FoundRules(3, 3))]
+)
 def test_the_dense_form_equals_the_quick_one(text, rules, nearby):
     network, planes = prepared(text, nearby, rules)
     dense = network.portable()

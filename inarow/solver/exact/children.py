@@ -6,10 +6,10 @@ Under gravity there are so few moves that this costs less than searching the wro
 from inarow.game.arrays import NO_MOVE
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.keys import canonical_key, spent_marks_after
+from inarow.solver.exact.keys import canonical_key, spent_marks_after
+from inarow.solver.exact.state import SearchState, Side
+from inarow.solver.exact.table import Key, Table, look_up, prefetch_entry
 from inarow.solver.scores import WON, for_parent
-from inarow.solver.state import SearchState, Side
-from inarow.solver.table import Key, Table, look_up, prefetch_entry
 
 
 @no_alloc_kernel

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, ONGOING, Bitboards, Lines, Positions, Results
-from inarow.game.children import Edges, children_of
 from inarow.game.definition import Game
-from inarow.game.equivalence import Equivalence
 from inarow.game.index import PositionIndex
+from inarow.game.tree.children import Edges, children_of
+from inarow.game.tree.equivalence import Equivalence
 from inarow.kernels.bits import WORD, as_words
 from inarow.kernels.jit import kernel
 
@@ -49,7 +49,7 @@ class Walk:
         equivalence: Positions that are equivalent by this count as one, unless the board is large.
         weight: That of the start, to be passed down every edge. 1 counts the ways to a position.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> game = parse_game("3x3")
     >>> walk = Walk(game, equivalence=Equivalence(game.symmetries), weight=1)
     >>> walk.advance(), walk.lines(walk.open.edges)[:, 0].tolist(), walk.open.weights.tolist()
@@ -173,7 +173,7 @@ def expand(
 ) -> tuple[Positions, Results, Edges]:
     """Play the legal `moves`, or all, in each position, of which the first has `first_number`."""
     words = as_words(np.full_like(positions[:, 0], -1) if moves is None else moves)
-    return children_of(game.rules, positions, words, first_number)
+    return children_of(game.compiled, positions, words, first_number)
 
 
 @kernel

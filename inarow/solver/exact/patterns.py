@@ -7,7 +7,7 @@ with each cell that it is still missing.
 from inarow.game.rules import Rules
 from inarow.kernels.bits import count_cells, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.state import SearchState, Side
+from inarow.solver.exact.state import SearchState, Side
 
 _WEIGHT_BITS = 10
 #: The weight of a complete pattern.

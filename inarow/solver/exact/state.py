@@ -7,13 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.arrays import MAX_SMALL_PATTERNS
-from inarow.game.rules import Rules
-from inarow.game.symmetry import Symmetries
+from inarow.game.rules import RuleSet
 from inarow.kernels.bits import WORD, bitboard_of
-from inarow.kernels.intrinsics import check_signals
-from inarow.kernels.jit import no_alloc_kernel
-
-_NODES_BETWEEN_SIGNAL_CHECKS = 1 << 15
 
 
 class Technique(IntFlag):
@@ -81,11 +76,7 @@ STATE_LAYOUT = np.dtype(
         ("symmetries", np.int64, (8, WORD)),
         ("upper_rows", np.int64),  # the top row, and every second one from it
         ("sides", SIDE_LAYOUT, (WORD + 2, 2)),  # by 1 + the marks on the board, then by seat
-        (
-            "uncovered",
-            np.int64,
-            (MAX_SMALL_PATTERNS + 1,),
-        ),  # the patterns that a defence must yet meet
+        ("uncovered", np.int64, (MAX_SMALL_PATTERNS + 1,)),  # patterns that a defence has to meet
         ("claimed_patterns", np.int64, (MAX_SMALL_PATTERNS + 1,)),  # those that claimeven completes
         ("pairs", np.int64, (MAX_SMALL_PATTERNS + 1,)),  # the mover's that are missing two cells
         ("threats_after", np.int64, (WORD,)),  # by move: the mover's completing cells
@@ -98,17 +89,17 @@ STATE_LAYOUT = np.dtype(
 
 
 def make_states(
-    rules: Rules, symmetries: Symmetries, techniques: Technique, threads: int
+    rules: RuleSet, techniques: Technique = ALL_TECHNIQUES, threads: int = 1
 ) -> NDArray[SearchState]:
     """A state for each thread, with those of `techniques` on that are sound under `rules`."""
-    techniques &= ~(_NEED_FREE_CHOICE if rules["gravity"] else _NEED_GRAVITY)
-    if rules["misere"]:
+    techniques &= ~(_NEED_FREE_CHOICE if rules.gravity else _NEED_GRAVITY)
+    if rules.misere:
         techniques &= _SOUND_UNDER_MISERE
     if Technique.blocks not in techniques:  # forks are read from the moves that these two leave
         techniques &= ~(Technique.cells_below | Technique.forks)
-    if rules["gravity"] and Technique.cells_below not in techniques:
+    if rules.gravity and Technique.cells_below not in techniques:
         techniques &= ~Technique.forks
-    cells, columns = int(rules["cells"]), int(rules["columns"])
+    cells, columns, symmetries = rules.cells, rules.columns, rules.symmetries
     states = np.zeros(threads, STATE_LAYOUT)
     for name, technique in Technique.__members__.items():
         states[name] = technique in techniques
@@ -117,16 +108,3 @@ def make_states(
     upper_rows = (cell for cell in range(cells) if cell // columns % 2 == 0)
     states["upper_rows"] = bitboard_of(upper_rows)
     return states
-
-
-@no_alloc_kernel
-def count_node(state: SearchState) -> None:
-    state.nodes += 1
-    if state.nodes % _NODES_BETWEEN_SIGNAL_CHECKS == 0:
-        check_signals()
-
-
-@no_alloc_kernel
-def gave_up(state: SearchState) -> bool:
-    """Whether the search must unwind. Scores returned from now on mean nothing."""
-    return state.stopped & state.stoppable | (state.nodes > state.node_limit)

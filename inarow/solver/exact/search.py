@@ -14,12 +14,12 @@ from inarow.game.arrays import NO_MOVE
 from inarow.game.rules import Rules, legal_moves
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.children import prefetch_children, recall_children
-from inarow.solver.claimeven import claimeven_cutoff
-from inarow.solver.database import DATABASE_MARKS, Database, database_score
-from inarow.solver.defences import cannot_complete
-from inarow.solver.keys import canonical_key, spent_cells
-from inarow.solver.ordering import (
+from inarow.solver.exact.children import prefetch_children, recall_children
+from inarow.solver.exact.claimeven import claimeven_cutoff
+from inarow.solver.exact.defences import cannot_complete
+from inarow.solver.exact.frontier import FRONTIER_MARKS, Frontier, frontier_score
+from inarow.solver.exact.keys import canonical_key, spent_cells
+from inarow.solver.exact.ordering import (
     Priorities,
     first_move,
     noise,
@@ -27,13 +27,13 @@ from inarow.solver.ordering import (
     weigh_moves,
     weigh_threats,
 )
-from inarow.solver.patterns import heuristic, survey
+from inarow.solver.exact.patterns import heuristic, survey
+from inarow.solver.exact.state import SearchState, Side
+from inarow.solver.exact.table import Entry, Key, Table, look_up, store
+from inarow.solver.exact.tactics import plies_read, read_threats
+from inarow.solver.limits import count_node, gave_up
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, for_child, for_parent
-from inarow.solver.state import SearchState, Side, count_node, gave_up
-from inarow.solver.table import Entry, Key, Table, look_up, store
-from inarow.solver.threats import plies_read, read_threats
 
-TO_THE_END = 200  # as a depth
 DEEPENING_STEP = 2  # scores swing with the side that moves last, so deepening keeps that side
 _PLIES_SHARED_OUT = 2  # from the root, among threads
 
@@ -43,7 +43,7 @@ def negamax(
     rules: Rules,
     state: SearchState,
     table: Table,
-    database: Database,
+    frontier: Frontier,
     own: int,
     other: int,
     depth: int,
@@ -81,8 +81,8 @@ def negamax(
         return alpha
     if _cannot_beat(state, theirs, False, depth, exact, -beta):
         return beta
-    if exact and marks == DATABASE_MARKS and len(database) > 0:
-        score = database_score(database, own, other)
+    if exact and marks == FRONTIER_MARKS and len(frontier) > 0:
+        score = frontier_score(rules, frontier, own, other)
         if score != UNFINISHED:
             return score
     if state.claimeven and exact and depth >= 2:
@@ -105,7 +105,7 @@ def negamax(
         cell = first_move(priorities, moves) if state.ordering else lowest_cell(moves)
         moves ^= 1 << cell
         low, high = for_child(beta), for_child(max(alpha, best))
-        reply = negamax(rules, state, table, database, other, own | 1 << cell, depth - 1, low, high)
+        reply = negamax(rules, state, table, frontier, other, own | 1 << cell, depth - 1, low, high)
         if gave_up(state):
             return 0
         if for_parent(reply) > best:

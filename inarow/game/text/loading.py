@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
+from inarow.game.text.notation import parse_game
 from inarow.inputs.settings import Settings
 from inarow.inputs.yaml_text import read_yaml
 

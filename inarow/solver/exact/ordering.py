@@ -9,9 +9,9 @@ from inarow.game.index import position_hash
 from inarow.game.rules import Rules, legal_moves
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.gravity import all_above, just_above
-from inarow.solver.patterns import FULL_WEIGHT, weight_of
-from inarow.solver.state import SearchState, Side
+from inarow.solver.exact.gravity import all_above, just_above
+from inarow.solver.exact.patterns import FULL_WEIGHT, weight_of
+from inarow.solver.exact.state import SearchState, Side
 
 #: A number for each cell; the move with the highest goes first.
 Priorities: TypeAlias = NDArray[np.int64]

@@ -22,7 +22,7 @@ from inarow.game.tally import (
     take_back,
 )
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.state import count_node, gave_up
+from inarow.solver.limits import count_node, gave_up
 
 #: Longer wins are not looked for.
 MAX_PLIES = 127

@@ -1,7 +1,6 @@
 """Opening books: the results of early positions, which are the slowest to search."""
 
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.definition import Game
-from inarow.game.notation import parse_game
 from inarow.game.symmetry import canonical_form
+from inarow.game.text.notation import parse_game
 from inarow.kernels.bits import count_cells
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.database import NO_DATABASE, Database
-from inarow.solver.state import SearchState
+from inarow.solver.exact.state import SearchState
 
 #: (n, 3), sorted: the two bitboards of a position's canonical form, and its result for the mover.
 Book: TypeAlias = NDArray[np.int64]
@@ -38,27 +36,6 @@ def load_book(game: Game) -> Book:
         return NO_BOOK
     with np.load(book_path(name)) as file:
         return np.ascontiguousarray(file["columns"].T)
-
-
-@lru_cache
-def load_database(game: Game) -> Database:
-    """The records for `game`; none for another game, or without the extra."""
-    if game != parse_game("connect4") or find_spec("bitbully_databases") is None:
-        return NO_DATABASE
-    from bitbully_databases import BitBullyDatabases  # type: ignore[import-untyped]
-
-    path = BitBullyDatabases.get_database_path("12-ply-dist")
-    return np.asarray(np.memmap(path, np.uint8, "r")).reshape(-1, 5)
-
-
-def missing_book_advice(game: Game) -> str:
-    """What to tell a user whose search ran out of nodes; empty unless a book would help."""
-    if game != parse_game("connect4") or len(load_database(game)) > 0:
-        return ""
-    return (
-        "Connect Four's opening needs the book in inarow's 'connect4' extra. "
-        'In a clone of inarow, run: pip install ".[connect4]"'
-    )
 
 
 @no_alloc_kernel

@@ -6,13 +6,13 @@ from functools import lru_cache
 from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.definition import Game, lines, squares
-from inarow.game.notation import column_name
+from inarow.game.text.notation import column_name
 
 
 def board_text(board: Board) -> str:
     """The last move is in round brackets, and a completed pattern in capitals.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> print(board_text(Board(parse_game("3x3")).play_all([0, 4, 1, 8, 2])))
        a  b  c
     1 [X][X](X)
@@ -47,7 +47,7 @@ def cell_symbols(board: Board) -> list[str]:
 def rules_in_words(game: Game) -> str:
     """A sentence or two for someone about to play.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> rules_in_words(parse_game("5x5+squares"))
     'Get 4 in a row or a 2x2 square to win.'
     >>> rules_in_words(parse_game("3x3+misere+gravity"))

@@ -15,9 +15,9 @@ pattern of claimed cells lies below it (aftereven).
 from inarow.game.rules import Rules, legal_moves
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.gravity import all_above, all_below
+from inarow.solver.exact.gravity import all_above, all_below
+from inarow.solver.exact.state import SearchState, Side
 from inarow.solver.scores import WON
-from inarow.solver.state import SearchState, Side
 
 
 @no_alloc_kernel

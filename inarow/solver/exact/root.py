@@ -9,17 +9,16 @@ from inarow.game.arrays import LOSS, TIE, WIN, Actions, Positions
 from inarow.game.rules import Rules, legal_moves
 from inarow.kernels.bits import count_cells, nth_cell
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.book import NOT_IN_BOOK, Book, book_result
-from inarow.solver.database import Database
-from inarow.solver.ordering import first_move, noise, weigh_moves
-from inarow.solver.patterns import start_surveys, survey
+from inarow.solver.exact.book import NOT_IN_BOOK, Book, book_result
+from inarow.solver.exact.frontier import Frontier
+from inarow.solver.exact.ordering import first_move, noise, weigh_moves
+from inarow.solver.exact.patterns import start_surveys, survey
+from inarow.solver.exact.search import negamax
+from inarow.solver.exact.state import SearchState
+from inarow.solver.exact.table import Table
+from inarow.solver.limits import INSTANT_DEPTH, TO_THE_END, gave_up
 from inarow.solver.scores import UNFINISHED, WON, WON_SOMETIME, for_child
-from inarow.solver.search import TO_THE_END, negamax
-from inarow.solver.state import SearchState, gave_up
-from inarow.solver.table import Table
 
-#: A search of up to this depth ignores a stop, so that a stopped player has a sensible move.
-INSTANT_DEPTH = 3
 _SHORT_SEARCH_PLIES = 9
 
 
@@ -28,7 +27,7 @@ class _Tools(NamedTuple):
     state: SearchState
     table: Table
     book: Book
-    database: Database
+    frontier: Frontier
 
 
 @no_alloc_kernel
@@ -36,7 +35,7 @@ def answer(
     rules: Rules,
     table: Table,
     book: Book,
-    database: Database,
+    frontier: Frontier,
     states: NDArray[SearchState],
     thread: int,
     positions: Positions,
@@ -52,7 +51,7 @@ def answer(
     An exact search times the wins and losses that end within `timing[free cells]` plies.
     """
     state = states[thread]  # Python passes an array far faster than one of its records
-    tools = _Tools(rules, state, table, book, database)
+    tools = _Tools(rules, state, table, book, frontier)
     state.stoppable = depth > INSTANT_DEPTH
     for index in range(len(positions)):
         own, other = positions[index, 0], positions[index, 1]
@@ -62,7 +61,7 @@ def answer(
         if depth == TO_THE_END:
             score = _exact_score(tools, own, other, horizon)
         else:
-            score = negamax(rules, state, table, database, own, other, depth, -WON, WON)
+            score = negamax(rules, state, table, frontier, own, other, depth, -WON, WON)
         if len(seeds) > 0:
             actions[index] = _choose(tools, own, other, depth, score, horizon, seeds[index])
         scores[index] = UNFINISHED if gave_up(state) else score
@@ -140,11 +139,11 @@ def _choose(
 @no_alloc_kernel
 def _reaches(tools: _Tools, own: int, other: int, depth: int, target: int) -> bool:
     """Whether the position's score is at least `target`."""
-    rules, state, table, book, database = tools
+    rules, state, table, book, frontier = tools
     if gave_up(state):
         return False
     if depth >= rules.cells and TIE <= target <= WIN:
         result = book_result(book, state, own, other)
         if result != NOT_IN_BOOK:
             return result >= target
-    return negamax(rules, state, table, database, own, other, depth, target - 1, target) >= target
+    return negamax(rules, state, table, frontier, own, other, depth, target - 1, target) >= target

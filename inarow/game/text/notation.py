@@ -9,7 +9,7 @@ from inarow.errors import InputError, suggestion
 from inarow.game.arrays import SEATS
 from inarow.game.board import Board
 from inarow.game.definition import Game, check_size, lines, squares
-from inarow.game.diagrams import read_rows
+from inarow.game.text.diagrams import read_rows
 
 _SWITCHES = ("squares", "misere", "gravity")
 _SIZE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})(?:k([0-9]{1,9}))?")

@@ -2,8 +2,8 @@
 
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.patterns import FULL_WEIGHT, weight_of
-from inarow.solver.state import SearchState, Side
+from inarow.solver.exact.patterns import FULL_WEIGHT, weight_of
+from inarow.solver.exact.state import SearchState, Side
 
 _TOO_HEAVY_TO_PAIR = 2 * FULL_WEIGHT  # above this, trying costs more than it finds
 

@@ -3,8 +3,8 @@
 from inarow.game.rules import Rules
 from inarow.game.symmetry import canonical_form
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.state import SearchState, Side
-from inarow.solver.table import Key
+from inarow.solver.exact.state import SearchState, Side
+from inarow.solver.exact.table import Key
 
 _MIRRORED_UP_TO_MARKS = 8  # later positions seldom meet their own images
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from inarow.errors import InputError
 from inarow.game.arrays import LOSS, SEATS, TIE, WIN
 from inarow.game.definition import Game
-from inarow.game.equivalence import Equivalence
-from inarow.game.loading import GameLike, load_game
 from inarow.game.symmetry import canonical_forms
-from inarow.game.walk import Walk
+from inarow.game.text.loading import GameLike, load_game
+from inarow.game.tree.equivalence import Equivalence
+from inarow.game.tree.walk import Walk
 
 MAX_COUNTED = 3_000_000
 

@@ -3,9 +3,9 @@
 from inarow.game.rules import Rules, legal_moves
 from inarow.kernels.bits import count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.gravity import just_below
+from inarow.solver.exact.gravity import just_below
+from inarow.solver.exact.state import SearchState, Side
 from inarow.solver.scores import WON
-from inarow.solver.state import SearchState, Side
 
 
 @no_alloc_kernel

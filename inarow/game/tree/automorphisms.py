@@ -17,7 +17,7 @@ _MOST_STEPS = 5000
 def automorphisms(shape: tuple[int, int], patterns: Sequence[tuple[int, ...]]) -> Symmetries:
     """All such reorderings; or, if they are too many or too hard to find, those of the grid.
 
-    >>> from inarow.game.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game
     >>> [len(automorphisms(g.shape, g.patterns)) for g in map(parse_game, ["3x3", "4x4", "4x5"])]
     [8, 32, 4]
     """

@@ -4,8 +4,8 @@ import hashlib
 import json
 
 from inarow.game.definition import Game
-from inarow.game.loading import dump_game
-from inarow.game.notation import parse_game
+from inarow.game.text.loading import dump_game
+from inarow.game.text.notation import parse_game
 
 _TITLES = {"connect4": "Connect Four", "gomoku": "Gomoku"}
 

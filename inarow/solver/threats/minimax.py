@@ -1,4 +1,4 @@
-"""What stands in for the exact search on a large board: forcing moves, and a selective minimax."""
+"""A selective minimax, which stands in for the exact search on a large board."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,10 @@ from inarow.game.arrays import NO_MOVE, ONGOING, Actions, Positions
 from inarow.game.rules import Rules, members_of
 from inarow.game.tally import BLOCKED, Tally, play, set_position, size_of, take_back
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.forcing import MAX_PLIES, Forcing, defences, forced_win, proven
-from inarow.solver.ordering import noise
-from inarow.solver.root import INSTANT_DEPTH
+from inarow.solver.exact.ordering import noise
+from inarow.solver.limits import INSTANT_DEPTH, TO_THE_END, count_node, gave_up
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
-from inarow.solver.search import TO_THE_END
-from inarow.solver.state import count_node, gave_up
+from inarow.solver.threats.forcing import MAX_PLIES, Forcing, defences, forced_win, proven
 
 #: How many of its weightiest moves a position tries, by its distance from the root.
 _WIDTHS = (12, 6, 4, 3, 2)

@@ -1,0 +1,1 @@
+"""Games, positions and boards as people type and read them."""

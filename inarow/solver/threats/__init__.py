@@ -1,0 +1,1 @@
+"""For any board: wins by forcing moves, and a selective minimax."""
