@@ -15,7 +15,8 @@ import torch
 from benchmarks.auto import run
 from benchmarks.common import pin_to_one_core, record
 from inarow.agents.learners.base import GreedyPlayer
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.judges.judge import Judge
 from inarow.game.arrays import Masks, Observations, Scores
 from inarow.loading.players import load_player
 from inarow.loading.source import checkpoint_of
@@ -37,10 +38,10 @@ class UnmergedPlayer(TimedPlayer):
     equivalence = None
 
 
-def measure(name: str, player: TimedPlayer, auditor: Auditor, budget: int) -> list[str]:
-    auditor.audit_seat(player, "o", budget=100)  # compiles, and solves the game
+def measure(name: str, player: TimedPlayer, judge: Judge, budget: int) -> list[str]:
+    judge.audit_seat(player, "o", budget=100)  # compiles, and solves the game
     player.seconds, start = 0.0, time.process_time()
-    found = auditor.audit_seat(player, "o", budget=budget)
+    found = judge.audit_seat(player, "o", budget=budget)
     seconds = time.process_time() - start
     speed = f"{seconds:.2f}", f"{found.positions / seconds:,.0f}", f"{player.seconds / seconds:.0%}"
     return [name, found.verdict, f"{found.positions:,}", *speed]
@@ -54,7 +55,7 @@ def rows(players: list[str], budget: int) -> Iterator[list[str]]:
     for name, text, kind in cases:
         if not isinstance(loaded := load_player(text), GreedyPlayer):
             raise SystemExit(f"{text} is not a trained learner.")
-        yield measure(name, kind(loaded.learner), Auditor(checkpoint_of(text).game), budget)
+        yield measure(name, kind(loaded.learner), judge_of(checkpoint_of(text).game), budget)
 
 
 def main() -> None:

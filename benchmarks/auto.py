@@ -20,7 +20,7 @@ import inarow
 from benchmarks.common import record
 from benchmarks.runs import finished_run
 from inarow.errors import Notice
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 from inarow.game.text.loading import dump_game
 from inarow.storage.config_loading import load_config
 from inarow.training.trainer import Trainer
@@ -100,11 +100,11 @@ class Benchmark:
         self.record("planning", "planning", ["game", "player", "games", "accuracy"], rows)
 
     def _planning_rows(self, game):
-        auditor = Auditor(inarow.load_game(game), sample=1000)
+        judge = judge_of(inarow.load_game(game), sample=1000)
         early, proven = self.runs(game, "early", EARLY), self.runs(game)
         for prefix, runs in ("plan:", early), ("", proven), ("search:200:", proven):
             players = (inarow.load_player(f"{prefix}{run.last}") for run in runs)
-            shares = (f"{auditor.accuracy(player).player.overall:.1%}" for player in players)
+            shares = (f"{judge.accuracy(player).player.overall:.1%}" for player in players)
             yield f"`{game}`", f"`{prefix}RUN`", by_seed(runs, "games"), " / ".join(shares)
 
     def speed(self):

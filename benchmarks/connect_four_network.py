@@ -14,7 +14,7 @@ import inarow
 from benchmarks.common import pin_to_one_core, record
 from benchmarks.connect_four import GAME, SETS
 from inarow.errors import Notice
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 
 POSITIONS = Path(__file__).parents[1] / "tests/data/connect-four.jsonl"
 GAMES_AGAINST_PERFECT = 400
@@ -31,9 +31,9 @@ def keep(arguments, part, header, rows):
 
 
 def accuracy(arguments):
-    auditor = Auditor(GAME, positions=POSITIONS)
+    judge = judge_of(GAME, positions=POSITIONS)
     names = [*with_and_without_search(arguments.player), f"{SHIPPED}-proven", "minimax:hard"]
-    reports = {name: auditor.accuracy(inarow.load_player(name, GAME)) for name in names}
+    reports = {name: judge.accuracy(inarow.load_player(name, GAME)) for name in names}
     keep(
         arguments,
         "accuracy",
@@ -55,8 +55,8 @@ def pons(arguments):
     players = [inarow.load_player(name) for name in with_and_without_search(arguments.player)]
 
     def row(name):
-        auditor = Auditor(GAME, positions=arguments.pons / name)
-        reports = [auditor.accuracy(player) for player in players]
+        judge = judge_of(GAME, positions=arguments.pons / name)
+        reports = [judge.accuracy(player) for player in players]
         assert not reports[0].unsolved
         errors = ((r.player.thrown_wins + r.player.thrown_ties) / r.solved for r in reports)
         return name, reports[0].positions, *(f"{share:.1%}" for share in errors), ALPHAZERO_JL[name]

@@ -18,7 +18,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from benchmarks.common import pin_to_one_core, record
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.wording import listed
 from inarow.game.arrays import SEATS
 from inarow.game.moves import best_moves
@@ -40,15 +40,15 @@ class Trial:
     proven_at_end: bool = False
 
 
-def proof_seconds(auditor, player):
+def proof_seconds(judge, player):
     """None unless it is proven."""
     started = time.process_time()
-    proven = all(auditor.audit_seat(player, seat).verdict == "proven" for seat in SEATS[::-1])
+    proven = all(judge.audit_seat(player, seat).verdict == "proven" for seat in SEATS[::-1])
     return time.process_time() - started if proven else None
 
 
-def run_preset(name, auditor, seed, steps=None):
-    overrides = [f"game={auditor.game}", f"seed={seed}", *[f"steps={steps}"] * bool(steps)]
+def run_preset(name, judge, seed, steps=None):
+    overrides = [f"game={judge.game}", f"seed={seed}", *[f"steps={steps}"] * bool(steps)]
     trainer, trial, seconds = Trainer(load_config(name, overrides)), Trial(), 0.0
     while not trainer.finished:
         before, started = trainer.step, time.process_time()
@@ -59,10 +59,10 @@ def run_preset(name, auditor, seed, steps=None):
         if (
             due
             and trial.first_step > trainer.step
-            and (audit := proof_seconds(auditor, trainer.player))
+            and (audit := proof_seconds(judge, trainer.player))
         ):
             trial = Trial(seconds, trainer.step, audit)
-    trial.proven_at_end = proof_seconds(auditor, trainer.player) is not None
+    trial.proven_at_end = proof_seconds(judge, trainer.player) is not None
     return trial
 
 
@@ -82,15 +82,15 @@ class PeerPlayer:
         return best_moves(self.scores(observations, masks), masks)
 
 
-def run_peer(auditor, seed, rollouts=PEER_MAX_ROLLOUTS):
+def run_peer(judge, seed, rollouts=PEER_MAX_ROLLOUTS):
     """It stops at its first proof, so nothing is said about its end."""
 
     def make(opponent):
         return lambda: gym.make(
-            "inarow/Board-v0", game=auditor.game, opponent=opponent, seat="random"
+            "inarow/Board-v0", game=judge.game, opponent=opponent, seat="random"
         )
 
-    opponents = [load_player(name, auditor.game) for name in ("random", "perfect")]
+    opponents = [load_player(name, judge.game) for name in ("random", "perfect")]
     model = MaskablePPO(
         "MultiInputPolicy",
         DummyVecEnv([make(opponent) for opponent in opponents] * (PEER_ENVIRONMENTS // 2)),
@@ -108,7 +108,7 @@ def run_peer(auditor, seed, rollouts=PEER_MAX_ROLLOUTS):
         started = time.process_time()
         model.learn(PEER_ENVIRONMENTS * PEER_ROLLOUT, reset_num_timesteps=False)
         seconds += time.process_time() - started
-        if audit := proof_seconds(auditor, PeerPlayer(model)):
+        if audit := proof_seconds(judge, PeerPlayer(model)):
             return Trial(seconds, rollout * AUDIT_EVERY, audit)
     return Trial()
 
@@ -128,16 +128,16 @@ def row(name, labels, trials, at_end, peer_median):
     )
 
 
-def rows(auditor, seeds, presets, with_peer):
+def rows(judge, seeds, presets, with_peer):
     peer_median = None
     if with_peer:
-        run_peer(auditor, 0, rollouts=1)  # compiles
-        trials = [run_peer(auditor, seed) for seed in seeds]
+        run_peer(judge, 0, rollouts=1)  # compiles
+        trials = [run_peer(judge, seed) for seed in seeds]
         peer_median = statistics.median(trial.first_seconds for trial in trials)
         yield row("MaskablePPO", [[], ["solver"]], trials, "", peer_median)
     for name in presets:
-        run_preset(name, auditor, 0, steps=1)  # compiles
-        trials = [run_preset(name, auditor, seed) for seed in seeds]
+        run_preset(name, judge, 0, steps=1)  # compiles
+        trials = [run_preset(name, judge, seed) for seed in seeds]
         at_end = f"{sum(trial.proven_at_end for trial in trials)} of {len(trials)}"
         trainer = Trainer(load_config(name))
         yield row(f"`{name}`", [trainer.knowledge, trainer.help], trials, at_end, peer_median)
@@ -153,7 +153,7 @@ def main():
     pin_to_one_core()
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # speeds up the peer
-    auditor = Auditor(load_game(arguments.game))
+    judge = judge_of(load_game(arguments.game))
     times = "to the proof, s", "of that training, s", "training's speed"
     record(
         "first-proof" if arguments == parser.parse_args([]) else None,
@@ -167,7 +167,7 @@ def main():
             "steps",
             "training by seed, s",
         ],
-        rows(auditor, range(arguments.seeds), arguments.presets, not arguments.no_peer),
+        rows(judge, range(arguments.seeds), arguments.presets, not arguments.no_peer),
         "sb3-contrib",
     )
 

@@ -13,7 +13,7 @@ from benchmarks.common import pin_to_one_core, record
 from benchmarks.connect_four_network import GAMES_AGAINST_PERFECT, POSITIONS
 from benchmarks.runs import finished_run, labels, minutes
 from inarow.errors import Notice
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 
 DQN_PRESETS = ["4x4", "5x5", "6x6"]
 
@@ -34,8 +34,8 @@ def dqn_row(preset):
 
 def connect4():
     run = finished_run("preset-connect4", "connect4")
-    auditor = Auditor(inarow.load_game("connect4"), positions=POSITIONS)
-    accuracy = auditor.accuracy(inarow.load_player(run.last)).player.overall
+    judge = judge_of(inarow.load_game("connect4"), positions=POSITIONS)
+    accuracy = judge.accuracy(inarow.load_player(run.last)).player.overall
     as_x, _ = inarow.evaluate(run.last, against="perfect", games=GAMES_AGAINST_PERFECT)
     row = "`connect4`", *labels(run.last), f"{as_x.win:.1%}", f"{accuracy:.1%}", *minutes(run)
     header = "preset", "knowledge", "help", "wins as x against `perfect`", "accuracy"

@@ -9,7 +9,7 @@ import inarow
 from benchmarks import auto
 from benchmarks.common import pin_to_one_core, record
 from benchmarks.runs import finished_run, labels
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 
 BOARDS = "4x4", "4x5", "5x5", "6x6"
 CONV = [
@@ -23,12 +23,12 @@ CONV = [
 
 
 def rows():
-    auditors = [Auditor(inarow.load_game(board)) for board in BOARDS]
+    judges = [judge_of(inarow.load_game(board)) for board in BOARDS]
     runs = [("auto", auto.run(board, seed=0)) for board in ("4x4", "5x5", "6x6")]
     runs += [("dqn", finished_run("transfer-conv", "3x3-dqn", CONV))]
     for recipe, run in runs:
         told = inarow.info(run.best)
-        reports = [one.accuracy(inarow.load_player(run.best, one.game)) for one in auditors]
+        reports = [one.accuracy(inarow.load_player(run.best, one.game)) for one in judges]
         names = (
             f"`{name}`" for name in (recipe, told["config"]["learner"]["network"], told["game"])
         )

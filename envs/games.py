@@ -50,7 +50,9 @@ class Games:
         self.marks: Marks = np.zeros((2, count, *word_axis(game.cells)), word)
         self._span = bitboard_of(contract.span)
         self.results = np.full(count, LOSS, np.int8)
-        self.last_moves: Cells = np.full(count, NO_ACTION, np.int16 if game.is_large else np.int8)
+        self.last_moves: Cells = np.full(
+            count, NO_ACTION, np.int8 if game.fits_one_word else np.int16
+        )
         # Copies share these three, so they are replaced and never written to.
         self.as_o = np.full(count, as_o)
         self.drawn = np.zeros(count, np.int32)  #: the opponent's place in the mix that it came from

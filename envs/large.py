@@ -103,11 +103,11 @@ class LargeGames(Games):
 
 
 def dynamics_for(contract: Contract) -> Dynamics:
-    return LargeDynamics(contract) if contract.game.is_large else Dynamics(contract)
+    return (Dynamics if contract.game.fits_one_word else LargeDynamics)(contract)
 
 
 def games_for(contract: Contract, count: int, as_o: bool) -> Games:
-    return (LargeGames if contract.game.is_large else Games)(contract, count, as_o)
+    return (Games if contract.game.fits_one_word else LargeGames)(contract, count, as_o)
 
 
 def _by_action(contract: Contract, masks: Masks) -> Masks:

@@ -7,7 +7,7 @@ from .cli.engine import engine as engine
 from .cli.terminal import play as play
 from .errors import InputError as InputError
 from .errors import Notice as Notice
-from .evaluation.audit.auditor import audit as audit
+from .evaluation.auditing import audit as audit
 from .evaluation.comparison import compare as compare
 from .evaluation.dataset import dataset as dataset
 from .evaluation.gauntlet import evaluate as evaluate

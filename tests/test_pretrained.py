@@ -3,7 +3,7 @@ import pytest
 import inarow
 from benchmarks.connect_four_network import POSITIONS
 from benchmarks.pretrained import wins_after_edge_openings
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.config_loading import load_config, readings_of
 from tests.learners.games import true_rules
@@ -45,7 +45,7 @@ def test_no_opponent_beats_it(board):
 def test_on_connect_four_it_found_the_rules_and_keeps_the_value_in_95_of_100_positions():
     player, game = inarow.load_player("pretrained:connect4"), inarow.load_game("connect4")
     assert player.learner.found_rules == true_rules(game)
-    assert Auditor(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
+    assert judge_of(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
 
 
 @pytest.mark.parametrize("game", ["9x9k5", "gomoku", "20x26k5"])

@@ -164,7 +164,7 @@ class PerfectPlayer(_SearchingPlayer):
     def _guess(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
         if self.seconds is None and not self._stop_asked:
             guess = "let it guess, as in perfect:seconds=1, or use minimax:hard."
-            if self.game.is_large:
+            if not self.game.fits_one_word:
                 raise InputError(f"{self.game} is too large for 'perfect' to solve: {guess}")
             advice = (
                 missing_book_advice(self.game) or f"Allow more, as in perfect:nodes=1e9, {guess}"

@@ -144,7 +144,7 @@ def audit(
 ) -> None:
     """Prove that no opponent beats a player, or show the shortest game that does."""
     from inarow.cli import evaluation_output as output
-    from inarow.evaluation.audit import auditor
+    from inarow.evaluation import auditing
     from inarow.loading.source import game_for, resolve
 
     source = resolve(player)
@@ -154,7 +154,7 @@ def audit(
     limits |= {"start": start, "positions": positions, "illegal_moves": illegal_moves}
     limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes, "force": force}
     show = print_json if as_json else partial(output.print_audit, player, chosen)
-    _run(partial(auditor.audit, source, chosen, seed=seed, learner=learner, **limits), show)
+    _run(partial(auditing.audit, source, chosen, seed=seed, learner=learner, **limits), show)
 
 
 def compare(

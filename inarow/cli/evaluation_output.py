@@ -9,9 +9,9 @@ from rich.text import Text
 from inarow.cli.drawing import draw_board
 from inarow.cli.output import plain_table, stdout
 from inarow.evaluation import wording
-from inarow.evaluation.audit.auditor import Audit
 from inarow.evaluation.audit.mistakes import WrongMove
 from inarow.evaluation.audit.proof import SeatAudit
+from inarow.evaluation.audit.result import Audit
 from inarow.evaluation.matches import Match, Matches
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment
 from inarow.evaluation.wording import percent

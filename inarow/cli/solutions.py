@@ -9,6 +9,7 @@ from typing import Any
 from inarow.cli.drawing import draw_board
 from inarow.cli.output import print_json, status_display, stdout
 from inarow.errors import InputError
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.wording import counted
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -83,7 +84,7 @@ def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list
         moves = " ".join(cell_name(board.game, move) for move in solution.line)
         sentences.append(f"{'Best line' if solution.exact else 'Guessed line'}: {moves}")
     untimed = options["distance"] and solution.value != "tie" and solution.plies is None
-    if board.game.is_large:
+    if not judge_of(board.game).is_exact:
         sentences.append("On a board of more than 64 cells, only forcing moves are searched.")
     elif not solution.exact or open_moves or untimed:
         limits = "--depth or --max-nodes" if "depth" in options else "--max-nodes"

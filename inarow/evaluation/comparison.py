@@ -9,7 +9,9 @@ import numpy as np
 
 from inarow.agents.players.protocol import ActionKind, IllegalMoves
 from inarow.errors import InputError, keeping
-from inarow.evaluation.audit.auditor import Audit, Auditor, check_limits
+from inarow.evaluation.audit.result import Audit
+from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.judges.judge import check_limits
 from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.players import ladder, listed, load
@@ -89,9 +91,9 @@ def compare(
         inputs = input_files([one.source for one in entrants], learner, game, opening_file)
         has_runs = any(entrant.run for entrant in entrants)
         make_way_for_report(folder, has_runs=has_runs, force=force, inputs=inputs)
-    auditor = Auditor(chosen, seed=seed)
+    judge = judge_of(chosen, seed=seed)
     status(f"solving {chosen}")
-    built_in = ladder(solved=auditor.values["x"] is not None)
+    built_in = ladder(solved=judge.values["x"] is not None)
     entrants = _with_ladder(entrants, built_in)
     how = chosen, seed, learner, actions, illegal_moves
     loaded = [load(entrant.source, *how) for entrant in entrants]
@@ -105,7 +107,7 @@ def compare(
         chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
     )
     audits = [
-        auditor.audit(
+        judge.audit(
             player,
             budget=budget,
             count=count,

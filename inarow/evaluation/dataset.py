@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.errors import InputError, notify
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.positions import (
     MAX_POSITIONS,
     all_positions,
@@ -78,7 +79,7 @@ def dataset(
     """
     chosen, path = load_game(game), None if out is None else Path(out).expanduser()
     check_seed(seed)
-    if chosen.is_large:
+    if not judge_of(chosen).is_exact:
         raise InputError(f"Exact values need a board of at most 64 cells, and {chosen} has more.")
     if sample is not None and not 1 <= sample <= MAX_POSITIONS:
         raise InputError(f"The sample must be from 1 to {MAX_POSITIONS:,} positions.")

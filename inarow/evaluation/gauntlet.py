@@ -10,7 +10,7 @@ import numpy as np
 
 from inarow.agents.players.protocol import ActionKind, BasePlayer, IllegalMoves
 from inarow.errors import InputError, keeping, notify
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.matches import Matches, play_seat, summary
 from inarow.evaluation.openings import (
@@ -90,7 +90,7 @@ def evaluate(
     loaded = load(source, *how)
     if not opponents:
         status(f"solving {chosen}")
-        opponents += map(resolve, ladder(solved=Auditor(chosen).values["x"] is not None))
+        opponents += map(resolve, ladder(solved=judge_of(chosen).values["x"] is not None))
     rivals = [load(opponent, *how) for opponent in opponents]
 
     labels = labels_in(training_of(source))

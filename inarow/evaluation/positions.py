@@ -3,14 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.errors import check_range
 from inarow.evaluation.wording import Status, silent
 from inarow.game import batch
-from inarow.game.arrays import WIN, Positions
+from inarow.game.arrays import Positions
 from inarow.game.batch import plies_of
 from inarow.game.definition import Game
-from inarow.game.playout import play_out
 from inarow.game.tree.walk import Walk, shuffled
 from inarow.solver.engine import UNLIMITED_NODES
 from inarow.solver.solver import UNKNOWN, Solver
@@ -22,7 +20,6 @@ _BATCH = 20_000
 _POSITIONS_PER_BUDGET, _LEAST_POSITIONS = 3000, 150
 # The first pass gets at most this many nodes a move, and this share of the whole budget.
 _QUICK_NODES, _QUICK_SHARE = 2000, 0.5
-_OPENING_MOVES = 4
 
 
 def all_positions(game: Game, limit: int) -> Positions | None:
@@ -45,15 +42,6 @@ def sampled_positions(game: Game, width: int, rng: np.random.Generator) -> Posit
     return np.concatenate(plies)
 
 
-def won_positions(game: Game, size: int, max_nodes: int, rng: np.random.Generator) -> Positions:
-    """Up to `size` positions that forcing moves win, from games of a shallow minimax."""
-    starts, _ = batch.random_openings(game, np.full(1 + size // 2, _OPENING_MOVES), rng)
-    sides, player = np.zeros((len(starts), 2), np.int64), MinimaxPlayer(game, depth=2)
-    positions, _ = batch.replay(starts, play_out(game, starts, [player.act], sides, rng).lines)
-    values = Solver(game, max_nodes=min(max_nodes, _QUICK_NODES)).values(positions)
-    return rng.permutation(np.unique(positions[values == WIN], axis=0))[:size]
-
-
 def sample_nodes(size: int, max_nodes: int) -> int:
     """The most nodes that solving a sample of `size` positions takes."""
     return max_nodes * max(_LEAST_POSITIONS, size) // _POSITIONS_PER_BUDGET
@@ -65,19 +53,14 @@ def solve_moves(
     """`Solver.move_values`, with at most `move_nodes` nodes for a move and `nodes` in all.
 
     A quick pass solves most moves. Then the plies share what is left, the late and cheap ones
-    first, and a position is given up at its first move that stays UNKNOWN. A large board gets only
-    the quick pass, as more nodes settle little there.
+    first, and a position is given up at its first move that stays UNKNOWN.
     """
     check_range("The node budget", move_nodes, 1, UNLIMITED_NODES)
     share = int(nodes * _QUICK_SHARE) // max(1, len(positions) * game.cells)
-    quick = min(move_nodes, _QUICK_NODES, _QUICK_NODES if game.is_large else share)
-    solver = Solver(game, max_nodes=max(1, quick))
-    values = np.empty((len(positions), game.cells), np.int8)
-    for start in range(0, len(positions), _BATCH):
-        status(f"solving {len(positions):,} positions: {start:,} tried")
-        values[start : start + _BATCH] = solver.move_values(positions[start : start + _BATCH])
+    solver = Solver(game, max_nodes=max(1, min(move_nodes, _QUICK_NODES, share)))
+    values = solve_moves_quickly(solver, positions, status)
 
-    hard = np.flatnonzero((values == UNKNOWN).any(axis=1) & (not game.is_large))
+    hard = np.flatnonzero((values == UNKNOWN).any(axis=1))
     waiting = np.ones(len(hard), np.bool_)
     plies, left = plies_of(positions[hard]), len(hard)
     while left and solver.nodes < nodes:  # again, with what the early plies did not need
@@ -89,6 +72,15 @@ def solve_moves(
                 if not _solve_rest(solver, positions[index], values[index], move_nodes, limit):
                     break
                 waiting[number], left = False, left - 1
+    return values
+
+
+def solve_moves_quickly(solver: Solver, positions: Positions, status: Status) -> NDArray[np.int8]:
+    """`Solver.move_values`, with one try at each move."""
+    values = np.empty((len(positions), solver.game.cells), np.int8)
+    for start in range(0, len(positions), _BATCH):
+        status(f"solving {len(positions):,} positions: {start:,} tried")
+        values[start : start + _BATCH] = solver.move_values(positions[start : start + _BATCH])
     return values
 
 

@@ -57,7 +57,7 @@ class Game(RuleSet):
 
     @property
     def is_large(self) -> bool:
-        """Whether it has more than 64 cells, and so is past the exact solver."""
+        """Whether it has more than 64 cells: it is drawn compactly, and opened near its marks."""
         return self.cells > WORD
 
 

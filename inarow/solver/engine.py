@@ -60,7 +60,9 @@ class Engine:
         check_range("The table's size in MB", table_mb, 0, MAX_TABLE_MB)
         check_range("The number of threads", threads, 1, MAX_THREADS)
         self.game = game
-        if game.is_large:
+        #: Whether enough nodes settle any position.
+        self.is_exact = game.fits_one_word
+        if not self.is_exact:
             self._states = np.zeros(1, FORCING_LAYOUT)
             self._scratch = make_tally(), np.empty((MAX_DEPTH, game.cells), np.int64)
         else:
@@ -127,7 +129,7 @@ class Engine:
                 answer(*tools, positions[at], depth, timing, max_nodes, seeds[at], *answers)
 
         with self._busy:
-            if self.game.is_large:
+            if not self.is_exact:
                 tools = self.game.compiled, *self._scratch, self._states
                 minimax.answer(*tools, positions, depth, max_nodes, seeds, scores, actions)
             elif len(self._states) == 1 or len(positions) == 0:

@@ -81,7 +81,8 @@ def solve(
     started = time.perf_counter()
     score = search.score(board)
     timed = search.score(board, timing=FULL_TIMING) if distance and score else None
-    results = search.results(board) if not value_only or (game.is_large and not score) else {}
+    may_win_quietly = not (engine.is_exact or score)
+    results = search.results(board) if may_win_quietly or not value_only else {}
     first: list[int] = []
     if score is None and "win" in results.values():  # by a move that is not forcing itself
         score, first = WON_SOMETIME, [move for move in results if results[move] == "win"][:1]
@@ -120,8 +121,9 @@ class _BudgetedSearch:
 
     def results(self, board: Board) -> dict[int, ResultName | None]:
         results: dict[int, ResultName | None] = dict.fromkeys(board.legal_moves)
-        # At first, no hard move may starve the easy ones. On a large board, none may at all.
-        for share in (len(results), 1)[: 1 if board.game.is_large else 2]:
+        # At first, no hard move may starve the easy ones. Only an exact search gains by more.
+        shares = [len(results), 1] if self.engine.is_exact else [len(results)]
+        for share in shares:
             for move in [move for move, result in results.items() if result is None]:
                 reply = self.score(board.play(move), share=share)
                 results[move] = _name(reply and -reply)

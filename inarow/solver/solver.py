@@ -61,7 +61,7 @@ class Solver:
         children, results, edges = expand(self.game, self._read(positions))
         going_on, distinct = results == ONGOING, PositionIndex()
         children = children[going_on]
-        if not self.game.is_large:
+        if self.game.fits_one_word:
             children, _ = canonical_forms(self.game.symmetries, children)
         numbers = distinct.add(children)
         replies = self.values(distinct.positions)[numbers]

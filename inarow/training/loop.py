@@ -10,6 +10,7 @@ from typing import TypeAlias
 import torch
 
 from inarow.errors import InputError
+from inarow.evaluation.metrics import Row
 from inarow.interrupts import Interrupted, Interrupts
 from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
@@ -18,7 +19,6 @@ from inarow.storage.ignored_keys import notify_of_ignored_keys
 from inarow.storage.run import Run, default_name, is_run
 from inarow.training.memory import memory_advice
 from inarow.training.recording.advice import advice
-from inarow.training.recording.history import Row
 from inarow.training.recording.monitor import Monitor
 from inarow.training.recording.recorder import Recorder
 from inarow.training.recording.saves import CHANGEABLE_ON_RESUME, Save, last_save

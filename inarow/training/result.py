@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inarow.evaluation.labels import Parent, had, parent_in_words
+from inarow.evaluation.metrics import Row, matches_in, mean_rate
 from inarow.evaluation.tables import Table, Tabular
 from inarow.evaluation.wording import counted, interval, percent
 from inarow.game.arrays import RESULT_NAMES, SEATS
-from inarow.training.recording.history import Row, matches_in, mean_rate
 
 
 @dataclass(frozen=True, repr=False, eq=False)

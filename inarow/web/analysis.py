@@ -10,6 +10,7 @@ import numpy as np
 
 from inarow.agents.catalog import LEARNERS
 from inarow.agents.learners.base import GreedyPlayer
+from inarow.evaluation.judges.choice import judge_of
 from inarow.game.arrays import RESULT_NAMES, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -35,7 +36,9 @@ class Preferences:
     kind: Literal["value", "probability"]
     scores: list[float | None]  #: for each cell; None where a move is not legal
     choice: int
-    estimate: float | None  #: on a large board, its value of the position for the side to move
+    estimate: (
+        float | None
+    )  #: where nothing is exact, its value of the position for the side to move
 
 
 def solve_moves(board: Board, search: Job) -> Solved:
@@ -52,7 +55,7 @@ def solve_moves(board: Board, search: Job) -> Solved:
 
 def value_of(board: Board, over: Callable[[], bool]) -> int | None:
     """The result for the side to move, or None if the time is `over` first."""
-    while not (over() or board.game.is_large):
+    while judge_of(board.game).is_exact and not over():
         if (value := int(_solver(board.game).values(board.positions)[0])) != UNKNOWN:
             return value
     return None
@@ -67,8 +70,10 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
         scores = np.exp(scores - np.logaddexp.reduce(scores))
     by_cell = dict(zip(legal, scores.tolist(), strict=True))
     in_order = [by_cell.get(cell) for cell in range(board.game.cells)]
-    estimate = None  # a policy of a user's own need not value positions
-    if board.game.is_large and (not logits or player.learner.settings.name in LEARNERS):
+    estimate = None
+    # A policy of a user's own need not value positions.
+    has_values = not logits or player.learner.settings.name in LEARNERS
+    if has_values and not judge_of(board.game).is_exact:
         estimate = player.learner.position_values(*board.observe()).item()
     return Preferences("probability" if logits else "value", in_order, choice, estimate)
 
@@ -81,7 +86,7 @@ def _solver(game: Game) -> Solver:
 
 def _move_values(board: Board, search: Job) -> dict[int, int]:
     """The moves take turns with the solver, so that a hard one cannot use up the others' time."""
-    solver = _solver(board.game)
+    solver, is_exact = _solver(board.game), judge_of(board.game).is_exact
     values = dict.fromkeys(board.legal_moves, UNKNOWN)
     unsolved = deque(values)
     while unsolved and not search.over:
@@ -90,7 +95,7 @@ def _move_values(board: Board, search: Job) -> dict[int, int]:
         reply = after.result(after.seat) if after.finished else solver.values(after.positions)[0]
         if reply != UNKNOWN:
             values[move] = -int(reply)
-        elif not board.game.is_large:  # where a second try would only repeat the first
+        elif is_exact:  # or else a second try would only repeat the first
             unsolved.append(move)
     return values
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inarow.agents.rule_finding.found_rules import FoundRules, Shape, holds_rules, shapes_of
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.wording import counted, percent
 from inarow.game.arrays import SEATS
 from inarow.game.definition import Game
@@ -75,7 +76,7 @@ def _evaluation(row: Mapping[str, Any], game: Game) -> Iterator[tuple[str, str]]
         refuted = "refuted: it can be made to fail" if row.get("audit/refuted") else "unknown"
         yield "Audit", "proven" if row["audit/proven"] else refuted
     if "accuracy/overall" in row:
-        yield "Forced wins kept" if game.is_large else "Accuracy", percent(row["accuracy/overall"])
+        yield judge_of(game).accuracy_name, percent(row["accuracy/overall"])
     ending = "/x/win_rate"
     for match in (key.removesuffix(ending) for key in row if key.endswith(ending)):
         kind, _, opponent = match.partition("/")

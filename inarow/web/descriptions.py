@@ -4,6 +4,7 @@ import hashlib
 from itertools import accumulate
 from typing import Any
 
+from inarow.evaluation.judges.choice import judge_of
 from inarow.game.arrays import MAX_SIDE
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -42,6 +43,7 @@ def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:
         "seats": seat_names(game),
         "size": size_of(game),
         "large": game.is_large,
+        "exact": judge_of(game).is_exact,
         "fingerprint": fingerprint(game),
         "own_patterns": not isinstance(dump_game(game), str),
         "rules": rules_in_words(game),

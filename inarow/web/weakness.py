@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from inarow.agents.players.protocol import Player
-from inarow.evaluation.audit.proof import audit_seat, find_defeat
+from inarow.evaluation.audit.proof import find_defeat
+from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.judges.judge import Judge
 from inarow.game.arrays import LOSS, SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -47,13 +49,13 @@ def find_weakness(
     value = value_of(start, lambda: job.over or solving.over)
     values = {seat: value and (value if seat == start.seat else -value) for seat in seats}
     findings: dict[Seat, _Finding] = {}
-    beaten = None
+    judge, beaten = judge_of(game, start=start), None
     # A lost seat goes first, as a proof in the other may take all the time there is.
     for seat in sorted(seats, key=lambda seat: values[seat] != LOSS):
-        findings[seat] = _audit(player, start, seat, values[seat], job)
+        findings[seat] = _audit(judge, player, seat, values[seat], job)
         if findings[seat].line and (findings[seat].refutes or not beaten):
             beaten = seat
-        if findings[seat].refutes or (beaten and game.is_large):
+        if findings[seat].refutes or (beaten and not judge.is_exact):
             break
 
     played = " ".join(move_name(game, move) for move in moves)
@@ -68,21 +70,23 @@ def find_weakness(
     return Weakness("\n".join(said), beaten, line)
 
 
-def _audit(player: Player, start: Board, seat: Seat, value: int | None, job: Job) -> _Finding:
+def _audit(judge: Judge, player: Player, seat: Seat, value: int | None, job: Job) -> _Finding:
     def progress(ply: int, _positions: int) -> None:
         job.plies = ply
         if job.over:
             raise TimeoutError
 
-    limits: dict[str, Any] = {"start": start, "budget": AUDIT_POSITIONS, "progress": progress}
+    limits: dict[str, Any] = {"budget": AUDIT_POSITIONS, "progress": progress}
     try:
         if value == LOSS:
-            line = find_defeat(start.game, player, seat, max_nodes=_NODES_A_MOVE, **limits)
+            line = find_defeat(
+                judge.game, player, seat, start=judge.start, max_nodes=_NODES_A_MOVE, **limits
+            )
             ending = "It can be beaten." if line else "No way to beat it was found in time."
             return _Finding(f"this seat loses to perfect play anyway. {ending}", line)
-        audit = audit_seat(start.game, player, seat, value, **limits)
+        audit = judge.verdict(player, seat, value, **limits)
     except TimeoutError:
         return _Finding("unknown. Time ran out.", cut_short=True)
-    cut_short = audit.verdict == "unknown" and not start.game.is_large
+    cut_short = audit.verdict == "unknown" and judge.is_exact
     words = f"{audit.verdict}. {audit.reason}"
     return _Finding(words, audit.line, audit.verdict == "refuted", cut_short)

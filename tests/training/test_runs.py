@@ -8,10 +8,11 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import inarow
+from inarow.evaluation.judges.choice import judge_of
 from inarow.loading.source import checkpoint_of
 from inarow.storage.run import Run
-from inarow.training.recording.history import merit, proof_times
 from inarow.training.recording.monitor import Monitor
+from inarow.training.recording.proof_times import proof_times
 from inarow.training.trainer import Trainer
 from tests.training.tiny import tiny, weights
 
@@ -144,7 +145,7 @@ def test_a_proof_outranks_accuracy_which_outranks_matches_and_failures():
         row(3, 0, 500, 1.0, 0.9),
         row(4, 0, 1, 0.9, 1.0),
     ]
-    assert sorted(ranked, key=merit, reverse=True) == ranked
+    assert sorted(ranked, key=judge_of(inarow.load_game("3x3")).merit, reverse=True) == ranked
 
 
 def test_a_checkpoint_as_an_opponent_passes_on_its_help(tmp_path):

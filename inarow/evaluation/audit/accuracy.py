@@ -2,26 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import BasePlayer
-from inarow.errors import InputError
 from inarow.evaluation.audit.ledger import affordable
 from inarow.evaluation.audit.mistakes import WrongMove
-from inarow.evaluation.audit.position_file import letters_of, read_positions
+from inarow.evaluation.audit.position_file import letters_of
 from inarow.evaluation.intervals import wilson_interval
-from inarow.evaluation.positions import (
-    all_positions,
-    sample_nodes,
-    sampled_positions,
-    solve_moves,
-    won_positions,
-)
-from inarow.evaluation.wording import Status, counted, interval, percent
+from inarow.evaluation.wording import counted, interval, percent
 from inarow.game.arrays import FORFEIT, LOSS, RESULT_NAMES, TIE, WIN, Actions, Positions
 from inarow.game.batch import plies_of
 from inarow.game.board import Board
@@ -31,7 +22,6 @@ from inarow.solver.solver import ILLEGAL, UNKNOWN
 
 #: Thirds of the longest possible game.
 STAGES = ("opening", "middle", "end")
-_MOST_WON = 1000  # positions of a large board, each with hundreds of moves to solve
 
 
 @dataclass(frozen=True)
@@ -121,11 +111,13 @@ class AccuracyTest:
         *,
         whole: bool = False,
         file: str | None = None,
+        by_forcing_moves: bool = False,
     ) -> None:
         self._game, self._seed, self._file = game, seed, file
+        self._by_forcing_moves = by_forcing_moves
         legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
         best = np.where(legal, values, LOSS).max(axis=1)
-        solved |= game.is_large & (best == WIN)
+        solved |= by_forcing_moves & (best == WIN)
         keeps = values == best[:, None]
         at_stake = solved & (legal & ~keeps).any(axis=1)
 
@@ -162,7 +154,7 @@ class AccuracyTest:
             player=measured,
             baselines=self._baselines,
             file=self._file,
-            by_forcing_moves=self._game.is_large,
+            by_forcing_moves=self._by_forcing_moves,
             illegal_rate=len(illegal) / max(count, 1),
             illegal_at=self._text_of(illegal[0]) if illegal else None,
             mistakes=[self._mistake(index, int(moves[index])) for index in wrong[:most_mistakes]],
@@ -180,7 +172,14 @@ class AccuracyTest:
         order = np.random.default_rng(self._seed).permutation(len(self._at_stake))
         chosen = np.sort(order[self._at_stake[order].cumsum() <= count])
         positions, values = (part[chosen] for part in self._given)
-        return AccuracyTest(self._game, positions, values, self._seed, file=self._file)
+        return AccuracyTest(
+            self._game,
+            positions,
+            values,
+            self._seed,
+            file=self._file,
+            by_forcing_moves=self._by_forcing_moves,
+        )
 
     def _text_of(self, index: int) -> str:
         return str(Board.at(self._game, self._positions[index]))
@@ -219,44 +218,6 @@ class AccuracyTest:
             thrown_wins=np.sum(1 - kept[self._best == WIN]).item(),
             thrown_ties=np.sum(1 - kept[self._best == TIE]).item(),
         )
-
-
-def sampled_test(game: Game, size: int, max_nodes: int, seed: int, status: Status) -> AccuracyTest:
-    """A test of all positions if there are at most `size`, and otherwise of a sample."""
-    if game.is_large:
-        status("playing games, to find positions that forcing moves win")
-        won = won_positions(game, min(size, _MOST_WON), max_nodes, np.random.default_rng(seed))
-        return AccuracyTest(game, won, solve_moves(game, won, max_nodes, 0, status), seed)
-    whole = positions = all_positions(game, size)
-    if positions is None:
-        width = max(1, size // game.cells)
-        positions = sampled_positions(game, width, np.random.default_rng(seed))
-    most_moves = game.columns if game.gravity else game.cells
-    move_nodes = max(1, max_nodes // most_moves)  # a position's moves share its budget
-    values = solve_moves(game, positions, move_nodes, sample_nodes(size, max_nodes), status)
-    return AccuracyTest(game, positions, values, seed, whole=whole is not None)
-
-
-def file_test(
-    game: Game, path: Path, size: int | None, max_nodes: int, seed: int, status: Status
-) -> AccuracyTest:
-    """A test of a file's positions, or of `size` of them. Each move without a result is solved."""
-    status(f"reading {path}")
-    entries = read_positions(game, path)
-    chosen = np.sort(np.random.default_rng(seed).permutation(len(entries))[:size])
-    entries = [entries[index] for index in chosen]
-    positions = np.concatenate([entry.board.positions for entry in entries])
-    values = np.stack([entry.move_values for entry in entries])
-    if (missing := (values == UNKNOWN).any(axis=1)).any():
-        nodes = max_nodes * values.size  # only a move's own budget limits it
-        values[missing] = solve_moves(game, positions[missing], max_nodes, nodes, status)
-    for entry, row in zip(entries, values, strict=True):
-        if UNKNOWN not in row and entry.value not in (UNKNOWN, row.max()):
-            raise InputError(
-                f"{entry.place}: it gives a {RESULT_NAMES[entry.value]}, but on {game} the best "
-                f"move leads to a {RESULT_NAMES[row.max()]}."
-            )
-    return AccuracyTest(game, positions, values, seed, file=str(path))
 
 
 def _mean(kept: NDArray[np.number]) -> float | None:

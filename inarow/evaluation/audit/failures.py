@@ -83,8 +83,8 @@ class FailureWalk(Walk):
     def _wanted(self, children: Positions, results: Results) -> NDArray[np.bool_]:
         if self._progress:
             self._progress(self.ply, self.scored)
-        # On a large board it is long before a side can no longer lose, and a forfeit always can.
-        if self.game.is_large or self._player.may_forfeit:
+        # `may_fail` reads one word, and knows nothing of forfeits.
+        if not self.game.fits_one_word or self._player.may_forfeit:
             return (results == ONGOING) | (
                 (results if self.players_turn else -results) < self._goal
             )

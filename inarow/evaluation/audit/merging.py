@@ -21,7 +21,7 @@ _SAFETY_FACTOR = 4
 
 
 def safe_equivalence(game: Game, player: BasePlayer, tolerance: float) -> Equivalence | None:
-    if game.is_large:
+    if not game.fits_one_word:
         return None
     symmetries, own = safe_symmetries(game, player, tolerance), player.equivalence
     if not (tolerance and own and own.patterns is not None):

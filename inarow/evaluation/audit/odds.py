@@ -111,7 +111,7 @@ def policy_tree(
     start: Board, player: BasePlayer, seat: Seat, budget: int, watch: Watch | None = None
 ) -> PolicyTree | None:
     """None if the player's chances are not known, or it has more than `budget` positions."""
-    if start.game.is_large or not (player.deterministic or player.gives_probabilities):
+    if not (player.deterministic or player.gives_probabilities):
         return None
     positions, plies = start.positions, list[_Ply]()
     while len(positions):

@@ -8,7 +8,7 @@ import numpy as np
 from inarow.agents.players.minimax import PerfectPlayer
 from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
-from inarow.evaluation.audit.attacks import GAMES, Measured, affordable_games, lost_game
+from inarow.evaluation.audit.attacks import Measured
 from inarow.evaluation.audit.failures import Failures, WalkProgress
 from inarow.evaluation.audit.lines import LineSearch
 from inarow.evaluation.audit.mistakes import Mistake
@@ -81,8 +81,6 @@ def audit_seat(
     progress: WalkProgress | None = None,
 ) -> SeatAudit:
     """Prove or refute that `player` gets `value`, the seat's perfect result from `start`."""
-    if game.is_large:
-        return _without_proof(start or Board(game), player, seat, progress)
     if value == LOSS:
         return SeatAudit("loss", "loss", "vacuous", "This seat loses to perfect play anyway.")
     search = LineSearch(start or Board(game), as_player(player), seat, tolerance, budget, progress)
@@ -127,9 +125,6 @@ def find_defeat(
     It tries a sample of all replies, and then perfect play with `max_nodes` nodes a move.
     """
     board, loaded = start or Board(game), as_player(player)
-    if game.is_large:
-        line = lost_game(board, loaded, seat, progress)
-        return None if line and FORFEIT in line else line
     search = LineSearch(board, loaded, seat, TOLERANCE, budget, progress)
     if line := search.real_line(search.sample(TIE)):
         return line
@@ -146,17 +141,6 @@ def find_defeat(
                 return None
         board = board.play(line[-1])
     return line if board.result(seat) == LOSS else None
-
-
-def _without_proof(
-    start: Board, player: Player, seat: Seat, progress: WalkProgress | None
-) -> SeatAudit:
-    reason = "Nothing is proven on a board of more than 64 cells."
-    games = affordable_games(start, loaded := as_player(player), GAMES)
-    if line := lost_game(start, loaded, seat, progress, games):
-        reason += f" {ending('loss', line)} A perfect player might too."
-        return SeatAudit(None, "loss", "unknown", reason, line, "loss", shortest=False)
-    return SeatAudit(None, None, "unknown", f"{reason} It lost none of {games} games to minimax.")
 
 
 def _without_value(search: LineSearch) -> SeatAudit:

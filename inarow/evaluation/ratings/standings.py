@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from inarow.evaluation import wording
-from inarow.evaluation.audit.auditor import Audit
 from inarow.evaluation.audit.proof import SeatAudit
+from inarow.evaluation.audit.result import Audit
 from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import Curve
 from inarow.evaluation.ratings.elo import LEAST_OPENINGS

@@ -33,7 +33,7 @@ def count_positions(game: GameLike) -> Counts:
     255168
     """
     game = load_game(game)
-    if game.is_large:
+    if not game.fits_one_word:
         raise _too_large(game)
     walk = Walk(game, equivalence=Equivalence(game.symmetries), weight=1)
     classes, unfinished, finished, games = 1, 1, 0, {"x": 0, "o": 0, "tie": 0}

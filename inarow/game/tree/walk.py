@@ -64,7 +64,7 @@ class Walk:
         equivalence: Equivalence | None = None,
         weight: int | None = None,
     ) -> None:
-        self.game, self._equivalence = game, None if game.is_large else equivalence
+        self.game, self._equivalence = game, equivalence if game.fits_one_word else None
         self._most = min(MAX_PLY_SIZE, 2**32 // game.cells - _BATCH * game.cells)
         self.open = Ply(
             batch.empty_positions(1, game) if start is None else start,

@@ -1,17 +1,18 @@
 """What to tell someone whose run ends without a proof."""
 
+from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.metrics import Row, matches_in, mean_rate
 from inarow.evaluation.wording import command_line, counted, percent
 from inarow.game.text.loading import dump_game
 from inarow.storage.config import Config
 from inarow.storage.run import Run
-from inarow.training.recording.history import Row, matches_in, mean_rate
 
 
 def advice(config: Config, run: Run, best: Row, last: Row) -> tuple[str, ...]:
     """Nothing if the best checkpoint is proven, or if nothing was found against it."""
     if best.get("audit/proven"):
         return ()
-    audited = bool(config.eval.audit_positions) and not config.game.is_large
+    audited = bool(config.eval.audit_positions) and judge_of(config.game).is_exact
     wrong_rules, stronger = _wrong_rules(best), _way_to_a_stronger_player(config, run, last)
     if not (audited or mean_rate(best, "loss", "random")):
         return (*wrong_rules, stronger) if wrong_rules else ()

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 from torch.utils.tensorboard.summary import hparams
 
+from inarow.evaluation.metrics import Row
 from inarow.inputs.settings import flattened
 from inarow.inputs.yaml_text import to_yaml
 from inarow.storage.config import Config
-from inarow.training.recording.history import Row
 
 _EVENTS = "events.out.tfevents."
 

@@ -9,13 +9,15 @@ from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.players.sampling import SamplingPlayer
 from inarow.errors import notify
 from inarow.evaluation.audit.accuracy import AccuracyReport
-from inarow.evaluation.audit.auditor import Auditor, odds_metrics, verdict_metrics
 from inarow.evaluation.audit.odds import policy_tree
+from inarow.evaluation.audit.result import odds_metrics, verdict_metrics
 from inarow.evaluation.audit.samplers import exploitability
+from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.judges.judge import Judge
+from inarow.evaluation.metrics import Row
 from inarow.game.arrays import LOSS, Masks, Observations, Scores
 from inarow.solver.solver import Solver
 from inarow.storage.config import Config
-from inarow.training.recording.history import Row
 
 # The solver's budget starts at about a second's work. It grows fourfold, so that all the tries
 # that fell short cost less than the latest.
@@ -29,9 +31,9 @@ _FREE_POSITIONS, _STEPS_PER_POSITION = 10_000, 8
 class ExactMeasures:
     def __init__(self, config: Config) -> None:
         self._game, self._settings = config.game, config.eval
-        self._auditors: dict[int, Auditor] = {}  # by their solver's budget
-        self._knows_value: Auditor | None = None
-        self._solved_sample: Auditor | None = None
+        self._judges: dict[int, Judge] = {}  # by their solver's budget
+        self._knows_value: Judge | None = None
+        self._solved_sample: Judge | None = None
         self._told: set[str] = set()
         self._too_large = False  # for `_sampled`
 
@@ -48,34 +50,32 @@ class ExactMeasures:
         self, learner: Learner[Any], step: int, history: list[Row], *, last: bool, unbeaten: bool
     ) -> Row:
         """The verdicts and the odds against random, if they are due."""
-        if self._game.is_large:
-            return {}
         settings, player = self._settings, _CountingPlayer(learner)
         nodes = settings.solver_nodes if unbeaten else self._nodes_at(step)
-        auditor = self._knows_value or self._auditor(nodes)
-        if auditor.values["x"] is None:
+        judge = self._knows_value or self._judge(nodes)
+        if judge.values["x"] is None:
             self.leave_out("the audit", f"until the solver has found the value of {self._game}")
             return dict.fromkeys(["audit/proven", "audit/x/proven", "audit/o/proven"], 0)
-        self._knows_value, budget = auditor, settings.audit_positions
+        self._knows_value, budget = judge, settings.audit_positions
         if not (last or unbeaten or self._spares_nothing(step)):
             if settings.audit_when == "unbeaten" or not self._audit_is_paid_for(step, history):
                 return {}
             budget = min(budget, max(step, _FREE_POSITIONS))
         count = settings.count_failures
-        seats = auditor.verdicts(player, budget=budget, count=count, mistakes=False)
+        seats = judge.verdicts(player, budget=budget, count=count, mistakes=False)
         refuted = any(seat.verdict == "refuted" for seat in seats.values())
-        row = verdict_metrics(seats) | odds_metrics(auditor.odds(player, budget))
+        row = verdict_metrics(seats) | odds_metrics(judge.odds(player, budget))
         row |= {"audit/refuted": int(refuted), "audit/positions": player.scored}
-        return row | self._sampled(learner, auditor)
+        return row | self._sampled(learner, judge)
 
-    def _sampled(self, learner: Learner[Any], auditor: Auditor) -> Row:
+    def _sampled(self, learner: Learner[Any], judge: Judge) -> Row:
         """The exploitability of a policy as it samples, where its whole tree is at no charge."""
         row: Row = {}
         player = SamplingPlayer(GreedyPlayer(learner), temperature=1)
-        for seat, value in auditor.values.items():
+        for seat, value in judge.values.items():
             if value is None or value == LOSS or learner.score_kind != "logit" or self._too_large:
                 continue
-            if tree := policy_tree(auditor.start, player, seat, _FREE_POSITIONS):
+            if tree := policy_tree(judge.start, player, seat, _FREE_POSITIONS):
                 odds = tree.against_best_response(value)
                 row[f"audit/{seat}/sampled_exploitability"] = exploitability(value, odds)
             self._too_large = not row
@@ -86,17 +86,15 @@ class ExactMeasures:
     ) -> AccuracyReport | None:
         """What `inarow audit` would report, or None while a smaller budget leaves less solved."""
         whole = self._settings.solver_nodes
-        if self._game.is_large:  # forcing moves settle its positions, at little cost
-            return self._auditor(whole).accuracy(GreedyPlayer(learner))
         paid = (last and step >= _LONG_RUN and self.knows_value) or any(
             "accuracy/overall" in row for row in history[-1:]
         )
         nodes = whole if paid else self._nodes_at(step)
         if self.knows_value or nodes == whole:
-            auditor = self._solved_sample or self._auditor(nodes)
-            report = auditor.accuracy(GreedyPlayer(learner))
+            judge = self._solved_sample or self._judge(nodes)
+            report = judge.accuracy(GreedyPlayer(learner))
             if not report.unsolved:
-                self._solved_sample = auditor
+                self._solved_sample = judge
             if not report.unsolved or nodes == whole:
                 return report
         self.leave_out("accuracy", "until the run is long enough to pay for solving its positions")
@@ -127,12 +125,12 @@ class ExactMeasures:
             return False
         return True
 
-    def _auditor(self, nodes: int) -> Auditor:
+    def _judge(self, nodes: int) -> Judge:
         # The sample's seed is fixed, so that runs with other seeds are measured alike.
-        if nodes not in self._auditors:
+        if nodes not in self._judges:
             sample = self._settings.accuracy_positions
-            self._auditors[nodes] = Auditor(self._game, sample=sample, max_nodes=nodes)
-        return self._auditors[nodes]
+            self._judges[nodes] = judge_of(self._game, sample=sample, max_nodes=nodes)
+        return self._judges[nodes]
 
 
 class _CountingPlayer(GreedyPlayer):

@@ -4,15 +4,17 @@ from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.players.protocol import as_player
+from inarow.errors import notify
 from inarow.evaluation.audit.accuracy import AccuracyReport
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.matches import play_match
+from inarow.evaluation.metrics import Row
 from inarow.evaluation.openings import default_opening_moves, random_openings
 from inarow.game.arrays import RESULT_NAMES
 from inarow.storage.config import Config
 from inarow.training.opponents.mix import load_opponent
 from inarow.training.opponents.snapshots import frozen_copy
 from inarow.training.recording.exact_measures import ExactMeasures
-from inarow.training.recording.history import Row
 from inarow.training.streams import Stream, generator
 from inarow.training.trainer import Trainer
 
@@ -23,10 +25,18 @@ _MOST_UNSOLVED_FOR_PERFECT = 0.05
 class Monitor:
     def __init__(self, config: Config) -> None:
         self._config = config
+        settings = config.eval
+        self.judge = judge_of(
+            config.game, sample=settings.accuracy_positions, max_nodes=settings.solver_nodes
+        )
+        audits = self.judge.is_exact and settings.audit_positions
+        self.exact = ExactMeasures(config) if audits else None
         self._opponents = {
-            name: load_opponent(name, config, "eval.against")[0] for name in config.eval.against
+            name: load_opponent(name, config, "eval.against")[0] for name in settings.against
         }
-        self.exact = ExactMeasures(config) if config.eval.audit_positions else None
+        if not self.judge.is_exact and "perfect" in self._opponents:
+            del self._opponents["perfect"]
+            notify(f"Evaluation leaves out matches against perfect, as {config.game} is too large.")
 
     def measure(self, trainer: Trainer, history: list[Row]) -> Row:
         learner, step, exact = self._as_its_checkpoint(trainer.learner), trainer.step, self.exact
@@ -40,6 +50,8 @@ class Monitor:
             if "perfect" in opponents and not (exact.knows_value and _mostly_solved(accuracy)):
                 exact.leave_out("matches against perfect", "while they would take it too long")
                 opponents.remove("perfect")
+        elif self._config.eval.audit_positions:  # threats settle their positions at little cost
+            row |= self.judge.accuracy(GreedyPlayer(learner)).metrics()
         return self._matches(learner, opponents, step) | row
 
     def _as_its_checkpoint(self, learner: Learner[Any]) -> Learner[Any]:

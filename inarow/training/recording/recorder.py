@@ -6,15 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inarow.errors import notify
+from inarow.evaluation.metrics import Row
 from inarow.evaluation.ratings.curves import proof_rows
 from inarow.evaluation.report.patterns_plot import patterns_plot
 from inarow.storage.checkpoint import Checkpoint, has_diverged
 from inarow.storage.files import write_arrays
 from inarow.storage.run import Run
 from inarow.training.recording.dashboard import Dashboard
-from inarow.training.recording.history import Row, merit, proof_times
 from inarow.training.recording.monitor import Monitor
 from inarow.training.recording.openings_plot import openings_plot
+from inarow.training.recording.proof_times import proof_times
 from inarow.training.recording.saves import RESUME_KIND, Save, is_whole, readable
 from inarow.training.trainer import Trainer
 
@@ -25,7 +26,7 @@ class Recorder:
     def __init__(self, run: Run, trainer: Trainer, monitor: Monitor, save: Save | None) -> None:
         """Bring the folder back to `save`, which `trainer` has loaded."""
         self._run, self._trainer, self._monitor = run, trainer, monitor
-        self._config = trainer.config
+        self._config, self._merit = trainer.config, monitor.judge.merit
         self.history = list(save.history) if save else []
         self.best: Row | None = None  #: the evaluation of the best checkpoint
         self._drawn_patterns: tuple[tuple[int, ...], ...] = ()
@@ -122,21 +123,13 @@ class Recorder:
         now, before = self._trainer.step, self._recorded_step
         return now // steps > before // steps or (self._trainer.finished and now > before)
 
-    def _merit(self, row: Row) -> tuple[float, ...]:
-        """On a large board the latest is best: the measures there are too weak to tell."""
-        return (row["step"],) if self._config.game.is_large else merit(row)
-
     def _stops(self, row: Row) -> bool:
         return self._config.eval.stop_when_proven and bool(row.get("audit/proven"))
 
     def _draw_openings(self, row: Row) -> None:
         exact, config, trainer = self._monitor.exact, self._config, self._trainer
         every = max(1, config.steps // _PICTURES_PER_RUN)
-        if (
-            exact
-            and not config.game.is_large
-            and (self._passed_multiple_of(every) or self._stops(row))
-        ):
+        if exact and (self._passed_multiple_of(every) or self._stops(row)):
             figure = openings_plot(config.game, trainer.player, exact.solver)
             self._dashboard.show_picture("openings", figure, trainer.step)
 
@@ -163,8 +156,7 @@ class Recorder:
             notify(f"{run.best} is now the checkpoint of step {checkpoint.step:,}, the best left.")
 
     def _as_best(self, checkpoint: Checkpoint) -> Checkpoint:
-        exact = self._monitor.exact is not None and not self._config.game.is_large
-        return replace(checkpoint, path=self._run.best, picked_by_solver=exact)
+        return replace(checkpoint, path=self._run.best, picked_by_solver=bool(self._monitor.exact))
 
     def _checkpoint(self) -> Checkpoint:
         trainer, config = self._trainer, self._config

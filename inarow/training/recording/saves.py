@@ -8,6 +8,7 @@ from typing import Any
 
 from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
+from inarow.evaluation.metrics import Row
 from inarow.inputs.settings import flattened
 from inarow.storage.checkpoint import Checkpoint, own_code
 from inarow.storage.config import Config
@@ -15,7 +16,6 @@ from inarow.storage.config_loading import load_config
 from inarow.storage.files import FORMAT_VERSION, read_arrays, read_header
 from inarow.storage.migration import current_arrays
 from inarow.storage.run import Run
-from inarow.training.recording.history import Row
 
 RESUME_KIND = "resume file"
 CHANGEABLE_ON_RESUME = ("steps", "learner.device", "learner.memory_mb")

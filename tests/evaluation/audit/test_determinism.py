@@ -5,8 +5,8 @@ import pytest
 
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.evaluation.audit import determinism
-from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.proof import audit_seat
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.positions import all_positions
 from inarow.game.arrays import TIE
 from inarow.game.board import Board
@@ -59,8 +59,8 @@ def test_one_position_with_two_answers_leaves_both_seats_unproven(values, when):
                 moves[(positions_of(grids) == board.positions).all(axis=1)] = 1
             return moves
 
-    auditor = Auditor(GAME, start=Board(GAME).play(4), sample=9)
-    found = auditor.audit(TwoFaced(), budget=1000)
+    judge = judge_of(GAME, start=Board(GAME).play(4), sample=9)
+    found = judge.audit(TwoFaced(), budget=1000)
     # Its other answer loses, and the attacker, who plays many games at once, draws that one out.
     assert (found.x.verdict, found.o.verdict) == (
         "unknown",

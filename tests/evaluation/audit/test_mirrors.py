@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inarow.agents.players.protocol import ScoringPlayer
-from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.lines import LineSearch
 from inarow.evaluation.audit.merging import safe_symmetries
+from inarow.evaluation.judges.choice import judge_of
 from inarow.game.arrays import SEATS, TIE
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
@@ -55,7 +55,7 @@ class Symmetric(ScoringPlayer):
 def test_merging_changes_no_finding(text, seed, skill, seat):
     game = parse_game(text)
     merged, plain = (
-        Auditor(game).audit_seat(Symmetric(game, seed, skill, says=says), seat, count=True)
+        judge_of(game).audit_seat(Symmetric(game, seed, skill, says=says), seat, count=True)
         for says in (True, False)
     )
     for field in "verdict", "guaranteed", "shortest", "failures", "line":
@@ -64,7 +64,7 @@ def test_merging_changes_no_finding(text, seed, skill, seat):
 
 def test_a_merged_proof_is_smaller_and_says_what_it_assumes():
     merged, plain = (
-        Auditor(GAME).audit_seat(Symmetric(GAME, says=says), "o", budget=10**6)
+        judge_of(GAME).audit_seat(Symmetric(GAME, says=says), "o", budget=10**6)
         for says in (True, False)
     )
     assert (merged.verdict, plain.verdict) == ("proven", "proven")
@@ -106,7 +106,7 @@ def test_a_symmetry_that_is_not_the_grids_merges_only_if_the_game_has_it():
     assert len(game.symmetries) == 1
     assert len(safe_symmetries(game, Relabelling(game), 1e-4)) == 8
     assert safe_symmetries(GAME, Relabelling(GAME), 1e-4) is None
-    assert Auditor(game).audit_seat(Relabelling(game), "o").verdict == "proven"
+    assert judge_of(game).audit_seat(Relabelling(game), "o").verdict == "proven"
 
 
 def test_automorphisms_are_all_that_trying_every_order_finds_unless_they_are_too_many():

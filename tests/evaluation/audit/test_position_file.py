@@ -4,8 +4,8 @@ import pytest
 
 import inarow
 from inarow.errors import InputError, Notice
-from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.audit.position_file import read_positions
+from inarow.evaluation.judges.choice import judge_of
 from inarow.game.text.notation import parse_game, parse_position
 
 GRAVITY = "3x4k3+gravity"
@@ -20,8 +20,8 @@ def measure(tmp_path):
     def run(game, *lines, **options):
         text = "\r\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines)
         (tmp_path / "positions").write_text(text + "\r\n\r\n", encoding="utf-8-sig", newline="")
-        auditor = Auditor(parse_game(game), positions=tmp_path / "positions", **options)
-        return auditor.accuracy(first_free)
+        judge = judge_of(parse_game(game), positions=tmp_path / "positions", **options)
+        return judge.accuracy(first_free)
 
     return run
 

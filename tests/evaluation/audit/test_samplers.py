@@ -8,7 +8,7 @@ from open_spiel.python.algorithms import best_response
 
 import inarow
 from inarow.evaluation.audit import determinism
-from inarow.evaluation.audit.auditor import Auditor
+from inarow.evaluation.judges.choice import judge_of
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
@@ -151,8 +151,8 @@ def test_probabilities_may_be_by_column():
 
 
 def test_a_player_that_only_acts_gets_a_bound_near_its_exploitability_and_a_lost_game():
-    chances, auditor = nearly_perfect(0.05), Auditor(GAME)
-    exact, measured = (auditor.audit(kind(chances)) for kind in (Sampler, OnlyActs))
+    chances, judge = nearly_perfect(0.05), judge_of(GAME)
+    exact, measured = (judge.audit(kind(chances)) for kind in (Sampler, OnlyActs))
     for seat, found in measured.seats.items():
         bound, truth = found.exploitability_at_least, exact.seats[seat].exploitability
         assert 0 < bound.interval[0] < bound.estimate < bound.interval[1]

@@ -74,15 +74,15 @@ function verdict({ game, position, shown }, analysis) {
   return `${mistake} ${outlook(game, position, analysis.solution())}`.trim();
 }
 
-function outlook({ seats, large }, { result, seat }, solution) {
+function outlook({ seats, exact }, { result, seat }, solution) {
   if (result) return "The game is over. Step back to see how it went.";
   if (!solution) return "Solving…";
   if (solution.error) return solution.error;
   if (solution.value === "unknown")
-    return large ? "No forced win was found." : "Not solved in the time allowed.";
+    return exact ? "Not solved in the time allowed." : "No forced win was found.";
   if (solution.value === "tie") return "Perfect play ends in a tie.";
   const winner = seats[solution.value === "win" ? seat : otherSeat(seat)];
-  return large ? `Certain: ${winner} has a forced win.` : `${winner} wins with perfect play.`;
+  return exact ? `${winner} wins with perfect play.` : `Certain: ${winner} has a forced win.`;
 }
 
 /** The network's opinion, where the solver has none. */

@@ -9,8 +9,8 @@ from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.random import RandomPlayer
 from inarow.errors import InputError
 from inarow.evaluation.audit import proof
-from inarow.evaluation.audit.auditor import Auditor
 from inarow.evaluation.intervals import wilson_interval
+from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.positions import plies_of, sampled_positions, solve_moves
 from inarow.game import batch
 from inarow.game.arrays import LOSS, RESULT_NAMES, SEATS, TIE, WIN
@@ -56,7 +56,7 @@ def test_the_verdict_agrees_with_a_naive_walk(game, seed, seat):
     value = naive_value(Board(game)) * (1 if seat == "x" else -1)
     ends = naive_ends(game, player, seat)
     failures = [end for end in ends if end.result(seat) < value]
-    found = Auditor(game).audit_seat(player, seat, count=True, tolerance=1e-7)
+    found = judge_of(game).audit_seat(player, seat, count=True, tolerance=1e-7)
     assert found.value == RESULT_NAMES[value]
     assert found.guaranteed == RESULT_NAMES[min(end.result(seat) for end in ends)]
     assert found.verdict == ("vacuous" if value == LOSS else "refuted" if failures else "proven")
@@ -70,7 +70,7 @@ def test_the_verdict_agrees_with_a_naive_walk(game, seed, seat):
 @pytest.mark.parametrize("text", ["3x3", "3x3+misere"])
 def test_a_flawless_policy_is_proven(text):
     game = parse_game(text)
-    found = Auditor(game).audit(Flawless(game))
+    found = judge_of(game).audit(Flawless(game))
     assert found.proven
     assert (found.x.verdict, found.o.guaranteed, found.o.line) == ("proven", "tie", None)
     assert found.accuracy == 1
@@ -85,7 +85,7 @@ def test_a_single_planted_mistake_is_found(text, seat, ply, before, after):
     game = parse_game(text)
     board, move = deep_mistake(game, seat, ply, before, after)
     player = Flawless(game, {board: move})
-    found = Auditor(game).audit_seat(player, seat)
+    found = judge_of(game).audit_seat(player, seat)
     assert (found.verdict, found.shortest) == ("refuted", True)
     assert found.guaranteed == found.result == RESULT_NAMES[after]
     assert Board(game).play_all(found.line[:ply]) == board
@@ -98,7 +98,7 @@ def test_a_single_planted_mistake_is_found(text, seat, ply, before, after):
 
 def test_a_seat_that_is_lost_anyway_is_vacuous():
     game = parse_game("3x4k3")
-    found = Auditor(game, sample=100).audit(Flawless(game))
+    found = judge_of(game, sample=100).audit(Flawless(game))
     assert (found.x.verdict, found.x.guaranteed) == ("proven", "win")
     assert (found.o.verdict, found.o.value) == ("vacuous", "loss")
     assert found.proven
@@ -107,10 +107,10 @@ def test_a_seat_that_is_lost_anyway_is_vacuous():
 def test_a_failure_that_needs_a_near_tie_is_unknown():
     board, move = deep_mistake(GAME, "o", 5, TIE, LOSS)
     player = Flawless(GAME, {board: move}, margin=-1e-5)
-    found = Auditor(GAME).audit_seat(player, "o")
+    found = judge_of(GAME).audit_seat(player, "o")
     assert (found.verdict, found.guaranteed, found.line) == ("unknown", None, None)
     assert "near-tie" in found.reason
-    assert Auditor(GAME).audit_seat(player, "o", tolerance=1e-6).verdict == "proven"
+    assert judge_of(GAME).audit_seat(player, "o", tolerance=1e-6).verdict == "proven"
 
 
 @pytest.mark.parametrize(("errs_alone", "expected"), [(True, "refuted"), (False, "unknown")])
@@ -121,24 +121,24 @@ def test_only_what_a_player_does_one_position_at_a_time_refutes_it(errs_alone, e
             return super().scores(observations, masks)
 
     board, move = deep_mistake(GAME, "o", 5, TIE, LOSS)
-    assert Auditor(GAME).audit_seat(Shifting(GAME, {board: move}), "o").verdict == expected
+    assert judge_of(GAME).audit_seat(Shifting(GAME, {board: move}), "o").verdict == expected
 
 
 def test_the_walk_leaves_a_player_that_is_not_deterministic_unknown():
-    found = Auditor(GAME).audit_seat(RandomPlayer(), "x")
+    found = judge_of(GAME).audit_seat(RandomPlayer(), "x")
     assert (found.verdict, found.value, found.guaranteed) == ("unknown", "tie", None)
     assert "not deterministic" in found.reason
 
 
 def test_a_budget_that_runs_out_says_how_far_it_got():
-    found = Auditor(GAME).audit_seat(Flawless(GAME), "o", budget=100)
+    found = judge_of(GAME).audit_seat(Flawless(GAME), "o", budget=100)
     assert (found.verdict, found.guaranteed, found.failures) == ("unknown", None, None)
     assert found.positions <= 100
     assert "No line of up to 5 moves fails" in found.reason
 
 
 def test_a_game_past_the_solver_has_no_verdict():
-    found = Auditor(parse_game("8x8k5"), max_nodes=10, sample=200).audit(Arbitrary(), budget=10)
+    found = judge_of(parse_game("8x8k5"), max_nodes=10, sample=200).audit(Arbitrary(), budget=10)
     assert (found.x.verdict, found.x.value, found.o.value) == ("unknown", None, None)
     assert found.metrics()["accuracy/unsolved"] == found.accuracy_report.unsolved > 0
 
@@ -146,7 +146,9 @@ def test_a_game_past_the_solver_has_no_verdict():
 def test_the_interval_of_accuracy_allows_for_the_unsolved_positions():
     game = parse_game("4x4")
     player = MinimaxPlayer(game, depth=2)
-    exact, partial = (Auditor(game, max_nodes=n, sample=2000).accuracy(player) for n in (1e7, 2000))
+    exact, partial = (
+        judge_of(game, max_nodes=n, sample=2000).accuracy(player) for n in (1e7, 2000)
+    )
     assert (exact.unsolved, partial.unsolved > partial.positions / 4) == (0, True)
     total, (low, high) = partial.positions + partial.unsolved, partial.interval
     right = partial.player.overall * partial.positions
@@ -155,7 +157,7 @@ def test_the_interval_of_accuracy_allows_for_the_unsolved_positions():
 
 def test_a_lost_game_is_shown_where_the_value_is_past_the_solver():
     game, player = parse_game("8x8k5"), Arbitrary()
-    found = Auditor(game, max_nodes=10).audit_seat(player, "o", budget=20_000)
+    found = judge_of(game, max_nodes=10).audit_seat(player, "o", budget=20_000)
     assert (found.verdict, found.value, found.guaranteed) == ("unknown", None, "loss")
     assert "budget ran out on the game's value. It loses a game" in found.reason
     assert_replays(game, player, "o", found)
@@ -212,7 +214,7 @@ def test_an_audit_from_a_position_agrees_with_a_naive_walk(game, seed, seat, pli
     value = naive_value(start) * (1 if seat == start.seat else -1)
     ends = naive_ends(game, player, seat, start=start)
     failures = [end for end in ends if end.result(seat) < value]
-    found = Auditor(game, start=start).audit_seat(player, seat, count=True, tolerance=1e-7)
+    found = judge_of(game, start=start).audit_seat(player, seat, count=True, tolerance=1e-7)
     assert found.verdict == ("vacuous" if value == LOSS else "refuted" if failures else "proven")
     if failures:
         assert found.failures == len(failures)
@@ -253,7 +255,7 @@ def test_accuracy_equals_a_naive_count():
             rows.append((board.ply, best, kept, np.mean(list(keeps.values()))))
     ply, best, kept, by_chance = np.array(rows).T
 
-    report = Auditor(GAME).accuracy(player)
+    report = judge_of(GAME).accuracy(player)
     assert len(boards) == 4520
     assert (report.positions, report.exhaustive, report.interval) == (len(rows), True, None)
     assert report.player.overall == pytest.approx(kept.mean())
@@ -266,7 +268,7 @@ def test_accuracy_equals_a_naive_count():
 
 def test_the_accuracy_sample_is_seeded():
     first, again, other = (
-        Auditor(parse_game("4x4"), sample=400, seed=seed).accuracy(RandomPlayer())
+        judge_of(parse_game("4x4"), sample=400, seed=seed).accuracy(RandomPlayer())
         for seed in (1, 1, 2)
     )
     assert first == again != other
@@ -287,18 +289,18 @@ def test_the_odds_against_random_equal_a_naive_sum(text, seat):
         moves = player.act(*board.observe()) if board.seat == seat else board.legal_moves
         return np.mean([odds(board.play(int(move))) for move in moves], axis=0)
 
-    found = Auditor(game, sample=9).audit(player).against_random[seat]
+    found = judge_of(game, sample=9).audit(player).against_random[seat]
     assert list(found.values()) == pytest.approx(odds(Board(game)))
 
 
 def test_the_odds_against_random_keep_within_the_budget():
-    assert Auditor(GAME).audit(Arbitrary(), budget=20).against_random["o"] is None
+    assert judge_of(GAME).audit(Arbitrary(), budget=20).against_random["o"] is None
 
 
 @pytest.mark.parametrize("limits", [{"tolerance": -1}, {"tolerance": np.nan}, {"budget": 0}])
 def test_senseless_limits_are_refused(limits):
     with pytest.raises(InputError, match=next(iter(limits))):
-        Auditor(GAME).audit(Arbitrary(), **limits)
+        judge_of(GAME).audit(Arbitrary(), **limits)
 
 
 def test_the_openings_figure_shows_the_solver_beside_the_policy():

@@ -1,0 +1,107 @@
+"""`inarow audit`: loads a player, has the game's judge audit it, and keeps the files."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from inarow.agents.players.protocol import ActionKind, IllegalMoves
+from inarow.errors import keeping
+from inarow.evaluation.audit.answers import AnswerFile
+from inarow.evaluation.audit.ledger import ChangedAnswersError, Ledger
+from inarow.evaluation.audit.mistakes import write_mistakes
+from inarow.evaluation.audit.result import Audit
+from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.labels import labels_in, training_of
+from inarow.evaluation.players import load
+from inarow.evaluation.wording import Status, silent
+from inarow.game.text.loading import GameLike, dump_game
+from inarow.game.text.notation import parse_position
+from inarow.inputs.defaults import BUDGET, MAX_NODES, TOLERANCE
+from inarow.loading.input_files import input_files
+from inarow.loading.source import PlayerLike, game_for, resolve
+from inarow.outputs import make_way_for
+
+
+def audit(
+    player: PlayerLike,
+    game: GameLike | None = None,
+    *,
+    start: str | None = None,
+    positions: str | os.PathLike[str] | None = None,
+    count: bool = False,
+    tolerance: float = TOLERANCE,
+    budget: int = BUDGET,
+    sample: int | None = None,
+    max_nodes: int = MAX_NODES,
+    max_calls: int | None = None,
+    answers: str | os.PathLike[str] | None = None,
+    mistakes: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    seed: int = 0,
+    learner: str | None = None,
+    actions: ActionKind | None = None,
+    illegal_moves: IllegalMoves = "lose",
+    status: Status = silent,
+) -> Audit:
+    """Prove or refute, for each seat, that `player` gets the game's value against any opponent.
+
+    Args:
+        player: Player text, the path of a checkpoint or run, a training result, a player, or a
+            function from observations and masks to moves.
+        game: By default a checkpoint's own game, and otherwise 3x3.
+        start: A position from which to audit, in place of the empty board.
+        positions: A file of positions to measure accuracy on, in place of the game's own.
+        count: Go on past the first failure, to count the end positions of all of them.
+        tolerance: A proof also follows every move scored within this of the player's best.
+        budget: The most positions that the player scores for one seat's verdict.
+        sample: The most positions to measure accuracy on. By default 6,000, as in a run, or
+            all of a file.
+        max_nodes: The solver's budget for one position.
+        max_calls: The most positions that the player is asked about in all, up to a million.
+        answers: A file that keeps the player's answers. A later audit uses them if a sample still
+            agrees, but asks again for all that a proof or a refuting line rests on.
+        mistakes: A file to write accuracy's wrong moves to, which `positions` reads back.
+        force: Replace that file if it exists.
+        learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
+        actions: "columns" if a player of your own answers by column and does not say so itself.
+        illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
+        status: Told what is being done, for a progress display.
+
+    >>> as_o = audit(lambda observations, masks: masks.argmax(axis=1), "3x3").o
+    >>> as_o.verdict, len(as_o.line)
+    ('refuted', 5)
+    """
+    source = resolve(player)
+    chosen = game_for([source], game)
+    answers_file = Path(answers).expanduser() if answers else None
+    mistakes_file = Path(mistakes).expanduser() if mistakes else None
+    inputs = input_files([source], learner, game, positions)
+    if mistakes_file:
+        make_way_for([mistakes_file], force=force, inputs=[*inputs, *filter(None, [answers_file])])
+    if answers_file:  # which is only added to
+        make_way_for([answers_file], force=True, inputs=inputs)
+    loaded = load(source, chosen, seed, learner, actions, illegal_moves)
+    judge = judge_of(
+        chosen,
+        start=None if start is None else parse_position(chosen, start),
+        positions=None if positions is None else Path(positions).expanduser(),
+        sample=sample,
+        max_nodes=max_nodes,
+        seed=seed,
+    )
+    if max_calls is not None or answers_file:
+        step = {"step": source.checkpoint.step} if source.checkpoint else {}
+        whose = {"player": source.name, "game": dump_game(chosen)} | step
+        file = AnswerFile(answers_file, whose) if answers_file else None
+        loaded = Ledger(loaded, chosen, max_calls, file)
+    limits: dict[str, Any] = {"tolerance": tolerance, "budget": budget, "count": count}
+    try:
+        found = judge.audit(loaded, status=status, **limits)
+    except ChangedAnswersError:
+        found = judge.audit(loaded, status=status, **limits)
+    found = replace(found, **labels_in(training_of(source)))
+    if mistakes_file:
+        with keeping(lambda: found):
+            write_mistakes(mistakes_file, chosen, found.accuracy_report.mistakes)
+    return found
