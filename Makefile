@@ -1,23 +1,27 @@
 PYTHON ?= python3
 VENV ?= .venv
 CONFIG ?= configs/3x3.yaml
+TESTS ?= not long
 BIN := $(VENV)/bin
 # An index with torch's CPU build, which spares a download of CUDA. pytorch.org names one.
 TORCH_INDEX ?=
 # Packages are installed uncompiled. Without a cache, each process of a test would compile torch.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: train test pytest kernels lint proofs books api tables
+.PHONY: train check test pytest kernels lint proofs books api tables
 
 train: $(VENV)/.installed
 	$(BIN)/python train.py $(CONFIG)
+
+check:
+	$(MAKE) -j2 lint pytest TESTS="not long and not slow"
 
 test:
 	$(MAKE) -j2 lint pytest
 
 # One thread for each worker, as torch's idle threads would spin on the other worker's core.
 pytest: $(VENV)/.installed-test kernels
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m "$(TESTS)"
 
 # Compiles the solver while the test tools install. Otherwise each worker would compile it.
 kernels: $(VENV)/.installed

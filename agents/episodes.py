@@ -47,14 +47,3 @@ class Episodes:
                 self.ends[games] - start,
                 self.results[games],
             )
-
-
-@dataclass(frozen=True)
-class Counterexamples:
-    """What a search of the learner's own tree found."""
-
-    games: Episodes  #: in which it fell short
-    goals: Results  #: for each game, the result that it fell short of
-    #: A sample of the positions in which it moves in that tree.
-    observations: Observations
-    masks: Masks

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import torch
 
-from benchmarks.auto import run
+from benchmarks.auto import SEEDS, run
 from benchmarks.common import pin_to_one_core, record
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.evaluation.judges.choice import judge_of
@@ -50,7 +50,7 @@ def measure(name: str, player: TimedPlayer, judge: Judge, budget: int) -> list[s
 def rows(players: list[str], budget: int) -> Iterator[list[str]]:
     cases = [(f"`{text}`", text, TimedPlayer) for text in players or PLAYERS]
     if not players:
-        auto = run("4x4", seed=0).last
+        auto = run("4x4", SEEDS[0]).last
         cases += ("`auto` on 4x4", auto, TimedPlayer), ("the same, unmerged", auto, UnmergedPlayer)
     for name, text, kind in cases:
         if not isinstance(loaded := load_player(text), GreedyPlayer):

@@ -1,6 +1,6 @@
-"""The preset `auto` on one core: time to a proof on each game, and what its parts buy.
+"""The preset `auto` on one core: time to a proof on each game, and accuracy.
 
-python -m benchmarks.auto                          (everything: about an hour)
+python -m benchmarks.auto                          (everything: about 20 minutes)
 python -m benchmarks.auto proofs --games 6x6 5x5 --seeds 0
 
 Runs are kept under runs/benchmarks, so a second call goes on where the first was stopped.
@@ -8,10 +8,10 @@ Runs are kept under runs/benchmarks, so a second call goes on where the first wa
 
 import argparse
 import json
-import math
 import tempfile
 import warnings
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
@@ -22,38 +22,19 @@ from benchmarks.runs import finished_run
 from inarow.errors import Notice
 from inarow.evaluation.judges.choice import judge_of
 from inarow.game.text.loading import dump_game
-from inarow.storage.config_loading import load_config
-from inarow.training.trainer import Trainer
 
 GAMES = [
     *("3x3", "3x3+misere", "4x4", "4x4+squares", "4x4+misere", "4x5-scrambled", "5x5"),
     *("5x5+squares", "6x5", "6x6", "4x5+gravity", "4x6+gravity", "5x5+gravity"),
 ]
 HEADLINE_GAMES = ["3x3", "4x4", "5x5", "6x6", "4x6+gravity"]
-ABLATED_GAMES = ["4x4", "4x5+gravity"]
-SEEDS = [0, 1, 2]
-#: What is taken away, and how.
-ABLATIONS = {
-    "the search for targets": ["learner.lookahead=1"],
-    "the ordering loss": ["learner.order_weight=0"],
-    "the memory of positions": ["learner.position_memory=2000"],
-    "the memory of mistakes": ["learner.mistakes=0"],
-    "mending": ["learner.mending=0"],
-    "the pattern network": ["learner.network=mlp", "learner.hidden=[192,192,192]"],
-}
-ABLATION_SECONDS = 60
-SELF_PLAY = ["opponents={self: 1}", "eval.audit_when=affordable"]
+ABLATED_GAMES = ["6x6", "4x5+gravity"]
+SEEDS = [3, 4, 5]
 EARLY = ["steps=10000", "eval.audit_positions=0", "eval.stop_when_proven=false"]
 LARGE = ["steps=100000"]
-SPEED_TURNS = 8
-PROOF_HEADER = [
-    "game",
-    "proven",
-    "in all, s",
-    "of that training, s",
-    "games",
-    "exploiter's positions",
-]
+PROOF_HEADER = ["game", "proven", "in all, s", "of that training, s", "tree", "accuracy, %"]
+
+judge_for = cache(judge_of)
 
 
 @dataclass(frozen=True)
@@ -65,8 +46,8 @@ class Benchmark:
         is_default = not self.games and self.seeds == SEEDS
         record(f"auto-{name}" if is_default else None, f"auto {part}", header, rows)
 
-    def runs(self, game, recipe="auto", overrides=(), seconds=math.inf):
-        return [run(game, seed, recipe, overrides, seconds) for seed in self.seeds]
+    def runs(self, game, recipe="auto", overrides=()):
+        return [run(game, seed, recipe, overrides) for seed in self.seeds]
 
     def proofs(self):
         rows = (proof_row(game, self.runs(game)) for game in self.games or GAMES)
@@ -75,18 +56,10 @@ class Benchmark:
             rows = (proof_row(game, self.runs(game))[:3] for game in HEADLINE_GAMES)
             self.record("headline", "proofs", ["game", "proven", "seconds to the proof"], rows)
 
-    def ablation(self):
-        games = self.games or ABLATED_GAMES
-
-        def row(part, overrides):
-            recipe, limit = (overrides[0], ABLATION_SECONDS) if overrides else ("auto", math.inf)
-            times = (total_seconds(self.runs(game, recipe, overrides, limit)) for game in games)
-            return [part, " ".join(f"`{change}`" for change in overrides), *times]
-
-        rows = (row(*case) for case in ({"nothing": []} | ABLATIONS).items())
-        self.record(
-            "ablation", "ablation", ["without", "by", *(f"`{game}`" for game in games)], rows
-        )
+    def samples(self):
+        """What the solved positions of random games cost, and what they buy."""
+        runs = {g: self.runs(g, "no-samples", ["learner.samples=0"]) for g in ABLATED_GAMES}
+        self.record("samples", "samples", PROOF_HEADER, (proof_row(*one) for one in runs.items()))
 
     def warm_start(self):
         """6x6 from the weights of a 5x5 run."""
@@ -97,27 +70,18 @@ class Benchmark:
     def planning(self):
         """Accuracy of the solver on the rules found early on, and of the network with a search."""
         rows = (row for game in ("5x5", "6x6") for row in self._planning_rows(game))
-        self.record("planning", "planning", ["game", "player", "games", "accuracy"], rows)
+        self.record("planning", "planning", ["game", "player", "games", "accuracy, %"], rows)
 
     def _planning_rows(self, game):
         judge = judge_of(inarow.load_game(game), sample=1000)
         early, proven = self.runs(game, "early", EARLY), self.runs(game)
         for prefix, runs in ("plan:", early), ("", proven), ("search:200:", proven):
-            players = (inarow.load_player(f"{prefix}{run.last}") for run in runs)
-            shares = (f"{judge.accuracy(player).player.overall:.1%}" for player in players)
-            yield f"`{game}`", f"`{prefix}RUN`", by_seed(runs, "games"), " / ".join(shares)
-
-    def speed(self):
-        """Moves a second in self-play on 5x5. It needs two idle cores."""
-        small = ["learner.hidden=[16,16,16]", "learner.lookahead=0", "parallel_games=256"]
-        cases = {"`auto`": [], "`dqn`, 3 layers of 16": [*small, "learner.batch_size=1024"]}
-        speeds = {name: moves_per_second(changes) for name, changes in cases.items()}
-        rows = (
-            [name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x"]
-            for name, (one, two) in speeds.items()
-        )
-        header = ["learner", "one thread, moves/s", "two threads", "speed-up"]
-        self.record("speed", "speed", header, rows)
+            yield (
+                f"`{game}`",
+                f"`{prefix}RUN`",
+                by_seed(runs, "games"),
+                accuracies(runs, judge, prefix),
+            )
 
     def large(self):
         """The bare network on 8x8k5, against plain tree search, from openings of two moves."""
@@ -132,9 +96,9 @@ class Benchmark:
         self.record("large", "large", header, rows)
 
 
-def run(game, seed, recipe="auto", overrides=(), seconds=math.inf):
+def run(game, seed, recipe="auto", overrides=()):
     changes = [f"game={game_text(game)}", f"seed={seed}", *overrides]
-    return finished_run(f"{recipe}-{game}-seed{seed}", "auto", changes, seconds)
+    return finished_run(f"{recipe}-{game}-seed{seed}", "auto", changes)
 
 
 def game_text(name):
@@ -150,8 +114,15 @@ def game_text(name):
 
 def proof_row(game, runs):
     times = total_seconds(runs), by_seed(runs, "seconds", seconds)
-    counts = by_seed(runs, "games"), by_seed(runs, "exploiter/positions", short)
-    return f"`{game}`", claim_of(runs[0]), *times, *counts
+    judge = judge_for(inarow.load_game(runs[0].config["game"]))
+    tree = by_seed(runs, "tree/positions", short)
+    return f"`{game}`", claim_of(runs[0]), *times, tree, accuracies(runs, judge)
+
+
+def accuracies(runs, judge, prefix=""):
+    """As `inarow audit` measures it. A short run leaves it out, so it is not in the times."""
+    players = (inarow.load_player(f"{prefix}{run.last}") for run in runs)
+    return " / ".join(f"{100 * judge.accuracy(player).player.overall:.1f}" for player in players)
 
 
 def claim_of(run):
@@ -173,31 +144,15 @@ def by_seed(runs, metric, written="{:,}".format):
 
 
 def short(count):
-    return f"{count / 1e6:.1f}M" if count >= 1e6 else f"{count / 1e3:.0f}k"
+    return f"{count / 1e6:.1f}M" if count >= 1e6 else f"{count / 1e3:.{int(count < 1e4)}f}k"
 
 
 def seconds(amount):
     return f"{amount:.{1 if amount < 10 else 0}f}"
 
 
-def moves_per_second(overrides):
-    """With one thread and with two, which take turns."""
-    trainer = Trainer(load_config("auto", ["game=5x5", *SELF_PLAY, *overrides]))
-    while trainer.games < 1000:  # compiles, and finds the rules
-        trainer.train_round()
-    moves, spent = np.zeros(2), np.zeros(2)
-    for threads in (2, 1) * SPEED_TURNS:
-        torch.set_num_threads(threads)
-        first, started = trainer.step, trainer.seconds
-        while trainer.seconds < started + 1:
-            trainer.train_round()
-        moves[threads - 1] += trainer.step - first
-        spent[threads - 1] += trainer.seconds - started
-    return moves / spent
-
-
 def main():
-    parts = ["proofs", "ablation", "warm_start", "planning", "large", "speed"]
+    parts = ["proofs", "samples", "warm_start", "planning", "large"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
     parser.add_argument("--games", nargs="+")

@@ -222,7 +222,7 @@ def single_rows() -> Iterator[list[str]]:
         "the same without its wrappers": pettingzoo_games(tictactoe.raw_env()),
         '`inarow/Board-v1`, `opponent="random"`': gymnasium_games(gym.make(ID)),
         "the same with a `Player` object": gymnasium_games(gym.make(ID, opponent=RandomPlayer())),
-        "`inarow.pettingzoo_env`": pettingzoo_games(inarow.pettingzoo_env(version=1)),
+        "`inarow.pettingzoo_env`": pettingzoo_games(inarow.pettingzoo_env()),
     }
     rates = list(best_rates(bursts, rounds=25).values())
     for label, rate in zip(bursts, rates, strict=True):

@@ -52,8 +52,7 @@ def run_preset(name, judge, seed, steps=None):
     trainer, trial, seconds = Trainer(load_config(name, overrides)), Trial(), 0.0
     while not trainer.finished:
         before, started = trainer.step, time.process_time()
-        trainer.prepare()
-        trainer.train_round()
+        trainer.advance()
         seconds += time.process_time() - started
         due = trainer.step // AUDIT_EVERY > before // AUDIT_EVERY
         if (
@@ -87,7 +86,7 @@ def run_peer(judge, seed, rollouts=PEER_MAX_ROLLOUTS):
 
     def make(opponent):
         return lambda: gym.make(
-            "inarow/Board-v0", game=judge.game, opponent=opponent, seat="random"
+            "inarow/Board-v1", game=judge.game, opponent=opponent, seat="random"
         )
 
     opponents = [load_player(name, judge.game) for name in ("random", "perfect")]

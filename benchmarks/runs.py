@@ -1,9 +1,5 @@
 """What the benchmarks that train for long share: resumable runs, and the look of their plots."""
 
-import math
-import signal
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import inarow
@@ -15,30 +11,13 @@ FOLDER = Path("runs/benchmarks", inarow.__version__)
 IMAGES = Path(__file__).parents[1] / "docs/images"
 
 
-def finished_run(name, preset, overrides=(), seconds=math.inf):
-    """Train, or go on with what an earlier call left.
-
-    It is given up with the first round that ends after `seconds`, and at once after twice that.
-    """
-    path, started = FOLDER / name, time.perf_counter()
-    given_up = path / "given-up"
-
-    def give_up(*_):
-        given_up.touch()
-        raise TimeoutError
-
-    def check_time(_step, _steps, last_evaluation):
-        if time.perf_counter() - started > seconds and not last_evaluation.get("audit/proven"):
-            give_up()
-
-    signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(2 * seconds if math.isfinite(seconds) else 0)
-    with suppress(TimeoutError):
-        if not is_run(path):
-            inarow.train(preset, overrides, out=path, progress=check_time)
-        elif not given_up.exists():
-            inarow.resume(path, progress=check_time)
-    signal.alarm(0)
+def finished_run(name, preset, overrides=()):
+    """Train, or go on with what an earlier call left."""
+    path = FOLDER / name
+    if is_run(path):
+        inarow.resume(path)
+    else:
+        inarow.train(preset, overrides, out=path)
     return Run(path)
 
 

@@ -24,7 +24,7 @@ CONV = [
 
 def rows():
     judges = [judge_of(inarow.load_game(board)) for board in BOARDS]
-    runs = [("auto", auto.run(board, seed=0)) for board in ("4x4", "5x5", "6x6")]
+    runs = [("auto", auto.run(board, auto.SEEDS[0])) for board in ("4x4", "5x5", "6x6")]
     runs += [("dqn", finished_run("transfer-conv", "3x3-dqn", CONV))]
     for recipe, run in runs:
         told = inarow.info(run.best)

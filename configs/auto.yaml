@@ -5,46 +5,22 @@ steps: 2_000_000        # the budget; a proof ends the run sooner
 parallel_games: 128
 
 learner:
-  name: planner
-  network: patterns
-  hidden: [32, 32, 32, 32]
-  column_hidden: [64, 64]
-  lookahead: 1000
+  name: prover
+  hidden: [32, 32, 32]
+  column_hidden: [48]
+  lookahead: 100_000_000  # past these nodes it gives up the proof, and learns by self-play
+  memory_mb: 64
   optimiser: muon
-  learning_rate: 0.02
-  final_learning_rate: 1e-4
-  decay_steps: 400
-  weight_decay: 0.02
-  average_over: 8
-  final_average_over: 200
-  order_weight: 0.3
-  mistakes: 64
-  mending: 200
-  discount: 0.95
-  margin: 0.03
-  temperature: 0.05
-  epsilon: 0.1
-  final_epsilon: 0.1
-
-opponents:
-  self: 1
-  exploiter: 3
-
-openings:
-  share: 0.5
-  plies: 8
-
-exploiter:
-  guided: true
-  every: 2000
-  width: 300
-  final_width: 5_000_000
-  tolerance: 2e-4       # wider than the audit's, so that near-ties are safe too
-  memory: 3000
-  variation: 0.7
+  batch_size: 96
+  epochs: 6
+  learning_rate: 0.015
+  weight_decay: 0.03
+  value_weight: 0.3
+  simulations: 8        # in that self-play
 
 eval:
-  every: 200_000
+  every: 200_000        # and after each pass
+  early: false
   against: [random, minimax:depth=2]
   games: 50
   audit_when: unbeaten
@@ -70,13 +46,10 @@ large_boards:
     weight_decay: 0.02
     average_over: 8
     final_average_over: 100
-  opponents:
-    self: 1
   openings:
     share: 0.97
     plies: 7
     candidates: 3
-  exploiter: {}
   eval:
     every: 80_000
     against: [minimax:medium]

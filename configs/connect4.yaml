@@ -25,7 +25,6 @@ learner:
   epsilon: 0.03
   final_epsilon: 0.02
   order_weight: 0.3
-  action_gap: 0
   position_memory: 200_000
   mistakes: 64
   mistake_memory: 200_000

@@ -1,6 +1,5 @@
-# Solves the rules that it found, and trains until a pass over its whole tree finds no mistake.
-# It needs a game that the solver can solve: `inarow train prove game=6x6+gravity`.
-# As it stands, it made pretrained:connect4-proven.
+# `auto` with a wider network and far larger budgets, for proofs that take hours.
+# These are the settings with which release 0.3.0 trained pretrained:connect4-proven.
 game: connect4
 seed: 0
 steps: 10_000_000       # the budget; a proof ends the run sooner
@@ -13,6 +12,7 @@ learner:
   optimiser: muon
   learning_rate: 0.007
   weight_decay: 0.03
+  samples: 0            # it learns its tree alone, and no values
 
 eval:
   every: 200_000        # and after each pass

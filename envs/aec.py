@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
-from inarow.envs.contract import NO_ACTION, Contract, IllegalMoves, Observation, Version, checked
+from inarow.envs.contract import NO_ACTION, Contract, IllegalMoves, Observation, checked
 from inarow.envs.dynamics import LEGAL, OTHER, OWN, RESULT, GameState, forfeited
 from inarow.envs.large import dynamics_for
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
@@ -46,7 +46,6 @@ class BoardAECEnv(AECEnv):
         illegal_moves: IllegalMoves = "lose",
         render_mode: RenderMode | None = None,
         screen_height: int | None = None,
-        version: Version = 1,
     ) -> None:
         super().__init__()
         tallest = MAX_SCREEN_PIXELS * game.rows // max(game.shape)
@@ -54,8 +53,7 @@ class BoardAECEnv(AECEnv):
             raise InputError(f"screen_height must be from {game.rows} to {tallest} pixels.")
         self.game, self.screen_height = game, screen_height
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
-        self.metadata = self.metadata | {"name": f"inarow_v{version}"}
-        self._contract = Contract(game, actions, version)
+        self._contract = Contract(game, actions)
         self.possible_agents = agents = list(AGENTS[actions])
         self.observation_spaces = {agent: self._contract.observation_space() for agent in agents}
         self.action_spaces = {agent: self._contract.action_space() for agent in agents}
@@ -122,10 +120,9 @@ class BoardAECEnv(AECEnv):
         self.rewards, self._cumulative_rewards = dict.fromkeys(agents, 0), dict.fromkeys(agents, 0)
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
-        x, o = self._contract.seats
         self.infos = {
-            agents[0]: {"seat": x, "illegal_move": False},
-            agents[1]: {"seat": o, "illegal_move": False},
+            agents[0]: {"seat": 0, "illegal_move": False},
+            agents[1]: {"seat": 1, "illegal_move": False},
         }
 
     def _end(self, rewards: dict[str, int]) -> None:

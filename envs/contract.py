@@ -9,31 +9,28 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import ActionKind
 from inarow.errors import InputError, suggestion
-from inarow.game.arrays import SEATS, Seat
+from inarow.game.arrays import Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.text.notation import cell_name, parse_position
 
 Choice = TypeVar("Choice")
-Part = TypeVar("Part")
 
 #: "observation", the grid with the observer's marks in plane 0, and "action_mask".
 Observation: TypeAlias = dict[str, NDArray[np.int8]]
 SeatChoice: TypeAlias = Seat | Literal["random"]
 #: What a masked-out action does.
 IllegalMoves: TypeAlias = Literal["lose", "raise"]
-#: Version 0 names the seat with a letter, and puts "observation" before "action_mask".
-Version: TypeAlias = Literal[0, 1]
 
 #: In `info["opponent_action"]`, after a step in which the opponent did not move.
 NO_ACTION = -1
 
 
 class Contract:
-    """The form of an environment's actions, observations and seats."""
+    """The form of an environment's actions and observations."""
 
-    def __init__(self, game: Game, actions: ActionKind, version: Version) -> None:
-        self.game, self.version = game, checked("version", version, Version)
+    def __init__(self, game: Game, actions: ActionKind) -> None:
+        self.game = game
         self.by_column = checked("actions", actions, ActionKind) == "columns"
         if self.by_column and not game.gravity:
             raise InputError(f'actions="columns" needs a game with gravity, which {game} lacks.')
@@ -41,8 +38,6 @@ class Contract:
         self.action_count = game.columns if self.by_column else game.cells
         #: The cells that action 0 stands for. Those of any other lie that many further on.
         self.span = range(0, game.cells, self.action_count)
-        #: `info["seat"]` for x and for o.
-        self.seats = (0, 1) if version else SEATS
 
     def action_space(self) -> spaces.Discrete:
         return spaces.Discrete(self.action_count)
@@ -50,12 +45,7 @@ class Contract:
     def observation_space(self) -> spaces.Space[Any]:
         grid = spaces.Box(0, 1, (*self.game.shape, 2), np.int8)
         mask = spaces.Box(0, 1, (self.action_count,), np.int8)
-        return spaces.Dict(list(self.observation(grid, mask).items()))  # a list keeps its order
-
-    def observation(self, grid: Part, mask: Part) -> dict[str, Part]:
-        if self.version:
-            return {"action_mask": mask, "observation": grid}
-        return {"observation": grid, "action_mask": mask}
+        return spaces.Dict({"action_mask": mask, "observation": grid})
 
     def outside_space(self, action: object) -> InputError:
         last = self.action_count - 1

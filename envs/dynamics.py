@@ -77,7 +77,7 @@ class Dynamics:
         """A legal move and what the other side then sees, in one call."""
         grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         state = _play_and_fill(self._rules, state[OWN], state[OTHER], cell, grid, mask)
-        return state, self._contract.observation(grid, mask)
+        return state, {"action_mask": mask, "observation": grid}
 
     def play_against_random(
         self, state: GameState, cell: int, seed: int
@@ -89,12 +89,12 @@ class Dynamics:
         own, other, _, _, _ = state
         grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         state = _play_against_random(self._rules, own, other, cell, seed, grid, mask)
-        return state, self._contract.observation(grid, mask)
+        return state, {"action_mask": mask, "observation": grid}
 
     def observe(self, own: Any, other: Any, legal: int) -> Observation:
         grid, mask = np.empty(self._grid_shape, _BYTE), np.empty(self._actions, _BYTE)
         _fill(grid, mask, own, other, legal)
-        return self._contract.observation(grid, mask)
+        return {"action_mask": mask, "observation": grid}
 
     def observe_as_player(self, state: GameState) -> tuple[Observations, Masks]:
         """What `Player.act` takes: a batch of one, with a mask of cells whatever the actions."""

@@ -78,10 +78,7 @@ class Games:
 
     def pick_at_random(self, chosen: Indices, rng: np.random.Generator, cells: Cells) -> None:
         """Fill in `cells` with a uniformly random legal move for each `chosen` game."""
-        if self._contract.version:
-            draws = _uniform_draws(int(rng.random() * 2**53), len(chosen))
-        else:  # slower, but a seed must give the games that it always did
-            draws = rng.random(len(chosen), np.float32)
+        draws = _uniform_draws(int(rng.random() * 2**53), len(chosen))
         _pick_at_random(self._rules, self.marks, chosen, draws, cells)
 
     def play(self, side: int, cells: Cells) -> None:
@@ -95,7 +92,7 @@ class Games:
 
     def observe(self) -> Observation:
         planes = grids(self.marks.T, *self._contract.game.shape)
-        return self._contract.observation(planes, self.masks())
+        return {"action_mask": self.masks(), "observation": planes}
 
     def masks(self) -> Masks:
         legal = _open_actions(self._rules, self.marks, self.results, self._contract.by_column)

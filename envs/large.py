@@ -48,9 +48,8 @@ class LargeDynamics(Dynamics):
 
     def observe(self, own: Any, other: Any, legal: int) -> Observation:
         observations, masks = batch.observe(self._contract.game, np.array([[own, other]]))
-        return self._contract.observation(
-            observations[0], _by_action(self._contract, masks)[0] * bool(legal)
-        )
+        mask = _by_action(self._contract, masks)[0] * bool(legal)
+        return {"action_mask": mask, "observation": observations[0]}
 
     def observe_as_player(self, state: GameState) -> tuple[Observations, Masks]:
         return batch.observe(self._contract.game, np.array([state[:LEGAL]]))
@@ -91,7 +90,7 @@ class LargeGames(Games):
 
     def observe(self) -> Observation:
         planes = grids(self.marks.swapaxes(0, 1), *self._contract.game.shape)
-        return self._contract.observation(planes, self.masks())
+        return {"action_mask": self.masks(), "observation": planes}
 
     def masks(self) -> Masks:
         return _by_action(self._contract, masks_of(self._legal(), self._contract.game.cells))

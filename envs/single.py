@@ -9,15 +9,7 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
-from inarow.envs.contract import (
-    NO_ACTION,
-    Contract,
-    IllegalMoves,
-    Observation,
-    SeatChoice,
-    Version,
-    checked,
-)
+from inarow.envs.contract import NO_ACTION, Contract, IllegalMoves, Observation, SeatChoice, checked
 from inarow.envs.dynamics import LAST_MOVE, LEGAL, OTHER, OWN, RESULT, GameState, forfeited
 from inarow.envs.large import dynamics_for
 from inarow.envs.opponents import HasOpponents, Opponent, Opponents, ask
@@ -58,10 +50,9 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
         illegal_moves: IllegalMoves = "lose",
         render_mode: RenderMode | None = None,
         learner: str | None = None,
-        version: Version = 1,
     ) -> None:
         self.game, self._learner = game, learner
-        self._contract = Contract(game, actions, version)
+        self._contract = Contract(game, actions)
         self.observation_space = self._contract.observation_space()
         self.action_space = self._contract.action_space()
         self.render_mode = render_mode and checked("render_mode", render_mode, RenderMode)
@@ -98,12 +89,11 @@ class BoardEnv(HasOpponents, gym.Env[Observation, Any]):
             opening = state[LAST_MOVE] % self._contract.action_count
         self._opponent, self._state = opponent, state
         self._info = {
-            "seat": self._contract.seats[seat == "o"],
+            "seat": int(seat == "o"),
             "opponent_action": NO_ACTION,
             "illegal_move": False,
+            "opponent": drawn,
         }
-        if self._contract.version:
-            self._info["opponent"] = drawn
         self._seed_replies(rng)
         if self.render_mode == "human":
             self.render()

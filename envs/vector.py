@@ -12,22 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from inarow.agents.players.protocol import ActionKind
 from inarow.envs import contract
 from inarow.envs.autoreset import FinalObservations, as_autoreset_mode
-from inarow.envs.contract import (
-    NO_ACTION,
-    Contract,
-    IllegalMoves,
-    Observation,
-    SeatChoice,
-    Version,
-    checked,
-)
+from inarow.envs.contract import NO_ACTION, Contract, IllegalMoves, Observation, SeatChoice, checked
 from inarow.envs.games import AGENT, OPPONENT, Cells, Flags, Games
 from inarow.envs.large import games_for
 from inarow.envs.opponents import HasOpponents, Opponent, Opponents, ask
 from inarow.envs.rendering import RENDERING_METADATA, RenderMode, render
 from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import LOSS, ONGOING, SEATS, Actions
+from inarow.game.arrays import LOSS, ONGOING, Actions
 from inarow.game.board import Board
 from inarow.game.definition import Game
 
@@ -62,12 +54,11 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: RenderMode | None = None,
         learner: str | None = None,
-        version: Version = 1,
     ) -> None:
         if not (isinstance(num_envs, int | np.integer) and 1 <= num_envs <= MAX_ENVS):
             raise InputError(f"num_envs must be from 1 to {MAX_ENVS:,}, not {num_envs!r}.")
         self.num_envs, self.game, self._learner = int(num_envs), game, learner
-        self._contract = Contract(game, actions, version)
+        self._contract = Contract(game, actions)
         self.single_observation_space = self._contract.observation_space()
         self.single_action_space = self._contract.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -224,13 +215,12 @@ class BoardVectorEnv(HasOpponents, VectorEnv):
     ) -> dict[str, Any]:
         if self._contract.by_column:
             replies = np.fmod(replies, self.game.columns)  # unlike %, it keeps NO_ACTION
-        seats = games.as_o.view(np.int8).copy()
-        infos = {"seat": seats, "opponent_action": replies, "illegal_move": illegal}
-        if self._contract.version:
-            infos["opponent"] = games.drawn.copy()
-        else:
-            infos["seat"] = np.array(SEATS, object).take(seats)
-            infos["opponent_action"] = replies.astype(np.int64)
+        infos = {
+            "seat": games.as_o.view(np.int8).copy(),
+            "opponent_action": replies,
+            "illegal_move": illegal,
+            "opponent": games.drawn.copy(),
+        }
         return self._paired(infos, self._everywhere if held_for is None else held_for)
 
     def _paired(self, infos: dict[str, Any], held_for: Flags) -> dict[str, Any]:

@@ -2,6 +2,7 @@ from . import batch as batch
 from .agents.episodes import Episodes as Episodes
 from .agents.learners.base import Learner as Learner
 from .agents.learners.base import LearnerSettings as LearnerSettings
+from .agents.learners.base import Review as Review
 from .agents.players.protocol import Player as Player
 from .cli.engine import engine as engine
 from .cli.terminal import play as play

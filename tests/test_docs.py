@@ -46,11 +46,3 @@ def test_the_docs_link_every_example():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     examples = [path.name for path in (ROOT / "examples").iterdir() if path.is_file()]
     assert [name for name in examples if f"examples/{name})" not in text] == []
-
-
-def test_the_first_name_of_the_batched_board_still_works():
-    from inarow.envs import batch
-
-    for name in inarow.batch.__all__:
-        assert getattr(batch, name) is getattr(inarow.batch, name)
-    assert batch.legal_words(inarow.load_game("3x3").compiled, batch.empty_positions(1)) == 511

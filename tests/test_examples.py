@@ -3,9 +3,13 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from inarow.game.text.notation import parse_game, parse_position
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_own_learner_is_trained_resumed_and_proven(inarow, cli):

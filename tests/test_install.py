@@ -16,6 +16,8 @@ import pytest
 
 from inarow.loading.source import pretrained_names
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 LINKED = ("envs", "agents", "configs")
 
@@ -110,7 +112,7 @@ def test_the_page_is_served(start):
 
 def test_gymnasium_finds_the_environment_with_no_import(start, scripts):
     code = (
-        "import gymnasium, sys; env = gymnasium.make('inarow:inarow/Board-v0'); env.reset();"
+        "import gymnasium, sys; env = gymnasium.make('inarow:inarow/Board-v1'); env.reset();"
         "import envs, agents; print(envs.OWNER, agents.OWNER, sys.modules[env.__module__].__file__)"
     )
     *owners, file = output(start("python", "-c", code)).strip().split(maxsplit=2)

@@ -3,8 +3,12 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.examples import ROOT, verdicts
 from tests.examples import inarow as inarow
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_tutorial_leads_to_a_figure_and_a_verdict(inarow):

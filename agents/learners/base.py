@@ -1,12 +1,13 @@
 """The interface between a learner and the training loop."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.episodes import Counterexamples, Episodes
+from inarow.agents.episodes import Episodes
 from inarow.agents.named_arrays import Arrays
 from inarow.agents.players.protocol import ScoreKind, ScoringPlayer, by_cell_or_column
 from inarow.agents.rule_finding.found_rules import FoundRules
@@ -26,13 +27,13 @@ class LearnerSettings(Settings):
     def finds_rules(self) -> bool:
         return False
 
-    @property
-    def mends(self) -> bool:
-        return False
 
-    @property
-    def reviews(self) -> bool:
-        return False
+@dataclass(frozen=True)
+class Review:
+    """What a learner found when it looked over its own play."""
+
+    metrics: dict[str, float]  #: logged under these names
+    flawless: bool = False  #: it found no mistake, so an audit may well prove it
 
 
 OwnSettings = TypeVar("OwnSettings", bound=LearnerSettings)
@@ -82,6 +83,18 @@ class Learner(ABC, Generic[OwnSettings]):
     def load_weights(self, weights: Arrays) -> None:
         """The inverse of `weights`."""
 
+    def review(self, rng: np.random.Generator) -> Review | None:
+        """Called between rounds, for long work. If it returns a `Review`, the run is evaluated.
+
+        Ctrl-C may stop it at any point, and a resumed run calls it again, so it should change the
+        learner only as its last act.
+        """
+        return None
+
+    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
+        """(n,): what each position is worth to the side to move, for `openings.candidates`."""
+        return self.scores(observations, masks).max(axis=1, where=masks != 0, initial=-1)
+
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         """Called first if the config allows `symmetry`, with where each one takes each cell.
 
@@ -118,24 +131,11 @@ class Learner(ABC, Generic[OwnSettings]):
     def load_training_state(self, state: Arrays) -> None:
         """The inverse of `training_state`; called after `load_weights`."""
 
-    # The rest is not in the API, and so has no docstrings.
+    # Players and proofs ask for these. They are not in the API, and so have no docstrings.
 
     @property
     def search_options(self) -> dict[str, Any]:
         return {}  # for `Search`, beside what `search_model` gives
-
-    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
-        return self.scores(observations, masks).max(axis=1, where=masks != 0, initial=-1)
-
-    def review(self, rng: np.random.Generator) -> None:
-        pass  # long work between rounds, which must be safe to interrupt and to ask for twice
-
-    @property
-    def findings(self) -> dict[str, int]:
-        return {}  # of a review, until the next round
-
-    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
-        return False  # True if it has stopped playing as in `found.games`, and changed little else
 
     @property
     def equivalence(self) -> Equivalence | None:

@@ -4,7 +4,7 @@ A few simulations a move are enough to improve its policy. It departs in that it
 forcing moves, and in that a position's value is taught a lambda-return of the searches' values.
 """
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +17,9 @@ from inarow.agents.learners.neural.policy_value import (
     PolicyValueSettings,
 )
 from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.networks.layers import Network
 from inarow.agents.networks.patterns import bridge
+from inarow.agents.networks.patterns.network import PatternNet
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.agents.search.policies import Search, gumbel
 from inarow.game.arrays import Actions, Masks, Observations
@@ -63,8 +65,11 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
 
     def search_model(self) -> tuple[Any, float]:
         network = self.average
-        model = bridge.compiled(network) if bridge.compiles(network) else super().search_model()[0]
+        model = bridge.compiled(network) if self._compiles(network) else super().search_model()[0]
         return model, _PLAYERS_EXPLORATION_FACTOR * self.puct_constant
+
+    def _compiles(self, network: Network) -> TypeGuard[PatternNet]:
+        return bridge.compiles(network)
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
@@ -74,7 +79,7 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
         settings, roots = self.settings, positions_of(observations)
         if not self._search:
             network, effort = self.network, (settings.simulations, settings.exploration)
-            model = bridge.compiled(network) if bridge.compiles(network) else self.evaluate
+            model = bridge.compiled(network) if self._compiles(network) else self.evaluate
             options = settings.forcing_nodes, settings.temperature
             self._search = Search(self.found_rules.compiled, model, *effort, *options)
         moves, *taught = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.episodes import Counterexamples, Episodes
-from inarow.agents.learners.base import Learner
+from inarow.agents.episodes import Episodes
+from inarow.agents.learners.base import Learner, Review
 from inarow.agents.learners.neural.learner import NeuralLearner
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.rule_finding.finder import RuleFinder
@@ -31,12 +31,10 @@ class RuleFindingLearner(Learner[Any]):
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        self._revised_by(episodes)
+        self._finder.study(episodes)
+        if (rules := self._finder.rules) != self.found_rules:
+            self._use(rules)
         return self.inner.learn(episodes, progress, rng)
-
-    def mend(self, found: Counterexamples, rng: np.random.Generator) -> bool:
-        """New rules make another player of it, which needs training first."""
-        return not self._revised_by(found.games) and self.inner.mend(found, rng)
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         """The earlier rules are only a first guess, as they may not hold in this game."""
@@ -60,12 +58,6 @@ class RuleFindingLearner(Learner[Any]):
         self.inner.load_training_state(state)
         self._finder.load_state(unnested("finder", state))
 
-    def _revised_by(self, episodes: Episodes) -> bool:
-        self._finder.study(episodes)
-        if revised := (rules := self._finder.rules) != self.found_rules:
-            self._use(rules)
-        return revised
-
     def _use(self, rules: FoundRules) -> None:
         self.found_rules = rules
         self.inner.use_rules(rules)
@@ -78,12 +70,8 @@ class RuleFindingLearner(Learner[Any]):
     ) -> Actions:
         return self.inner.explore(observations, masks, progress, rng)
 
-    def review(self, rng: np.random.Generator) -> None:
-        self.inner.review(rng)
-
-    @property
-    def findings(self) -> dict[str, int]:
-        return self.inner.findings
+    def review(self, rng: np.random.Generator) -> Review | None:
+        return self.inner.review(rng)
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
         self.inner.use_symmetries(symmetries)

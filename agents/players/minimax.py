@@ -15,10 +15,10 @@ from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
 from inarow.inputs.defaults import MAX_NODES
-from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, UNLIMITED_NODES, Engine
+from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, Engine
 from inarow.solver.exact.connect_four_book import missing_book_advice
 from inarow.solver.exact.search import DEEPENING_STEP
-from inarow.solver.limits import INSTANT_DEPTH
+from inarow.solver.limits import INSTANT_DEPTH, UNLIMITED_NODES
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED
 
 MAX_SECONDS = 86_400

@@ -72,4 +72,4 @@ def holds_rules(names_of_weights: Container[str]) -> bool:
 
 
 def without_rules(weights: Arrays) -> Arrays:
-    return {name: array for name, array in weights.items() if name not in (_PATTERNS, _SWITCHES)}
+    return {name: array for name, array in weights.items() if not name.startswith("rules/")}

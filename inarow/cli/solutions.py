@@ -16,7 +16,7 @@ from inarow.game.definition import Game
 from inarow.game.text.loading import load_game
 from inarow.game.text.notation import cell_name, parse_position
 from inarow.game.tree.counting import Counts, count_positions
-from inarow.inputs.lines import read_lines
+from inarow.inputs.text_files import read_lines
 from inarow.solver.solution import Solution, solve
 
 _VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}

@@ -10,7 +10,7 @@ from inarow.game.arrays import Positions
 from inarow.game.batch import plies_of
 from inarow.game.definition import Game
 from inarow.game.tree.walk import Walk, shuffled
-from inarow.solver.engine import UNLIMITED_NODES
+from inarow.solver.limits import UNLIMITED_NODES
 from inarow.solver.solver import UNKNOWN, Solver
 
 MAX_POSITIONS = 10_000_000

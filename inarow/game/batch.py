@@ -1,7 +1,5 @@
 """The rules applied to arrays of positions. `inarow.batch` exports the public part."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -11,7 +9,6 @@ from inarow.game.arrays import (
     NO_MOVE,
     ONGOING,
     Actions,
-    Bitboards,
     Lines,
     Masks,
     Observations,
@@ -21,8 +18,8 @@ from inarow.game.arrays import (
 from inarow.game.definition import Game
 from inarow.game.encoding import grids, masks_of
 from inarow.game.moves import nearby_moves, random_cells
-from inarow.game.position import is_legal, legal_word, make_move, random_move, result_of
-from inarow.game.rules import Rules, legal_moves
+from inarow.game.position import is_legal, legal_bitboards, make_move, random_move, result_of
+from inarow.game.rules import Rules
 from inarow.kernels.bits import cell_counts, word_axis
 from inarow.kernels.jit import kernel, no_alloc_kernel
 
@@ -130,20 +127,6 @@ def replay(starts: Positions, lines: Lines) -> tuple[Positions, Actions]:
     """Each move of each line from its start, one line after another, and where it was made."""
     positions = np.repeat(starts, (lines != NO_MOVE).sum(axis=1), axis=0)
     return positions, _replay(positions, lines)
-
-
-@kernel
-def legal_bitboards(rules: Rules, positions: Positions) -> Bitboards:
-    """The legal moves of each unfinished game, as a bitboard."""
-    legal = np.empty_like(positions[:, 0])
-    if positions.ndim == 2:
-        bitboards: Any = positions.flat  # a stride known to be 2 lets the compiler vectorise
-        for index in range(len(positions)):
-            legal[index] = legal_moves(rules, bitboards[2 * index] | bitboards[2 * index + 1])
-    else:
-        for index, word in np.ndindex(legal.shape):
-            legal[index, word] = legal_word(rules, positions[index], word)
-    return legal
 
 
 def _check_shape(game: Game, positions: Positions) -> None:

@@ -28,7 +28,11 @@ class Game(RuleSet):
     ((0, 2, 6), (2, 6, 8))
     """
 
+    rows: int
+    columns: int
     patterns: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
+    misere: bool = False
+    gravity: bool = False
     name: str = field(default="", compare=False)
 
     def __init__(

@@ -5,10 +5,12 @@ Numba knows a row's `ndim` when it compiles, so a small board pays nothing for t
 
 from typing import Any, TypeAlias
 
-from inarow.game.arrays import LOSS, ONGOING, TIE, WIN
+import numpy as np
+
+from inarow.game.arrays import LOSS, ONGOING, TIE, WIN, Bitboards, Positions
 from inarow.game.rules import Rules, holders_of, legal_moves, members_of, move_result
 from inarow.kernels.bits import WORD, count_cells, has_cell, nth_cell, shift_down
-from inarow.kernels.jit import no_alloc_kernel
+from inarow.kernels.jit import kernel, no_alloc_kernel
 
 #: (2,) or (2, words): the marks of the side to move, and the other side's.
 Position: TypeAlias = Any
@@ -86,3 +88,17 @@ def marks_word(position: Position, side: int, word: int) -> int:
     if position.ndim == 1:
         return position[side]
     return position[side, word]
+
+
+@kernel
+def legal_bitboards(rules: Rules, positions: Positions) -> Bitboards:
+    """The legal moves of each unfinished game, as a bitboard."""
+    legal = np.empty_like(positions[:, 0])
+    if positions.ndim == 2:
+        bitboards: Any = positions.flat  # a stride known to be 2 lets the compiler vectorise
+        for index in range(len(positions)):
+            legal[index] = legal_moves(rules, bitboards[2 * index] | bitboards[2 * index + 1])
+    else:
+        for index, word in np.ndindex(legal.shape):
+            legal[index, word] = legal_word(rules, positions[index], word)
+    return legal

@@ -1,6 +1,5 @@
 """YAML 1.2 as people save it, within limits that keep a hostile file harmless."""
 
-import codecs
 import io
 import re
 import sys
@@ -12,6 +11,7 @@ from ruamel.yaml.parser import ParserError
 from ruamel.yaml.scanner import ScannerError
 
 from inarow.errors import InputError
+from inarow.inputs.text_files import read_text
 
 MAX_BYTES = 200_000
 MAX_DEPTH = 10
@@ -19,18 +19,15 @@ MAX_DEPTH = 10
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The keys and values in a file."""
-    data = parse_yaml(read_text(path), str(path))
+    return parse_mapping(read_text(path, MAX_BYTES), path)
+
+
+def parse_mapping(text: str, path: Path) -> dict[str, Any]:
+    """As `read_yaml`, given what the file holds."""
+    data = parse_yaml(text, str(path))
     if not isinstance(data, dict):
         raise InputError(f"{path} should hold lines of 'key: value'.")
     return data
-
-
-def read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a YAML file.")
-    return _decode(content)
 
 
 def parse_yaml(text: str, source: str) -> Any:
@@ -67,15 +64,6 @@ def _stray_tab(text: str, line: int) -> int | None:
     indents = re.findall(r"^([ \t]*(?=[^\s#])|).*$", text, re.MULTILINE)
     tabbed = [number for number, indent in enumerate(indents[:line], 1) if "\t" in indent]
     return tabbed[-1] if tabbed and any(" " in indent for indent in indents) else None
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
 
 
 def _check_limits(text: str) -> None:

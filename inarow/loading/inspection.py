@@ -5,7 +5,6 @@ from typing import Any
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.loading.players import found_rules
 from inarow.loading.source import PlayerLike, checkpoint_of, resolve
-from inarow.storage.migration import with_earlier_keys
 
 
 def info(player: PlayerLike) -> dict[str, Any]:
@@ -19,9 +18,8 @@ def info(player: PlayerLike) -> dict[str, Any]:
     """
     source = resolve(player)
     checkpoint = checkpoint_of(source)
-    told = checkpoint.header() | {"config": with_earlier_keys(checkpoint.config)}
     labels = {"knowledge": list(source.knowledge), "help": list(checkpoint.help)}
-    return told | labels | {"path": str(checkpoint.path)}
+    return checkpoint.header() | labels | {"path": str(checkpoint.path)}
 
 
 def rules(player: PlayerLike) -> FoundRules:

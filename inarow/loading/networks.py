@@ -30,9 +30,9 @@ def load_network(
     The input is (n, rows, columns, 3): the mover's marks, the other side's, and the mask. The
     module returns a score for each cell, (n, cells), and one for the grid, (n,). For `dqn` and
     `planner` their sum is a move's value. For `ppo` they are logits and the position's value, and
-    for `alphazero` and `gumbel` logits and that value before tanh. For `prover` the first are 8
-    times its logits, and the second is not trained. A built-in network is made of plain torch
-    operations, so it has input gradients, and can be moved, traced or exported.
+    for `alphazero` and `gumbel` logits and that value before tanh. So they are for `prover`, but
+    for a scale on the logits; with `samples: 0` its value is not trained. A built-in network is
+    made of plain torch operations, so it has input gradients, and can be moved, traced or exported.
 
     Args:
         player: A checkpoint, a run folder or `pretrained:NAME`.

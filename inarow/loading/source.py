@@ -139,8 +139,6 @@ def _file(name: str, kind: str, last: bool) -> Path:
             raise unknown_player(name)
         return _PRETRAINED / f"{shipped.partition(':')[2]}.safetensors"
     path = Path(os.path.expanduser(name))
-    if not os.path.exists(path):  # a run of `auto` was once named after dqn
-        path = Path(str(path).replace("-dqn-seed", "-planner-seed"))
     if not (name and os.path.exists(path)):
         raise unknown_player(name)
     if not path.is_dir():

@@ -20,7 +20,7 @@ from inarow.solver.exact.frontier import FRONTIER_MARKS, NO_FRONTIER
 from inarow.solver.exact.root import answer
 from inarow.solver.exact.state import ALL_TECHNIQUES, Technique, make_states
 from inarow.solver.exact.table import make_table
-from inarow.solver.limits import TO_THE_END
+from inarow.solver.limits import TO_THE_END, UNLIMITED_NODES
 from inarow.solver.scores import UNFINISHED
 from inarow.solver.threats import minimax
 from inarow.solver.threats.forcing import FORCING_LAYOUT
@@ -29,7 +29,6 @@ DEFAULT_TABLE_MB = 64
 MAX_TABLE_MB = 16_384
 MAX_THREADS = 256
 MAX_DEPTH = 100
-UNLIMITED_NODES = 10**18
 
 #: By the number of free cells: up to how many plies an exact search times a win or a loss.
 NO_TIMING = np.zeros(WORD + 1, np.int64)

@@ -8,6 +8,7 @@ from inarow.kernels.jit import no_alloc_kernel
 #: A search's record, with the fields `nodes`, `node_limit`, `stopped` and `stoppable`.
 Limited: TypeAlias = Any
 
+UNLIMITED_NODES = 10**18
 TO_THE_END = 200  # as a depth
 #: A search of up to this depth ignores a stop, so that a stopped player has a sensible move.
 INSTANT_DEPTH = 3

@@ -11,8 +11,8 @@ from inarow.game.symmetry import canonical_forms
 from inarow.game.text.notation import parse_game
 from inarow.game.tree.equivalence import Equivalence
 from inarow.game.tree.walk import Walk
-from inarow.solver.engine import UNLIMITED_NODES
 from inarow.solver.exact.book import BOOK_GAMES, BOOK_MARKS, Book, book_path
+from inarow.solver.limits import UNLIMITED_NODES
 from inarow.solver.solver import Solver
 
 

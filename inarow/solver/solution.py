@@ -19,11 +19,10 @@ from inarow.solver.engine import (
     FULL_TIMING,
     MAX_DEPTH,
     NO_TIMING,
-    UNLIMITED_NODES,
     Engine,
 )
 from inarow.solver.exact.search import DEEPENING_STEP
-from inarow.solver.limits import TO_THE_END
+from inarow.solver.limits import TO_THE_END, UNLIMITED_NODES
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
 
 

@@ -13,7 +13,8 @@ from inarow.game.text.loading import GameLike, load_game
 from inarow.game.tree.walk import expand
 from inarow.inputs.defaults import MAX_NODES
 from inarow.kernels.bits import word_axis
-from inarow.solver.engine import DEFAULT_TABLE_MB, UNLIMITED_NODES, Engine
+from inarow.solver.engine import DEFAULT_TABLE_MB, Engine
+from inarow.solver.limits import UNLIMITED_NODES
 from inarow.solver.scores import UNFINISHED
 
 #: Beside WIN, TIE and LOSS, and below them all, so that `max` finds the best known result.

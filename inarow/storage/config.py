@@ -18,7 +18,7 @@ from inarow.game.definition import Game
 from inarow.game.text.loading import dump_game, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.inputs.settings import Settings
-from inarow.storage.player_text import EXPLOITER, SELF, PlayerText
+from inarow.storage.player_text import SELF, PlayerText
 
 _Weight = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 _STEADY, _MOVING = TypeAdapter(_Weight), TypeAdapter(tuple[_Weight, _Weight])
@@ -55,11 +55,11 @@ class SnapshotSettings(Settings):
 class ExploiterSettings(Settings):
     #: Steps between searches for lines that beat the learner.
     every: int = Field(20_000, ge=1)
-    #: Search by the learner's own scores and with no solver, as widely as it takes to find lines.
+    #: Search by the learner's own scores and with no solver.
     guided: bool = False
     #: The most positions that a search follows at each ply.
     width: int = Field(10_000, ge=1, le=10_000_000)
-    #: If set, the width grows to this over the run, by equal factors. If `guided`, it is the limit.
+    #: If set, and unless `guided`, the width grows to this over the run, by equal factors.
     final_width: int | None = Field(None, ge=1, le=10_000_000)
     #: It also follows moves that the learner scores within this of its best, to find near misses.
     tolerance: float = Field(0.0, ge=0)
@@ -85,7 +85,9 @@ class ExploiterSettings(Settings):
         return self
 
     def width_at(self, progress: float) -> int:
-        return round(self.width * ((self.final_width or self.width) / self.width) ** progress)
+        if self.guided or not self.final_width:
+            return self.width
+        return round(self.width * (self.final_width / self.width) ** progress)
 
 
 class Eval(Settings):
@@ -101,7 +103,7 @@ class Eval(Settings):
     games: int = Field(200, ge=1, le=1_000_000)
     #: Each of them begins with this many random moves.
     opening_moves: int = Field(0, ge=0, lt=MAX_CELLS)
-    #: When to audit: as often as training pays for, always, or once no mistake is found.
+    #: When to audit: as often as training pays for, always, or once the learner finds no mistake.
     audit_when: Literal["affordable", "always", "unbeaten"] = "affordable"
     #: The most positions that the audit may score for each seat; 0 turns exact measures off.
     audit_positions: int = Field(200_000, ge=0, le=10**9)
@@ -154,11 +156,6 @@ class Config(Settings):
             raise ValueError(
                 "In 'opponents', at least one opponent needs a weight above 0 at first"
             )
-        seeks_mistakes = EXPLOITER in self.weights_at(0) or self.learner.reviews
-        if self.eval.audit_when == "unbeaten" and not seeks_mistakes:
-            raise ValueError("'eval.audit_when: unbeaten' needs the exploiter among the opponents")
-        if self.learner.reviews and self.game.is_large:
-            raise ValueError("The prover takes boards of up to 64 cells. Use the preset auto")
         if self.eval.opening_moves >= self.game.cells:
             raise ValueError(f"'eval.opening_moves' must be below {self.game.cells}, the cells")
         return self

@@ -1,6 +1,5 @@
 """Builds a config from a preset, a file or a mapping, and `key=value` overrides."""
 
-import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,17 +9,14 @@ from inarow import configs
 from inarow.agents.catalog import learner_settings
 from inarow.errors import InputError, suggestion
 from inarow.game.text.loading import load_game
-from inarow.inputs.defaults import MAX_NODES
 from inarow.inputs.settings import as_data
 from inarow.inputs.yaml_text import parse_yaml, read_yaml
 from inarow.storage.config import Config
-from inarow.storage.migration import ONCE_DQN, current_learner
+from inarow.storage.migration import current_config, equivalent_overrides
 from inarow.storage.player_text import SELF
 
 ConfigLike: TypeAlias = Config | str | Path | Mapping[str, Any]
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
-
-_FORMAT_1_NODES = 1_000_000
 
 
 def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config:
@@ -43,25 +39,13 @@ def load_config(config: ConfigLike = "3x3", overrides: Overrides = ()) -> Config
     for key in sorted(changes, key=lambda key: key != "learner.name"):
         _apply(values, key, changes[key])
     if "learner" in values:
-        values["learner"] = learner_settings(current_learner(values["learner"], tell=True))
+        values["learner"] = learner_settings(values["learner"])
     return Config.parse(values)
 
 
 def readings_of(stored: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Each resolved config of today that a run's `stored` one may stand for.
-
-    Format 1 had another default for `eval.solver_nodes`, and no `eval.audit_when`. Neither changes
-    what is learned.
-    """
-    config = load_config(stored)
-    if "audit_when" in stored.get("eval", {}):
-        return [config.plain()]
-    nodes = config.eval.solver_nodes
-    budgets = dict.fromkeys([nodes, MAX_NODES if nodes == _FORMAT_1_NODES else nodes])
-    return [
-        load_config(config, {"eval.solver_nodes": budget, "eval.audit_when": when}).plain()
-        for budget, when in itertools.product(budgets, ("affordable", "always"))
-    ]
+    """Each resolved config of today that a run's `stored` one may stand for."""
+    return [load_config(stored, overrides).plain() for overrides in equivalent_overrides(stored)]
 
 
 def read_overrides(overrides: Overrides) -> dict[str, Any]:
@@ -102,7 +86,7 @@ def _plain(config: ConfigLike) -> dict[str, Any]:
     if isinstance(config, Mapping):
         return as_data(config)
     path = _find_file(config)
-    values = read_yaml(path)
+    values = current_config(read_yaml(path), tell=True)
     game = values.get("game")
     if isinstance(game, str) and os.path.isfile(path.parent / game):
         values["game"] = path.parent / game
@@ -127,9 +111,6 @@ def _apply(values: dict[str, Any], key: str, value: Any) -> None:
     section = values.setdefault(section_name, {SELF: 1} if section_name == "opponents" else {})
     if not isinstance(section, dict):
         raise InputError(f"Cannot set {key!r}, as {section_name!r} has no keys of its own.")
-    if key == "learner.name" and value != (earlier := section.get("name", value)):
-        if earlier not in ONCE_DQN or value not in ONCE_DQN:
-            section.clear()  # those were another learner's settings
-        elif section.get("lookahead") == 0:
-            del section["lookahead"]
+    if key == "learner.name" and value != section.get("name", value):
+        section.clear()  # those were another learner's settings
     section[inner_key] = value

@@ -15,7 +15,7 @@ from inarow.outputs import write_atomically
 
 #: The version of checkpoints, resume files and run folders. It rises when earlier code could not
 #: read them, and `migration.py` then says how to read the earlier ones.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def write_arrays(path: Path, kind: str, header: dict[str, Any], arrays: Arrays) -> None:

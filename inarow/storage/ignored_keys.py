@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from inarow.agents.catalog import learner_class
+from inarow.agents.learners.base import Learner
 from inarow.errors import notify
 from inarow.inputs import plugins
 from inarow.storage.config import Config
@@ -20,17 +22,22 @@ def _without_effect(config: Config) -> Iterator[tuple[str, str, str]]:
     opponents, learner = config.weights_at(0), dict(config.learner)
     for name in sorted({EXPLOITER, SNAPSHOTS} - {*opponents}):
         yield name, "", f"'opponents' has no {name}"
+    if config.exploiter.guided:
+        yield "exploiter", "final_width", "a guided search keeps its width"
     if not config.openings.share:
         yield "openings", "plies candidates", "openings.share is 0"
     if not config.eval.audit_positions:
         yield "eval", "count_failures accuracy_positions solver_nodes", "eval.audit_positions is 0"
+    reviews = learner_class(config.learner.name).review is not Learner.review
+    if config.eval.audit_when == "unbeaten" and not reviews:
+        yield "eval", "audit_when", "this learner makes no review, so only its end is audited"
     if config.learner.name.startswith(plugins.PREFIX):
         return
-    if not (EXPLOITER in opponents and config.exploiter.guided):
-        yield "learner", "mending mending_nodes", "mending needs a guided exploiter"
     if learner.get("network") != "patterns":
         yield "learner", "column_hidden nearby", "only the network 'patterns' uses that"
     if learner.get("network", "").startswith(plugins.PREFIX):
         yield "learner", "hidden", "your own network sets its widths"
-    pairs = {"replays": "replay_memory", "mistakes": "mistake_memory", "mending": "mending_nodes"}
-    yield from (("learner", b, f"learner.{a} is 0") for a, b in pairs.items() if not learner.get(a))
+    if not learner.get("mistakes"):
+        yield "learner", "mistake_memory", "learner.mistakes is 0"
+    if not config.game.fits_one_word:
+        yield "learner", "lookahead", "the exact search takes at most 64 cells"

@@ -23,14 +23,13 @@ from filelock import FileLock, Timeout
 
 import inarow
 from inarow.errors import InputError
-from inarow.inputs.yaml_text import parse_yaml, read_text, read_yaml, to_yaml
+from inarow.inputs.text_files import read_text
+from inarow.inputs.yaml_text import MAX_BYTES, parse_mapping, to_yaml
 from inarow.outputs import write_atomically
 from inarow.storage.files import FORMAT_VERSION
-from inarow.storage.migration import current_config
+from inarow.storage.migration import current_config, unfolded
 
 _LOCK = ".lock"
-# Release 0.1 folded long lines, even inside an opponent's path, which YAML does not allow.
-_FOLDED_OPPONENTS = re.compile(r"^opponents: \{.*(\n +.*)+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -42,15 +41,12 @@ class Run:
     @property
     def config(self) -> dict[str, Any]:
         """The resolved config as plain data, so that reading it imports no learner."""
+        return self.read_config()
+
+    def read_config(self, tell: bool = False) -> dict[str, Any]:
+        """With `tell`, a method that inarow no longer has gets a notice."""
         file = self.path / "config.yaml"
-        try:
-            return current_config(read_yaml(file))
-        except InputError:
-            text = read_text(file)
-            if not (folded := _FOLDED_OPPONENTS.search(text)):
-                raise
-            unfolded = re.sub(r"\s*\n +", " ", folded[0])
-            return current_config(parse_yaml(text.replace(folded[0], unfolded), str(file)))
+        return current_config(parse_mapping(unfolded(read_text(file, MAX_BYTES)), file), tell)
 
     @property
     def best(self) -> Path:

@@ -15,7 +15,6 @@ from typing import Any
 from inarow.errors import InputError
 from inarow.storage.checkpoint import Checkpoint, permission_for
 from inarow.storage.config_loading import ConfigLike, load_config, readings_of, split_override
-from inarow.storage.migration import with_earlier_keys, without_later_keys
 from inarow.storage.run import Run, find_runs, is_run
 
 MAX_TRIALS = 1000
@@ -134,7 +133,10 @@ def _name(varied: list[str], taken: Iterable[str]) -> str:
 
 
 def _default_folder(configs: list[dict[str, Any]]) -> Path:
-    """Named after the settings, so that the same command finds the same folder."""
-    as_first_named = (with_earlier_keys(without_later_keys(one), name="dqn") for one in configs)
-    digest = hashlib.sha256("".join(map(_identity, as_first_named)).encode()).hexdigest()
+    """Named after the settings, so that the same command finds the same folder.
+
+    Defaults are left out, so that a release which adds a key keeps the name.
+    """
+    chosen = (load_config(one).model_dump(mode="json", exclude_defaults=True) for one in configs)
+    digest = hashlib.sha256("".join(map(_identity, chosen)).encode()).hexdigest()
     return Path("runs", f"sweep-{digest[:8]}")

@@ -84,7 +84,7 @@ def resume(
             raise InputError(f"A resumed run cannot change {key!r}, only {allowed}.")
     interrupts = Interrupts()
     with interrupts.listening(), run.locked():
-        config = load_config(run.config, overrides)
+        config = load_config(run.read_config(tell=True), overrides)
         save = last_save(run, config)
         with _threads(config.threads):
             session = _Session(config, interrupts, save)
@@ -138,10 +138,10 @@ class _Session:
 
     def _loop(self, recorder: Recorder, progress: Progress | None) -> None:
         trainer, config = self.trainer, self._config
-        searches_first = config.eval.audit_when == "unbeaten" or config.learner.reviews
         while True:
-            if searches_first and not self._is_over(recorder):
-                self._prepare()  # so that an audit sees the very weights that were searched
+            if not self._is_over(recorder):
+                with memory_advice(config, "training"):
+                    trainer.let_learner_review()
             if recorder.is_due:
                 with memory_advice(config, "evaluating"):
                     row = recorder.evaluate()
@@ -151,28 +151,24 @@ class _Session:
                 progress(trainer.step, config.steps, recorder.history[-1])
             if self._is_over(recorder):
                 return
-            self._prepare()
+            with memory_advice(config, "updating the opponents"):
+                trainer.update_opponents()
             with self._interrupts.held(), memory_advice(config, "training"):
                 trainer.train_round()
-
-    def _prepare(self) -> None:
-        with memory_advice(
-            self._config, "training" if self._config.learner.reviews else "updating the opponents"
-        ):
-            self.trainer.prepare()
 
     def _is_over(self, recorder: Recorder) -> bool:
         return self.trainer.finished or recorder.stopped_by_proof
 
 
 def _warm_up(config: Config) -> None:
-    """Train a throwaway learner for one small round, so that compiling is not timed as training."""
+    """Train a throwaway learner a little, so that compiling is not timed as training."""
     narrow = config.exploiter.model_copy(update={"width": 64})
     small = {"parallel_games": 16, "exploiter": narrow, "init": None}
-    trainer = Trainer(config.model_copy(update=small))
-    for _ in range(1 + (config.learner.name == "gumbel")):  # it searches once it has rules
-        trainer.prepare()
-        trainer.train_round()
+    # With more steps than it takes, so that its schedules stay within their range.
+    trainer = Trainer(config.model_copy(update=small | {"steps": 10**6}))
+    trainer.advance()
+    if trainer.learner.found_rules:  # in its first round it had none to search
+        trainer.advance()
 
 
 @contextmanager

@@ -15,12 +15,11 @@ _SETTINGS = {
         "learner.memory_mb",
         "learner.hidden",
         "learner.batch_size",
-        "learner.replay_memory",
         "parallel_games",
     ),
     "updating the opponents": ("exploiter.width", "exploiter.final_width", "snapshots.keep"),
     "evaluating": ("eval.audit_positions", "eval.accuracy_positions", "eval.games"),
-    "saving or loading": ("learner.memory_mb", "learner.replay_memory", "snapshots.keep"),
+    "saving or loading": ("learner.memory_mb", "snapshots.keep"),
 }
 
 

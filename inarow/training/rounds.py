@@ -40,15 +40,15 @@ def play_round(
         raise InputError("An opponent forfeited every game of a round, so training cannot go on.")
     kept = ~forfeited if forfeited.any() else slice(None)
     mirroring = rng if symmetry else None
-    return episodes_of(game, plan.starts[kept], plan.sides[kept], lines[kept], mirroring)
+    return _episodes_of(game, plan.starts[kept], plan.sides[kept], lines[kept], mirroring)
 
 
-def episodes_of(
+def _episodes_of(
     game: Game,
     starts: Positions,
     sides: NDArray[np.int64],
     lines: Lines,
-    mirroring: np.random.Generator | None = None,
+    mirroring: np.random.Generator | None,
 ) -> Episodes:
     """The games that these `lines` finish. `starts` and `sides` are as in a `RoundPlan`."""
     played = lines != NO_MOVE

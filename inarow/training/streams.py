@@ -13,7 +13,6 @@ class Stream(IntEnum):
     ROUND = 0
     EXPLOITER = 1
     EVALUATION = 2
-    MENDING = 3
     REVIEW = 4
 
 

@@ -3,20 +3,21 @@
 import math
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from inarow.agents.catalog import build_learner
 from inarow.agents.episodes import Episodes
-from inarow.agents.learners.base import GreedyPlayer
+from inarow.agents.learners.base import GreedyPlayer, Review
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import merged
-from inarow.training.exploiter.loop import Phase
 from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.rounds import play_round
 from inarow.training.streams import Stream, generator
@@ -42,6 +43,8 @@ class Trainer:
             self._inherit(old, Parent(config.init, str(old.game), old.learner, old.step, old.games))
         elif config.init:
             self.knowledge, self.parent = (*self.knowledge, OUTSIDE_WEIGHTS), Parent(config.init)
+        #: What the learner found in the weights that it has now, if it looked.
+        self.review: Review | None = None
         self.step = 0
         self.games = 0
         self.seconds = 0.0
@@ -52,26 +55,33 @@ class Trainer:
     def finished(self) -> bool:
         return self.step >= self.config.steps
 
-    @property
-    def awaits_audit(self) -> bool:
-        """Whether the config audits when a whole tree shows no mistake, as one has just now."""
-        unbeaten = self.exploiter is not None and self.exploiter.phase is Phase.UNBEATEN
-        unbeaten |= self.learner.findings.get("tree/mistakes") == 0
-        return unbeaten and self.config.eval.audit_when == "unbeaten"
+    def let_learner_review(self) -> None:
+        """It is safe to interrupt."""
+        with self._timed():
+            self.review = self.learner.review(generator(self.config.seed, Stream.REVIEW, self.step))
 
-    def prepare(self) -> None:
-        """Bring both sides up to date for the next round. It is safe to interrupt."""
-        started = time.perf_counter()
-        self.learner.review(generator(self.config.seed, Stream.REVIEW, self.step))
-        self._note(self._opponents.follow_learner(self.step))
-        self.seconds += time.perf_counter() - started
+    def update_opponents(self) -> None:
+        """For the next round. It is safe to interrupt."""
+        with self._timed():
+            self._note(self._opponents.follow_learner(self.step))
 
     def train_round(self) -> None:
-        """Show the learner the exploiter's new lines to mend, or else play and learn."""
-        started = time.perf_counter()
-        episodes = (self.exploiter and self.exploiter.mend(self.step)) or self._play_and_learn()
+        with self._timed():
+            episodes = self._play_and_learn()
         self.step += len(episodes)
         self.games += len(episodes.ends)
+        self.review = None
+
+    def advance(self) -> None:
+        """All that a run does from one round to the next, but for its evaluations."""
+        self.let_learner_review()
+        self.update_opponents()
+        self.train_round()
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
         self.seconds += time.perf_counter() - started
 
     def _play_and_learn(self) -> Episodes:

@@ -72,8 +72,9 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
     in_order = [by_cell.get(cell) for cell in range(board.game.cells)]
     estimate = None
     # A policy of a user's own need not value positions.
-    has_values = not logits or player.learner.settings.name in LEARNERS
-    if has_values and not judge_of(board.game).is_exact:
+    if not judge_of(board.game).is_exact and (
+        not logits or player.learner.settings.name in LEARNERS
+    ):
         estimate = player.learner.position_values(*board.observe()).item()
     return Preferences("probability" if logits else "value", in_order, choice, estimate)
 

@@ -18,7 +18,7 @@ NAMES = ["3x3", "4x4", "6x6", "3x4k3", "8x8k5", "5x5+squares", "3x3+misere", "6x
 VARIANTS = [*map(parse_game, NAMES), Game(2, 3, [[0, 5], [1, 2, 3]], misere=True, gravity=True)]
 stand_ins = pytest.mark.parametrize(
     ("peer", "game", "settings"),
-    [(tictactoe, "3x3", {"version": 1}), (connect_four, "6x7+gravity", {"actions": "columns"})],
+    [(tictactoe, "3x3", {}), (connect_four, "6x7+gravity", {"actions": "columns"})],
     ids=["tictactoe_v3", "connect_four_v3"],
 )
 

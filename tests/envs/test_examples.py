@@ -13,6 +13,8 @@ from inarow.envs import single
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def python(inarow, monkeypatch):

@@ -89,4 +89,4 @@ def test_a_taken_cell_loses_and_an_action_off_the_board_raises():
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_pettingzoos_checks_pass():
-    api_test(inarow.pettingzoo_env("9x9k5", version=1), num_cycles=100)
+    api_test(inarow.pettingzoo_env("9x9k5"), num_cycles=100)

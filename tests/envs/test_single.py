@@ -223,7 +223,6 @@ def test_a_start_where_the_agent_might_not_move_is_refused(position, seat, messa
         ("3x3", {"render_mode": "rgb"}, "render_mode cannot be 'rgb'"),
         ("3x3", {"actions": "columns"}, "needs a game with gravity, which 3x3 lacks"),
         ("3x3+gravity", {"actions": "column"}, "Did you mean 'columns'"),
-        ("3x3", {"version": 2}, "Choose from: 0, 1"),
         ("3x3k1", {"seat": "o"}, "before the agent moves"),
     ],
 )

@@ -45,7 +45,7 @@ def test_torchrl_plays_the_vector_environment(settings):
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
 @pytest.mark.parametrize("settings", GAMES, ids=str)
 def test_torchrl_plays_the_pettingzoo_environment(settings):
-    aec = inarow.pettingzoo_env(version=1, illegal_moves="raise", **settings)
+    aec = inarow.pettingzoo_env(illegal_moves="raise", **settings)
     env = PettingZooWrapper(aec, use_mask=True)
     check_env_specs(env, seed=0)
     last = env.rollout(50)[-1]["next"]

@@ -40,7 +40,7 @@ def by_game(envs, returned):
 @pytest.mark.parametrize(
     ("name", "position", "settings"),
     [
-        ("3x3", "x../.../...", {"seat": "x", "version": 0}),
+        ("3x3", "x../.../...", {"seat": "x"}),
         ("3x3", "xo./.../...", {"seat": "o"}),
         ("4x4+misere", None, {"seat": "x"}),  # the largest that fits 16 bits
         ("3x4k3+gravity", None, {"seat": "x", "actions": "columns"}),

@@ -22,7 +22,7 @@ from tests.examples import ROOT
 HOSTILE = "=1+1<script>$\\x$[red]"
 FIRST_FREE = "py:first_free:act"
 
-pytestmark = pytest.mark.usefixtures("brief_determinism_test")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("brief_determinism_test")]
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,8 @@ import pytest
 
 import inarow
 
+pytestmark = pytest.mark.slow
+
 INNER = """
 from inarow.kernels.jit import no_alloc_kernel
 

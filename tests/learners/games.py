@@ -7,7 +7,6 @@ from inarow.agents.catalog import build_learner, learner_settings
 from inarow.agents.players.random import RandomPlayer
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game import batch
-from inarow.storage.migration import current_learner
 from inarow.training.rounds import RoundPlan, play_round
 
 
@@ -25,7 +24,7 @@ def true_rules(game):
 def pattern_learner(game, name="dqn", **changes):
     # The width of `auto`, whose kernels the tests compile anyway.
     settings = {"name": name, "network": "patterns", "hidden": [32, 32], **changes}
-    return build_learner(inarow.load_game(game), learner_settings(current_learner(settings)), 0)
+    return build_learner(inarow.load_game(game), learner_settings(settings), 0)
 
 
 def scrambled(game, seed=0):

@@ -169,7 +169,9 @@ def test_muon_evens_out_singular_values_and_keeps_directions(shape):
     matrix = torch.from_numpy(np.random.default_rng(0).normal(size=shape))
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
     uneven = left @ torch.diag(torch.logspace(0, -2, 8, dtype=torch.float64)) @ right
-    assert (left.T @ _orthogonal(uneven) @ right.T).numpy() == pytest.approx(np.eye(8), abs=0.35)
+    assert (left.T @ _orthogonal(uneven[None])[0] @ right.T).numpy() == pytest.approx(
+        np.eye(8), abs=0.35
+    )
 
 
 @pytest.mark.parametrize("optimiser", ["adam", "muon"])

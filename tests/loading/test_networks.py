@@ -10,6 +10,8 @@ from inarow.agents.networks.layers import planes_of
 from inarow.loading.networks import load_network
 from tests.learners.games import random_games
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_checkpoints_module_gives_its_players_scores():
     module, planes = load_network("pretrained:3x3")

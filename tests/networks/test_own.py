@@ -6,16 +6,13 @@ from torch import nn
 from torch.nn.utils.parametrizations import spectral_norm
 
 from inarow import InputError, Notice, audit, info, load_network, load_player, resume, train
-from inarow.agents.episodes import Counterexamples
-from inarow.agents.learners.base import GreedyPlayer
-from inarow.game.arrays import TIE
-from inarow.game.board import Board
 from inarow.storage.run import Run
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
 from tests.learners.games import pattern_learner, random_games
-from tests.learners.planner.test_mending import GAME, LOST_AS_O, games_as_o
 from tests.training.tiny import weights
+
+pytestmark = pytest.mark.slow
 
 HERE = "py:tests.networks.test_own"
 
@@ -183,15 +180,6 @@ def test_a_module_as_people_write_it_trains_resumes_and_guides_a_search(network,
     alone = [player.scores(games.observations[[i]], games.masks[[i]])[0] for i in range(len(games))]
     assert np.array_equal(together, alone)
     assert audit(result).o.verdict == "refuted"
-
-
-@pytest.mark.parametrize("network", ["frozen", "Masking"])
-def test_such_a_module_is_mended(network):
-    learner = pattern_learner("3x3", "planner", network=f"{HERE}:{network}", mending=9)
-    learner.learn(games := random_games("3x3", 300), 0, rng := np.random.default_rng(0))
-    found = Counterexamples(games_as_o(LOST_AS_O), np.int8([TIE]), games.observations, games.masks)
-    assert learner.mend(found, rng)
-    assert GreedyPlayer(learner).act(*Board(GAME).play(0).observe()) == 4
 
 
 def test_what_a_config_cannot_name_is_refused_with_what_to_write():

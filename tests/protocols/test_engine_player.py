@@ -17,6 +17,8 @@ from inarow.game.board import Board
 from inarow.protocols import manager
 from tests.training.tiny import tiny
 
+pytestmark = pytest.mark.slow
+
 # It keeps to the protocol as Gomocup's own template does: BOARD adds to the stones that it has.
 ENGINE = """\
 import os, subprocess, sys, time

@@ -76,7 +76,7 @@ def test_games_of_one_rule_set_under_the_name_of_another_give_the_first(name, mo
 
 
 def test_only_learners_that_find_rules_carry_the_label():
-    plain, planning = (pattern_learner("3x3", network="mlp", lookahead=nodes) for nodes in (0, 9))
+    plain, planning = (pattern_learner("3x3", name, network="mlp") for name in ("dqn", "planner"))
     assert (plain.knowledge, plain.found_rules) == ((), None)
     assert (planning.knowledge, planning.found_rules) == (
         ("rule-family", "planning"),
@@ -93,7 +93,7 @@ def test_only_learners_that_find_rules_carry_the_label():
     ],
 )
 def test_games_that_no_patterns_explain_give_a_notice(symptom, spoil):
-    games, learner = random_games("3x3", 200), pattern_learner("3x3", lookahead=100)
+    games, learner = random_games("3x3", 200), pattern_learner("3x3", "planner", lookahead=100)
     coins = np.random.default_rng(0).integers(2, size=200, dtype=np.int8)
     with pytest.warns(Notice) as notices:
         metrics = learner.learn(replace(games, **spoil(games, coins)), 0, np.random.default_rng(0))

@@ -50,7 +50,7 @@ def test_gumbel_improves_the_policy_by_the_values_and_halves_its_moves():
         return masks * np.float32(np.arange(225) < 4), (marks[:, 0] - marks[:, 1]) / 2
 
     how, roots = (
-        Search(GOMOKU.rules, likes_the_corner, 8, 1.5, 20),
+        Search(GOMOKU.compiled, likes_the_corner, 8, 1.5, 20),
         batch.empty_positions(1, GOMOKU),
     )
     (move,), (policy,), (value,) = gumbel(how, roots, 4, 30, np.random.default_rng(0))
@@ -70,7 +70,7 @@ def test_gumbel_improves_the_policy_by_the_values_and_halves_its_moves():
 )
 def test_gumbel_reads_forcing_moves(position, moves, value):
     how, roots = (
-        Search(GOMOKU.rules, ignorant, 16, 1.5, 60),
+        Search(GOMOKU.compiled, ignorant, 16, 1.5, 60),
         parse_position(GOMOKU, position).positions,
     )
     (move,), (policy,), (found,) = gumbel(how, roots, 8, 30, np.random.default_rng(0))
@@ -80,7 +80,7 @@ def test_gumbel_reads_forcing_moves(position, moves, value):
 
 @pytest.mark.parametrize("position", ["g8a1 h8a15 i8o1", "a1a3 b1b3 c1c5 d1"])
 def test_a_search_by_the_clock_ends_once_its_move_is_won_or_forced(position):
-    looks, how = [], Search(GOMOKU.rules, ignorant, 1000, 1.5, 60)
+    looks, how = [], Search(GOMOKU.compiled, ignorant, 1000, 1.5, 60)
     puct(how, parse_position(GOMOKU, position).positions, go_on=lambda: not looks.append(1))
     assert not looks
 
@@ -91,7 +91,7 @@ def test_caution_favours_a_move_that_turned_out_well_only_once_it_is_well_visite
             priors, marks = masks * np.float32([1, prior, *[0] * 223]), observations[:, 0, 1]
             return priors + masks * 1e-9, np.float32(marks[:, 0] - marks[:, 1]) / 5
 
-        how = Search(GOMOKU.rules, underrates_b1, 60, 5, 20, pessimism=0, caution=caution)
+        how = Search(GOMOKU.compiled, underrates_b1, 60, 5, 20, pessimism=0, caution=caution)
         return puct(how, batch.empty_positions(1, GOMOKU))[0].argmax()
 
     assert [favourite(0.3, 0), favourite(0.3, 0.6), favourite(0.05, 0.6)] == [0, 1, 0]

@@ -55,10 +55,12 @@ def test_all_that_it_claims_agrees_with_the_exact_solver(text, plies):
 
 def test_an_open_three_leaves_few_defences_and_an_open_position_is_unknown():
     board, tally, state = parse_position(GOMOKU, "g8a1h8a15i8"), make_tally(), make_forcing()
-    set_position(GOMOKU.rules, tally, board.positions[0])
+    set_position(GOMOKU.compiled, tally, board.positions[0])
     state["node_limit"], moves = 100, np.empty(225, np.int16)
     assert (
-        {110, 114} <= {*moves[: defences(GOMOKU.rules, tally, state, moves)]} <= {*range(109, 116)}
+        {110, 114}
+        <= {*moves[: defences(GOMOKU.compiled, tally, state, moves)]}
+        <= {*range(109, 116)}
     )
     solution = inarow.solve(GOMOKU, board)
     assert (solution.exact, solution.value) == (False, None)

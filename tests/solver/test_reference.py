@@ -14,7 +14,7 @@ from inarow.game.text.notation import parse_game, parse_position
 from inarow.game.tree import counting
 from inarow.game.tree.counting import Counts, count_positions
 from inarow.solver.exact.book import BOOK_GAMES, BOOK_MARKS, load_book
-from inarow.solver.exact.make_books import make_book
+from inarow.solver.make_books import make_book
 from inarow.solver.solution import solve
 from inarow.solver.solver import Solver
 

@@ -38,12 +38,10 @@ def load_text(tmp_path):
         PLAIN.replace("1000000", "'1000000'"),
         PLAIN.replace("5x5", "5X5"),
         PLAIN.replace("5x5", "5×5"),
-        PLAIN.replace("5x5", "5×5").encode("cp1252"),
         PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("  ", "\t"),
         PLAIN.replace(": ", ":\N{NO-BREAK SPACE}"),
         codecs.BOM_UTF8 + PLAIN.encode(),
-        PLAIN.encode("utf-16"),
         f"---\n{PLAIN}...\n",
     ],
 )
@@ -55,6 +53,8 @@ def test_configs_work_as_people_type_and_save_them(content, load_text):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (PLAIN.replace("5x5", "5×5").encode("cp1252"), "is not UTF-8 text. Save it as UTF-8"),
+        (PLAIN.encode("utf-16"), "is not UTF-8 text"),
         (PLAIN + "stepz: 5", "Unknown key 'stepz'. Did you mean 'steps'?"),
         (PLAIN + "  discont: 1", "Unknown key 'learner.discont'. Did you mean 'learner.discount'?"),
         (PLAIN + "epsilon: 1", "Did you mean 'learner.epsilon'?"),
@@ -72,7 +72,6 @@ def test_configs_work_as_people_type_and_save_them(content, load_text):
         (PLAIN + "opponents: {self: [0, 1]}", "a weight above 0 at first"),
         (PLAIN + "opponents: {self: [1, 0, 1]}", "'opponents.self': expected a weight, or two"),
         (PLAIN + "opponents: {self: [1, -1]}", "-1 for 'opponents.self'"),
-        (PLAIN + "eval: {audit_when: unbeaten}", "needs the exploiter"),
         (PLAIN + "eval: {opening_moves: 25}", "'eval.opening_moves' must be below 25"),
         (PLAIN + "\tdiscount: 1\nseed: 1", "line 6: it is indented with a tab"),
         (PLAIN.replace("  name", "\tname"), "line 4: it is indented with a tab"),
@@ -83,7 +82,7 @@ def test_configs_work_as_people_type_and_save_them(content, load_text):
         ("a: &a [1, 1]\nb: [*a, *a]", "aliases"),
         ("a: " + "[" * 5000, "nested more than 10 deep"),
         ("a: !!python/object/apply:os.getcwd []", "tags"),
-        ("# " + "x" * 200_000, "larger than 200,000 bytes"),
+        ("# " + "x" * 200_000, "more than 200,000 bytes"),
     ],
     ids=lambda value: value[-30:],
 )
@@ -205,7 +204,10 @@ def test_any_override_gives_a_config_or_a_clear_error(key, equals, value):
     ("override", "message"),
     [
         ("learner.hidden=[257,257]", "^In 'learner': the patterns network needs equal widths"),
-        ("exploiter.solver_nodes=1", "^In 'exploiter': a guided exploiter uses no solver"),
+        (
+            "exploiter={guided: true, solver_nodes: 1}",
+            "^In 'exploiter': a guided exploiter uses no solver",
+        ),
         ("eval.games.=1", r"^Unknown key 'eval\.games\.'"),
         ("game=torus", "is not a game.*Or name a game file"),
     ],

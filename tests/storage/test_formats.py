@@ -1,4 +1,4 @@
-"""Runs as formats 2 and 3 stored them, which every later version must play and resume."""
+"""Runs as formats 2 to 4 stored them, which every later version must play and resume."""
 
 import json
 import shutil
@@ -11,9 +11,6 @@ from inarow.game.board import Board
 from inarow.loading.source import checkpoint_of
 from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run
-from inarow.training.exploiter.loop import Phase
-from inarow.training.recording.saves import last_save
-from inarow.training.trainer import Trainer
 
 DATA = Path(__file__).parents[1] / "data"
 PLANNER = "rule-family", "planning"
@@ -41,6 +38,7 @@ def copy_of(sample, folder):
         ("format-3/planner", PLANNER, None),
         ("format-3/gumbel", PLANNER, None),
         ("format-3/prover", PLANNER, None),
+        ("format-4/prover", PLANNER, None),
     ],
 )
 def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_path):
@@ -57,14 +55,25 @@ def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_
     assert (last.knowledge, last.parent and last.parent.game) == (knowledge, parents_game)
 
 
-def test_dqn_with_a_look_ahead_reads_as_the_planner_and_goes_on_mending(tmp_path):
+def test_dqn_with_a_look_ahead_reads_as_the_planner(tmp_path):
     run = copy_of("format-2/lookahead", tmp_path)
     inarow.resume(run.path)  # it is finished, so this trains nothing
     told = inarow.info(run.last)
     assert (told["learner"], told["knowledge"], told["version"]) == ("planner", [*PLANNER], "0.2.0")
     assert inarow.compare(run.path, openings=1, budget=10).players[0].training.learner == "planner"
-    config = load_config(run.config)
-    trainer, save = Trainer(config), last_save(run, config)
-    trainer.load_state(save.trainer, save.arrays(run))
-    assert trainer.exploiter.phase is Phase.MENDED
-    assert len(trainer.learner.training_state()["mended/margins"]) > 0
+
+
+@pytest.mark.parametrize(
+    ("sample", "key"), [("format-3/planner", "mending"), ("format-1/dqn", "replays")]
+)
+def test_a_method_that_is_gone_gets_a_notice_and_is_not_reported(sample, key, tmp_path):
+    run = copy_of(sample, tmp_path)
+    assert key not in inarow.info(run.last)["config"]["learner"]
+    for open_it in inarow.resume, lambda folder: load_config(folder / "config.yaml"):
+        with pytest.warns(inarow.Notice, match=f"Ignoring .*learner.{key}"):
+            open_it(run.path)
+
+
+def test_a_prover_that_learned_no_values_gives_a_search_none():
+    learner = inarow.load_player("pretrained:connect4-proven").learner
+    assert learner.position_values(*Board(inarow.load_game("connect4")).observe()) == 0

@@ -1,4 +1,4 @@
-"""Configs and overrides of release 0.2.0, in which the planner was `dqn` with a look-ahead."""
+"""Config files of earlier releases, and keys that have no effect."""
 
 import warnings
 
@@ -20,44 +20,43 @@ def notices(config, overrides=()):
 
 @pytest.mark.filterwarnings("ignore::inarow.Notice")
 @pytest.mark.parametrize(
-    ("config", "overrides", "name", "kept"),
+    ("stored", "kept"),
     [
-        ({"learner": {"name": "dqn", "lookahead": 9, "mending": 5}}, [], "planner", {"mending": 5}),
-        (
-            {"learner": {"name": "dqn", "mistakes": 5}},
-            ["learner.lookahead=9"],
-            "planner",
-            {"mistakes": 5},
-        ),
-        ({"learner": {"name": "planner"}}, [], "planner", {"lookahead": 1000}),
-        ({"learner": {"name": "dqn", "lookahead": 0}}, ["learner.name=planner"], "planner", {}),
-        ("4x4", ["learner.lookahead=1e2"], "planner", {"lookahead": 100, "optimiser": "muon"}),
-        ("auto", ["learner.name=dqn"], "planner", {"mending": 200}),
-        (
-            "auto",
-            ["learner.lookahead=0", "learner.replay_memory=3"],
-            "dqn",
-            {"replay_memory": 3, "network": "patterns"},
-        ),
+        ("name: dqn, replays: 0, lookahead: 9, mistakes: 5", {"name": "planner", "mistakes": 5}),
+        ("name: dqn, replays: 1, lookahead: 0, mistakes: 5, trace: 0", {"name": "dqn", "trace": 0}),
+        ("name: planner, mending: 200, action_gap: 0.1", {"name": "planner", "lookahead": 1000}),
     ],
 )
-def test_the_look_ahead_decides_the_name(config, overrides, name, kept):
-    learner = dict(load_config(config, overrides).learner)
-    assert learner.items() >= {"name": name, **kept}.items()
-    assert ("lookahead" in learner) == (name == "planner")
+def test_an_earlier_releases_file_opens(stored, kept, tmp_path):
+    (tmp_path / "old.yaml").write_text(f"learner: {{{stored}}}")
+    assert dict(load_config(tmp_path / "old.yaml").learner).items() >= kept.items()
+
+
+@pytest.mark.filterwarnings("ignore::inarow.Notice")
+@pytest.mark.parametrize("learner", ["planner, mending: 200", "ppo"])
+def test_a_guided_search_that_widened_only_as_needed_stays_narrow(learner, tmp_path):
+    (tmp_path / "old.yaml").write_text(
+        f"learner: {{name: {learner}}}\neval: {{audit_when: unbeaten}}\n"
+        "exploiter: {guided: true, width: 300, final_width: 5e6}"
+    )
+    config = load_config(tmp_path / "old.yaml")
+    assert (config.exploiter.width_at(1), config.eval.audit_when) == (300, "affordable")
+
+
+def test_new_input_is_taken_as_it_is_written():
+    assert load_config("auto", ["learner.name=dqn"]).learner.name == "dqn"
+    for key in "lookahead", "replays", "mending":
+        with pytest.raises(inarow.InputError, match=f"Unknown key 'learner.{key}'"):
+            load_config("3x3", [f"learner.{key}=9"])
 
 
 @pytest.mark.parametrize(
     ("config", "overrides", "said"),
     [
-        ("3x3", ["learner.mending=5"], "Ignoring learner.mending: only planner"),
-        ("auto", ["learner.lookahead=0"], "the learner is dqn"),
-        ("auto", ["learner.name=dqn"], "the learner is planner"),
-        ("auto", ["learner.replay_memory=3"], "Ignoring learner.replay_memory: only dqn"),
-        ("auto", ["exploiter.guided=false"], "Ignoring learner.mending: mending needs a guided"),
-        ("auto", ["learner.network=mlp"], "Ignoring learner.column_hidden"),
-        ("auto", ["learner.mending=0", "learner.mending_nodes=5"], "learner.mending is 0"),
-        ("3x3", ["learner.replay_memory=3"], "learner.replays is 0"),
+        ("connect4", ["game=9x9k5"], "Ignoring learner.lookahead: the exact search takes"),
+        ("3x3", ["eval.audit_when=unbeaten"], "this learner makes no review"),
+        ("connect4", ["learner.mistakes=0"], "Ignoring learner.mistake_memory"),
+        ("connect4", ["learner.network=mlp"], "Ignoring learner.column_hidden"),
         ("3x3", ["snapshots.keep=3"], "Ignoring snapshots.keep: 'opponents' has no snapshots"),
     ],
 )
@@ -75,18 +74,12 @@ def test_a_run_gives_the_notice(tmp_path):
         inarow.train(tiny(steps=1, openings={"plies": 3}), out=tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("preset", "folder"),
-    [("3x3", "sweep-341e8fb4"), ("auto", "sweep-4284f630"), ("3x3-ppo", "sweep-c0755b4c")],
-)
-def test_a_sweep_keeps_the_default_folder_that_release_0_2_0_gave_it(preset, folder):
-    as_then = ["learner.decay_power=12", "learner.decay_steps=null"] * (preset == "auto")
-    assert plan(preset, ["learner.learning_rate=1e-3,3e-3", *as_then], 1, None)[0].name == folder
+def test_a_sweeps_default_folder_follows_from_its_settings_alone():
+    def folder(*settings):
+        return plan("3x3", ["learner.learning_rate=1e-3,3e-3", *settings], 1, None)[0]
+
+    assert folder() == folder("threads=1") != folder("threads=2")
 
 
-def test_the_planners_run_answers_to_its_earlier_name(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    run = inarow.train(tiny(steps=1) | {"learner": {"name": "planner"}}).path
-    assert run.name == "3x3-planner-seed0"
-    assert inarow.rules("runs/3x3-dqn-seed0") == inarow.rules(run)
-    assert inarow.info("pretrained:3x3")["config"]["learner"]["lookahead"] == 0
+def test_info_reports_only_the_keys_that_a_learner_has():
+    assert "lookahead" not in inarow.info("pretrained:3x3")["config"]["learner"]

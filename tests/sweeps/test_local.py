@@ -12,6 +12,8 @@ import inarow
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.run import Run
 
+pytestmark = pytest.mark.slow
+
 
 def modified(path):
     return {file: file.stat().st_mtime_ns for file in path.rglob("*")}

@@ -11,6 +11,8 @@ import pytest
 import inarow
 from tests.examples import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def address(monkeypatch):

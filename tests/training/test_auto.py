@@ -3,7 +3,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import inarow
-from inarow.agents.learners.planner.learner import Planner
 from inarow.game.board import Board
 from inarow.solver.engine import Engine
 from inarow.solver.solver import Solver
@@ -11,11 +10,12 @@ from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.config_loading import load_config
 from inarow.storage.files import read_arrays, write_arrays
 from inarow.storage.run import Run
-from inarow.training.exploiter.loop import Phase
 from inarow.training.trainer import Trainer
 from tests.learners.games import true_rules
 from tests.strategies import games
 from tests.training.test_presets import can_lose
+
+pytestmark = pytest.mark.slow
 
 
 def test_auto_finds_the_rules_and_stops_at_a_proof(tmp_path):
@@ -23,10 +23,8 @@ def test_auto_finds_the_rules_and_stops_at_a_proof(tmp_path):
     assert result.last["audit/proven"]
     assert result.last["step"] < 50_000
     checkpoint, player = Checkpoint.read(result.checkpoint), inarow.load_player(tmp_path)
-    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family", "planning"), ("exploiter",))
-    assert checkpoint.learner == "planner"
-    assert checkpoint.exploiter_positions == result.last["exploiter/positions"] > 0
-    assert f"visited {checkpoint.exploiter_positions:,} positions" in repr(result)
+    assert (checkpoint.knowledge, checkpoint.help) == (("rule-family", "planning"), ())
+    assert checkpoint.learner == "prover"
     evaluating = sum(row["time/evaluation_seconds"] for row in Run(tmp_path).metrics())
     assert result.last["time/total_seconds"] == pytest.approx(result.last["seconds"] + evaluating)
     as_o = inarow.audit(result).o
@@ -36,21 +34,30 @@ def test_auto_finds_the_rules_and_stops_at_a_proof(tmp_path):
     assert not any(can_lose(player, Board(checkpoint.game), seat) for seat in "xo")
 
 
-@pytest.mark.parametrize("game", ["4x5+gravity", "5x5"])
-def test_auto_trains_with_no_solver_of_the_real_game_and_resumes_exactly(
-    game, tmp_path, monkeypatch
+SMALL_PLANNER = [
+    *("learner.column_hidden=[16]", "learner.lookahead=99", "learner.mistake_memory=100"),
+    *("learner.position_memory=1000", "exploiter.every=400", "exploiter.width=20"),
+]
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "rounds"),
+    [
+        ("auto", ["game=4x4+gravity", "learner.memory_mb=4", "learner.batch_size=16"], 50),
+        ("connect4", ["game=4x5+gravity", *SMALL_PLANNER], 10),
+        ("connect4", ["game=5x5", *SMALL_PLANNER], 10),
+    ],
+)
+def test_it_trains_with_no_solver_of_the_real_game_and_resumes_exactly(
+    preset, changes, rounds, tmp_path, monkeypatch
 ):
     monkeypatch.delattr(Solver, "__init__")
     monkeypatch.delattr(Engine, "__init__")  # which is what opens a book
-    small = [
-        "parallel_games=16",
-        "exploiter.every=400",
-        "learner.mending=20",
-        "learner.mending_nodes=10000",
-        "exploiter.width=20",
-        "learner.lookahead=99",
-    ]
-    config = load_config("auto", [f"game={game}", "learner.mistake_memory=100", *small])
+    monkeypatch.setattr("inarow.agents.learners.prover.learner._BATCHES_PER_ROUND", 5)
+    monkeypatch.setattr("inarow.agents.learners.prover.learner._SETTLING_ROUNDS", 5)
+    config = load_config(
+        preset, ["parallel_games=16", *changes, *["learner.epochs=1"] * (preset == "auto")]
+    )
 
     def restored(trainer):
         plain, arrays = trainer.state()
@@ -59,49 +66,38 @@ def test_auto_trains_with_no_solver_of_the_real_game_and_resumes_exactly(
         fresh.load_state(plain, read_arrays(tmp_path / "state"))
         return fresh
 
-    whole, resumed, rules, mended = Trainer(config), Trainer(config), set(), 0
-    for number in range(60):
-        if number >= 10 and mended > 1:  # when mending comes depends on the network's mistakes
-            break
+    whole, resumed, rules, passes = Trainer(config), Trainer(config), set(), 0
+    for number in range(rounds):
         for trainer in whole, resumed:
-            trainer.prepare()
+            trainer.let_learner_review()
+            trainer.update_opponents()
+        passes += whole.review is not None
         resumed = restored(resumed) if number % 2 else resumed
         for trainer in whole, resumed:
             trainer.train_round()
         resumed = resumed if number % 2 else restored(resumed)
         rules.add(resumed.learner.found_rules)
-        mended += resumed.exploiter.phase is Phase.MENDED
-    assert len(rules) > 2
-    assert mended > 1
+    assert len(rules) > 1
+    assert passes > 1 or whole.exploiter.positions > 0
     (_, first), (_, second) = whole.state(), resumed.state()
     assert first.keys() == second.keys()
     assert [name for name in first if first[name].tobytes() != second[name].tobytes()] == []
 
 
-#: A wrong pattern can survive here, and have a few positions mended back and forth.
+#: A wrong pattern can survive here.
 TRICKY = "01279 0139 02345 03579 067 12367 135 1489 2458 2479 456 4567"
 
 
 @settings(max_examples=25)
 @given(games(max_cells=12), st.integers(0, 9))
 @example(inarow.Game(2, 5, [map(int, pattern) for pattern in TRICKY.split()]), 5)
+@example(inarow.Game(1, 2, [[0]]), 0)  # every move of its tree is forced
+@example(inarow.Game(1, 1, [[0]], misere=True), 0)  # its tree is empty
 def test_auto_masters_any_small_game(game, seed):
     trainer = Trainer(load_config("auto", {"game": game, "seed": seed}))
     for _ in range(100):
-        trainer.prepare()
-        if trainer.awaits_audit:
+        trainer.let_learner_review()
+        if trainer.review and trainer.review.flawless:
             break
         trainer.train_round()
     assert inarow.audit(trainer.player, game).proven
-
-
-def test_mending_that_never_helps_gets_a_bounded_share(monkeypatch):
-    shown = []
-    monkeypatch.setattr(Planner, "mend", lambda _, found, rng: shown.append(found.games) or True)
-    monkeypatch.setattr(Planner, "learn", lambda *_: {})
-    trainer = Trainer(load_config("auto", ["exploiter.lines=5"]))
-    for _ in range(100):
-        trainer.prepare()
-        trainer.train_round()
-    assert 5 < len(shown) < 60
-    assert sum(map(len, shown)) < trainer.step / 4

@@ -12,6 +12,8 @@ from inarow.storage.config_loading import load_config
 from tests.learners.games import pattern_learner, random_games, true_rules
 from tests.training.tiny import weights
 
+pytestmark = pytest.mark.slow
+
 QUICK = ["parallel_games=32", "eval.games=4", "eval.against=[random]", "eval.accuracy_positions=40"]
 
 
@@ -53,7 +55,7 @@ def test_returns_pass_over_forced_moves_and_stop_at_proofs():
 
 def test_auto_changes_its_recipe_past_64_cells_and_overrides_still_apply():
     small, large = (load_config("auto", [f"game={game}", "steps=7"]) for game in ("8x8k5", "9x9k5"))
-    assert (small.learner.name, large.learner.name, large.steps) == ("planner", "gumbel", 7)
+    assert (small.learner.name, large.learner.name, large.steps) == ("prover", "gumbel", 7)
     with pytest.raises(inarow.InputError, match="large_boards"):
         load_config({"large_boards": 3})
 
@@ -148,7 +150,7 @@ def test_a_resumed_run_equals_one_that_ran_through(tmp_path):
         ("9x9k4", {"name": "dqn", "hidden": [16]}, False),
         ("9x9k4+misere", {"name": "ppo", "network": "conv", "hidden": [8]}, True),
         ("9x9k4", {"name": "alphazero", "hidden": [16], "simulations": 3}, True),
-        ("9x9k4", {"name": "planner", "network": "patterns", "hidden": [32], "mending": 50}, True),
+        ("9x9k4", {"name": "planner", "network": "patterns", "hidden": [32]}, True),
         (
             "9x9k4+gravity",
             {"name": "gumbel", "network": "patterns", "hidden": [32], "simulations": 4},

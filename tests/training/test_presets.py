@@ -5,6 +5,8 @@ import inarow
 from inarow.game.board import Board
 from inarow.storage.run import Run
 
+pytestmark = pytest.mark.slow
+
 # How often a run is evaluated does not change what it learns.
 ONLY_AT_THE_ENDS = ["eval.every=1e9", "eval.early=false"]
 

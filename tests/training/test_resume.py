@@ -22,6 +22,8 @@ from inarow.storage.run import Run
 from inarow.training.trainer import Trainer
 from tests.training.tiny import LEARNERS, tiny, weights
 
+pytestmark = pytest.mark.slow
+
 
 class Crash(Exception):
     pass
@@ -153,7 +155,7 @@ def test_signals_to_a_real_process(tmp_path, cli):
 
 
 @pytest.mark.parametrize("first", [signal.SIGTERM, signal.SIGINT])
-@pytest.mark.parametrize("moment", ["train_round", "prepare"])
+@pytest.mark.parametrize("moment", ["train_round", "let_learner_review", "update_opponents"])
 def test_a_sigterm_after_another_signal_still_saves(first, moment, tmp_path, monkeypatch):
     """Slurm signals every process of a job, and a sweep then signals its workers again."""
     original = getattr(Trainer, moment)

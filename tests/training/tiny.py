@@ -5,7 +5,7 @@ from safetensors.numpy import load_file
 LEARNERS = {
     "montecarlo": {},
     "qlearning": {},
-    "dqn": {"hidden": [16, 16], "average_over": 5, "replays": 1, "optimiser": "muon"},
+    "dqn": {"hidden": [16, 16], "average_over": 5, "optimiser": "muon"},
     "ppo": {"hidden": [8], "network": "conv"},
     "alphazero": {"hidden": [16], "simulations": 4},
     "gumbel": {"hidden": [16], "simulations": 4, "position_memory": 500},

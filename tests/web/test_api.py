@@ -23,6 +23,8 @@ from inarow.web.guards import Guards
 from inarow.web.searches import MAX_AT_ONCE
 from tests.web.conftest import TRIANGLES
 
+pytestmark = pytest.mark.slow
+
 NOVICE = "run:<b>novice/best"
 EMPTY = {"game": "3x3"}
 UNSOLVABLE = {"game": "8x8k5", "player": "perfect"}

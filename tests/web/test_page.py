@@ -12,9 +12,10 @@ CHROMIUM = next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
 TWO_PEOPLE = "x=human&o=human"
 NOVICE = "run:<b>novice/best"
 
-pytestmark = pytest.mark.skipif(
-    CHROMIUM is None, reason="These tests need Chromium or Chrome on the PATH."
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(CHROMIUM is None, reason="These tests need Chromium or Chrome on the PATH."),
+]
 expect.set_options(timeout=60_000)
 
 

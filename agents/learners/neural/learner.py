@@ -66,8 +66,7 @@ class NeuralLearner(Learner[OwnSettings]):
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.scores_from(*self.predict(self.average, observations, masks))
 
-    @staticmethod
-    def scores_from(cell_scores: Any, grid_scores: Any) -> Any:
+    def scores_from(self, cell_scores: Any, grid_scores: Any) -> Any:
         """What a player goes by, from the network's outputs as arrays or as tensors."""
         return cell_scores
 

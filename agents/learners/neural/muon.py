@@ -4,6 +4,7 @@ All directions then move equally fast, so rare positions are learned about as so
 torch has a Muon, but it takes no convolutions and computes in bfloat16, which most CPUs emulate.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,23 +25,32 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
+        # Small matrices cost little but the calls, so those of one shape take their steps together.
+        by_shape = defaultdict[torch.Size, list[Tensor]](list)
         for weight in group["params"]:
-            if weight.grad is None:
-                continue
-            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-            momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-            direction = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).flatten(1))
-            size = group["lr"] * _STEP_SIZE * max(direction.shape) ** 0.5
-            weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.sub_(direction.reshape(weight.shape), alpha=size)
+            if weight.grad is not None:
+                by_shape[weight.shape].append(weight)
+        for weights in by_shape.values():
+            directions = _orthogonal(torch.stack([*map(self._with_momentum, weights)]).flatten(2))
+            size = group["lr"] * _STEP_SIZE * max(directions.shape[1:]) ** 0.5
+            for weight, direction in zip(weights, directions, strict=True):
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.sub_(direction.reshape(weight.shape), alpha=size)
+
+    def _with_momentum(self, weight: Tensor) -> Tensor:
+        """Its gradient, with Nesterov's momentum."""
+        assert weight.grad is not None
+        if "momentum" not in (state := self.state[weight]):
+            state["momentum"] = torch.zeros_like(weight)
+        return weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
-    if len(matrix) > matrix.shape[1]:
-        return _orthogonal(matrix.T).T  # the smaller square is cheaper
-    matrix = matrix / (matrix.norm() + 1e-12)
+def _orthogonal(matrices: Tensor) -> Tensor:
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonal(matrices.mT).mT  # the smaller square is cheaper
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(_ROUNDS):
-        square = matrix @ matrix.T
-        factor = torch.addmm(square, square, square, beta=_CUBIC, alpha=_QUINTIC)
-        matrix = torch.addmm(matrix, factor, matrix, beta=_LINEAR)
-    return matrix
+        squares = matrices @ matrices.mT
+        factors = torch.baddbmm(squares, squares, squares, beta=_CUBIC, alpha=_QUINTIC)
+        matrices = torch.baddbmm(matrices, factors, matrices, beta=_LINEAR)
+    return matrices

@@ -50,7 +50,7 @@ class Optimiser:
         return state
 
     def load_state(self, state: Arrays) -> None:
-        self._steps = int(state.get("gradient_steps", 0))
+        self._steps = int(state["gradient_steps"])
         for name, part in self._parts.items():
             fresh = part.state_dict()
             for number, weight in enumerate(part.param_groups[0]["params"]):

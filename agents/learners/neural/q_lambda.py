@@ -35,8 +35,6 @@ class QSettings(NeuralSettings):
     final_epsilon: float = Field(0.1, ge=0, le=1)
     #: Other moves are drawn by softmax of their values at this temperature.
     temperature: float = Field(0.05, ge=0, le=100)
-    #: After each new round, train on this many rounds' worth of earlier moves too.
-    replays: int = Field(0, ge=0, le=100)
 
 
 OwnSettings = TypeVar("OwnSettings", bound=QSettings)
@@ -45,8 +43,7 @@ OwnSettings = TypeVar("OwnSettings", bound=QSettings)
 class QLearner(NeuralLearner[OwnSettings]):
     puct_constant = 0.7
 
-    @staticmethod
-    def scores_from(cell_scores: Any, grid_scores: Any) -> Any:
+    def scores_from(self, cell_scores: Any, grid_scores: Any) -> Any:
         return cell_scores + grid_scores[:, None]
 
     def explore(

@@ -1,1 +1,1 @@
-"""`planner`: it distils a search on the rules that it found, and repairs its last mistakes."""
+"""`planner`: Q-learning, with exact targets wherever a short search on its found rules has them."""

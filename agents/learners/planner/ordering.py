@@ -1,8 +1,4 @@
-"""Which of a position's moves comes first.
-
-A proof needs only that a move which keeps the position's value comes first, but it needs that
-everywhere. So it matters which of several such moves is played: the choice makes the tree.
-"""
+"""The loss that puts a position's best moves first, as close values alone do not."""
 
 import numpy as np
 import torch
@@ -40,13 +36,3 @@ def ordering_losses(values: Tensor, ranks: Tensor, legal: Tensor) -> Tensor:
     """
     logits, ranks = (x.where(legal, -torch.inf) / _TEMPERATURE for x in (values, ranks))
     return logits.logsumexp(1) - (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
-
-
-def runners_up(values: Scores, tied: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The `tied` moves, except for the one of them valued highest.
-
-    Left so, they would take turns to come first, and each such change leads to a new tree of
-    positions, with new mistakes. A proof would also have to follow them all.
-    """
-    favourites = np.where(tied, values, -np.inf).argmax(axis=1)
-    return tied & (np.arange(tied.shape[1]) != favourites[:, None])

@@ -3,191 +3,235 @@
 A pass visits every position that the network meets against any reply, and a lesson then trains on
 what it found. They alternate until a pass finds no mistake. The quickest wins are taught, as they
 leave a small tree. Games are played at random, and serve only to find the rules.
+
+If those rules turn out to be too hard to solve, it goes on as `gumbel`.
 """
 
 import math
-from collections.abc import Callable
-from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+from torch import Tensor
 
 from inarow.agents.episodes import Episodes
-from inarow.agents.learners.neural.learner import NeuralLearner, Values
-from inarow.agents.learners.neural.settings import NeuralSettings
-from inarow.agents.learners.prover.expert import Expert
-from inarow.agents.learners.prover.losses import judge
+from inarow.agents.expert.expert import Expert, OutOfReachError
+from inarow.agents.learners.base import Review
+from inarow.agents.learners.gumbel import Gumbel, GumbelSettings
+from inarow.agents.learners.neural.learner import Values
+from inarow.agents.learners.prover.lesson import Lesson, priorities
+from inarow.agents.learners.prover.losses import TEMPERATURE, sample_losses, tree_losses
+from inarow.agents.learners.prover.samples import solved_samples
 from inarow.agents.learners.prover.tree import SAMPLED, Choices, Nodes, Pass, Tree
-from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.named_arrays import Arrays
+from inarow.agents.networks.layers import Network
+from inarow.agents.networks.patterns.network import PatternNet
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import notify
-from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.arrays import Actions, Bitboards, Masks, Observations, Positions, Scores
 from inarow.game.encoding import grids, masks_of
 from inarow.game.moves import random_legal_moves, softmax
+from inarow.kernels.bits import WORD
+from inarow.solver.limits import UNLIMITED_NODES
 
-#: The rules are solved once they have stood for this many rounds.
-_SETTLING_ROUNDS = 20
-_BATCHES_PER_ROUND = 100
-#: A lesson's step size is the settings' times this, times the root of the share of mistakes.
-_BOLDNESS = 4
-#: Added to each priority, and to those of earlier mistakes.
-_LEAST_PRIORITY, _MISSED_PRIORITY = 0.002, 0.05
-_URGENT_SHARE = 0.05
+#: The rules are solved once they have stood for this many rounds, or after this share of a run.
+_SETTLING_ROUNDS, _SETTLING_SHARE = 20, 0.1
+#: The value of the game gets this part of the nodes, as the first pass always takes far more.
+_VALUE_SHARE = 0.2
+_BATCHES_PER_ROUND = 50
 #: Scores are kept small, so that their rounding stays well within an audit's tolerance.
 _OUTPUT_SCALE = 1 / 8
 _SCORED_AT_ONCE = 4096
+_GAVE_UP = "rules/out_of_reach"  # among its weights
 
 
-class ProverSettings(NeuralSettings):
+class ProverSettings(GumbelSettings):
     network: Literal["patterns"] = "patterns"
     #: In a lesson, how often a position is drawn if the network has yet to learn it.
     epochs: int = Field(8, ge=1, le=100)
-    #: The most nodes of search for one position. The run stops if they are too few.
+    #: The most nodes of search for solving the found rules and for the first pass.
     lookahead: int = Field(10**10, ge=1, le=10**15)
     #: For the search's table.
     memory_mb: int = Field(1024, ge=1, le=32_768)
-
-    @property
-    def reviews(self) -> bool:
-        return True
+    #: A batch also has up to this many solved positions of random games, which teach the values.
+    samples: int = Field(64, ge=0, le=65_536)
 
 
-class _Lesson(NamedTuple):
-    """It follows a pass. Rounds count from the last change of rules."""
-
-    tree: Tree
-    number: int
-    value: int  #: of the game, by the found rules
-    most_mistakes: int  #: in any pass since the last one that trusted nothing, that one included
-    start: int
-    end: int  #: the same as `start` if nothing is left to learn
-
-
-class Prover(NeuralLearner[ProverSettings]):
+class Prover(Gumbel):
     settings_class = ProverSettings
-    knowledge = ("planning",)
-    score_kind = "logit"
-    found_rules: FoundRules
+    settings: ProverSettings
+
+    def __init__(self, shape: tuple[int, int], settings: ProverSettings, seed: int) -> None:
+        super().__init__(shape, settings, seed)
+        self._proves = math.prod(shape) <= WORD
 
     def use_rules(self, rules: FoundRules) -> None:
         """The tree rests on the earlier rules, so it goes."""
         super().use_rules(rules)
         vars(self).pop("_expert", None)
         self._round = 0
-        self._lesson: _Lesson | None = None
+        self._lesson: Lesson | None = None
 
     @cached_property
     def _expert(self) -> Expert:
-        settings = self.settings
-        return Expert(self.shape, self.found_rules, settings.lookahead, settings.memory_mb)
+        """Its table is not saved: all that depends on it is done in the first review."""
+        return Expert(self.found_rules, self.settings.memory_mb)
 
-    @staticmethod
-    def scores_from(cell_scores: Any, grid_scores: Any) -> Any:
-        return cell_scores * _OUTPUT_SCALE
-
-    def priors_and_values(
-        self, cell_scores: Scores, grid_scores: Values, masks: Masks
-    ) -> tuple[Scores, Values]:
-        """It is taught no values."""
-        priors = softmax(self.scores_from(cell_scores, grid_scores), masks)
-        return priors, np.zeros_like(grid_scores)
+    def scores_from(self, cell_scores: Any, grid_scores: Any) -> Any:
+        return cell_scores * _OUTPUT_SCALE if self._proves else cell_scores
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
     ) -> Actions:
+        if not self._proves:
+            return super().explore(observations, masks, progress, rng)
         return random_legal_moves(masks, rng)
 
-    def review(self, rng: np.random.Generator) -> None:
+    def review(self, rng: np.random.Generator) -> Review | None:
         """Make a pass, if the rules have just settled or a lesson has just ended."""
         last = self._lesson
-        if not last and self._round >= _SETTLING_ROUNDS:
-            notify("The rules have settled. Solving them may take some minutes.")
-            value = self._expert.game_value()
-            self._begin(self._pass(rng).walk(value, None), 0, value, 0)
-        elif last and last.start < last.end == self._round:
-            most_mistakes = last.most_mistakes
-            tree = self._pass(rng, self._choose).walk(last.value, last.tree.nodes)
-            # Those that are left may all come from its sample of the positions that it trusted.
-            if tree.mistakes.sum() <= SAMPLED * most_mistakes:
-                tree = self._pass(rng, self._choose, trusting=False).walk(last.value, tree.nodes)
-                most_mistakes = 0
-            self._begin(tree, last.number + 1, last.value, max(most_mistakes, tree.mistakes.sum()))
+        try:
+            if self._proves and not last and self._round >= _SETTLING_ROUNDS:
+                self._lesson = self._first_lesson(rng)
+            elif last and last.start < last.end == self._round:
+                self._lesson = self._next_lesson(last, rng)
+        except OutOfReachError as cause:
+            notify(
+                f"It cannot prove the rules that it found: {cause}. It goes on by self-play. "
+                "A larger learner.lookahead would let it search for longer."
+            )
+            self._proves, self._lesson = False, None
+            del self._expert
+        lesson = self._lesson
+        return lesson.review() if lesson and lesson.start == self._round else None
 
-    @property
-    def _pass(self) -> Callable[..., Pass]:
+    def _first_lesson(self, rng: np.random.Generator) -> Lesson:
+        notify("The rules have settled. Solving them may take some minutes.")
+        expert = self._expert
+        expert.most_nodes = math.ceil(_VALUE_SHARE * self.settings.lookahead)
+        value = expert.game_value()
+        expert.most_nodes = self.settings.lookahead
+        tree = self._pass(rng).walk(value, None)
+        expert.most_nodes = UNLIMITED_NODES
+        samples = solved_samples(expert, tree.sizes.sum() if self.settings.samples else 0, rng)
+        return Lesson(tree, samples, 0, value, 0, self._round, self._round + self._rounds_for(tree))
+
+    def _next_lesson(self, last: Lesson, rng: np.random.Generator) -> Lesson:
+        most_mistakes = last.most_mistakes
+        tree = self._pass(rng, choose=self._choose).walk(last.value, last.tree.nodes)
+        # Those that are left may all come from its sample of the positions that it trusted.
+        if tree.mistakes.sum() <= SAMPLED * most_mistakes:
+            tree = self._pass(rng, choose=self._choose, trusting=False).walk(last.value, tree.nodes)
+            most_mistakes = 0
+        mistakes = tree.mistakes.sum()
+        return replace(
+            last,
+            tree=tree,
+            number=last.number + 1,
+            most_mistakes=max(most_mistakes, mistakes),
+            start=self._round,
+            end=self._round + (self._rounds_for(tree) if mistakes else 0),
+        )
+
+    def _pass(self, rng: np.random.Generator, **options: Any) -> Pass:
         assert self.equivalence
-        return partial(Pass, self._expert, self.equivalence)
+        return Pass(self._expert, self.equivalence, rng, **options)
 
-    def _begin(self, tree: Tree, number: int, value: int, most_mistakes: int) -> None:
-        batches = self.settings.epochs * _priorities(tree.nodes).sum() / self.settings.batch_size
-        rounds = math.ceil(batches / _BATCHES_PER_ROUND) * bool(tree.mistakes.any() or not number)
-        start = self._round
-        self._lesson = _Lesson(tree, number, value, most_mistakes, start, start + rounds)
+    def _rounds_for(self, tree: Tree) -> int:
+        batches = self.settings.epochs * priorities(tree.nodes).sum() / self.settings.batch_size
+        return max(1, math.ceil(batches / _BATCHES_PER_ROUND))
 
-    @property
-    def findings(self) -> dict[str, int]:
-        if not (lesson := self._lesson) or lesson.start != self._round:
-            return {}
-        tree = lesson.tree
-        counts = {"positions": tree.sizes} | ({"mistakes": tree.mistakes} if lesson.number else {})
-        found = {"tree/passes": lesson.number + 1}
-        for name, by_ply in counts.items():
-            found[f"tree/{name}"] = int(by_ply.sum())
-            found |= {f"tree/{name}/{ply:02}": int(by_ply[ply]) for ply in tree.sizes.nonzero()[0]}
-        return found
+    def _choose(self, nodes: Nodes) -> Choices:
+        parts = []
+        for start in range(0, len(nodes.positions) or 1, _SCORED_AT_ONCE):
+            some = nodes.select(slice(start, start + _SCORED_AT_ONCE))
+            scores = self.scores(*self._seen(some.positions, some.legal))
+            parts.append(tree_losses(some, self.tensor(scores))[1])
+        return Choices._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
+        if not self._proves:
+            return super().learn(episodes, progress, rng)
         self._round += 1
-        if not (lesson := self._lesson) or self._round > lesson.end:
+        lesson = self._lesson
+        if not lesson and progress > _SETTLING_SHARE:
+            self._round = max(self._round, _SETTLING_ROUNDS)
+        if not lesson or self._round > lesson.end or not len(lesson.tree.nodes.positions):
             return {}
-        nodes, sizes, mistakes = lesson.tree
-        # Large steps reorder the good moves too, which undoes more than a few mistakes are worth.
-        peak = min(1, _BOLDNESS * math.sqrt(mistakes.sum() / sizes.sum())) if lesson.number else 1
-        totals, losses = _with_urgency(nodes).cumsum(), []
-        for rounds_left in lesson.end - self._round + np.linspace(1, 0, _BATCHES_PER_ROUND, False):
-            drawn = totals.searchsorted(rng.random(self.settings.batch_size) * totals[-1])
-            batch = nodes.select(drawn)
-            outputs = self.training_outputs(self.planes(*self._seen(batch)), rng)
-            loss, choices = judge(batch, self.scores_from(*outputs))
-            nodes.followed[drawn], nodes.losses[drawn] = choices.followed, choices.losses
-            step_share = peak * rounds_left / (lesson.end - lesson.start)
-            losses.append(self.descend(loss.mean(), progress=1 - step_share))
+        # Samples would drown the few mistakes that are left, so they fade as the steps do.
+        samples = int(self.settings.samples * math.sqrt(lesson.boldness))
+        samples = min(samples, len(lesson.samples.losses))
+        batches = zip(
+            lesson.draw_nodes((_BATCHES_PER_ROUND, self.settings.batch_size), rng),
+            lesson.draw_samples((_BATCHES_PER_ROUND, samples), rng),
+            lesson.end - self._round + np.linspace(1, 0, _BATCHES_PER_ROUND, endpoint=False),
+            strict=True,
+        )
+        losses = []
+        for drawn_nodes, drawn_samples, rounds_left in batches:
+            loss = self._loss(lesson, drawn_nodes, drawn_samples, rng)
+            step_share = lesson.boldness * rounds_left / (lesson.end - lesson.start)
+            losses.append(self.descend(loss, progress=1 - step_share))
         return {"loss": float(np.mean(losses))}
 
-    def _choose(self, nodes: Nodes) -> Choices:
-        starts = range(0, len(nodes.positions) or 1, _SCORED_AT_ONCE)
-        batches = (nodes.select(slice(start, start + _SCORED_AT_ONCE)) for start in starts)
-        parts = [judge(some, self.tensor(self.scores(*self._seen(some))))[1] for some in batches]
-        return Choices._make(map(np.concatenate, zip(*parts, strict=True)))
+    def _loss(
+        self,
+        lesson: Lesson,
+        drawn_nodes: NDArray[np.int64],
+        drawn_samples: NDArray[np.int64],
+        rng: np.random.Generator,
+    ) -> Tensor:
+        """Of one batch. What the network makes of each position is noted in the `lesson`."""
+        nodes, samples = lesson.tree.nodes.select(drawn_nodes), lesson.samples.select(drawn_samples)
+        positions = np.concatenate([nodes.positions, samples.positions])
+        legal, count = np.concatenate([nodes.legal, samples.legal]), len(drawn_nodes)
+        cell_scores, grid_scores = self.training_outputs(
+            self.planes(*self._seen(positions, legal)), rng
+        )
+        scores = self.scores_from(cell_scores, grid_scores)
 
-    def _seen(self, nodes: Nodes) -> tuple[Observations, Masks]:
-        return grids(nodes.positions, *self.shape), masks_of(nodes.legal, math.prod(self.shape))
+        in_tree, choices = tree_losses(nodes, scores[:count])
+        lesson.tree.nodes.followed[drawn_nodes] = choices.followed
+        lesson.tree.nodes.losses[drawn_nodes] = choices.losses
+
+        of_moves, of_values = sample_losses(samples, scores[count:], grid_scores[count:].tanh())
+        in_samples = of_moves + self.settings.value_weight * of_values
+        lesson.samples.losses[drawn_samples] = in_samples.detach().cpu().numpy()
+        return (in_tree.sum() + in_samples.sum()) / len(positions)
+
+    def _seen(self, positions: Positions, legal: Bitboards) -> tuple[Observations, Masks]:
+        return grids(positions, *self.shape), masks_of(legal, math.prod(self.shape))
+
+    def priors_and_values(
+        self, cell_scores: Scores, grid_scores: Values, masks: Masks
+    ) -> tuple[Scores, Values]:
+        if not self._proves:
+            return super().priors_and_values(cell_scores, grid_scores, masks)
+        priors = softmax(self.scores_from(cell_scores, grid_scores) / TEMPERATURE, masks)
+        return priors, np.tanh(grid_scores) if self.settings.samples else np.zeros_like(grid_scores)
+
+    def _compiles(self, network: Network) -> TypeGuard[PatternNet]:
+        """The compiled form knows only the outputs of `gumbel`."""
+        return not self._proves and super()._compiles(network)
+
+    def weights(self) -> Arrays:
+        """What its outputs mean to a search depends on how they were trained."""
+        return super().weights() | ({} if self._proves else {_GAVE_UP: np.array(True)})
+
+    def load_weights(self, weights: Arrays) -> None:
+        super().load_weights(weights)
+        self._proves = _GAVE_UP not in weights and math.prod(self.shape) <= WORD
 
     def training_state(self) -> Arrays:
-        state = super().training_state() | {"round": np.array(self._round)}
-        if not self._lesson:
-            return state
-        (nodes, sizes, mistakes), *counts = self._lesson
-        arrays = {"lesson": np.array(counts), "sizes": sizes, "mistakes": mistakes}
-        return state | arrays | nested("nodes", nodes._asdict())
+        counts = {"round": np.array(self._round)}
+        return super().training_state() | counts | (self._lesson.state() if self._lesson else {})
 
     def load_training_state(self, state: Arrays) -> None:
         super().load_training_state(state)
         self._round = int(state["round"])
-        if "lesson" in state:
-            tree = Tree(Nodes(**unnested("nodes", state)), state["sizes"], state["mistakes"])
-            self._lesson = _Lesson(tree, *state["lesson"].tolist())
-
-
-def _priorities(nodes: Nodes) -> NDArray[np.float64]:
-    return np.sqrt(nodes.losses.clip(0, 1)) + _LEAST_PRIORITY + _MISSED_PRIORITY * nodes.missed
-
-
-def _with_urgency(nodes: Nodes) -> NDArray[np.float64]:
-    """However few the mistakes are that still stand, they get their share of each batch."""
-    usual, urgent = _priorities(nodes), nodes.missed & (nodes.losses > math.log(2))
-    return usual + urgent * (_URGENT_SHARE * usual.sum() / max(1, urgent.sum()))
+        self._lesson = Lesson.from_state(state) if "lesson" in state else None

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.prover.expert import DEEP, Depths, Expert
-from inarow.errors import InputError
-from inarow.game.arrays import LOSS, Bitboards, Positions
+from inarow.agents.expert.advice import DEEP, Depths
+from inarow.agents.expert.expert import Expert, OutOfReachError
+from inarow.game.arrays import LOSS, TIE, WIN, Bitboards, Positions
 from inarow.game.index import MISSING, PositionIndex
 from inarow.game.tree.children import children_of, may_fail
 from inarow.game.tree.equivalence import Equivalence
 from inarow.kernels.bits import cell_counts
+from inarow.solver.scores import WON, WON_SOMETIME
 
 #: A win may take this many plies more than the quickest.
 _SLACK = 6
@@ -70,10 +71,11 @@ class Pass(NamedTuple):
 
     def walk(self, value: int, known: Nodes | None) -> Tree:
         """For each seat that does not lose, in a game of that `value`."""
-        cells, empty = self.expert.rules["cells"], np.zeros((1, 2), np.int64)
+        cells, empty = self.expert.rules.cells, np.zeros((1, 2), np.int64)
         known = known or self._new(empty[:0], value)
         plies = cell_counts(known.positions[:, 0] | known.positions[:, 1])
-        sizes, mistakes, kept = np.zeros(cells, int), np.zeros(cells, int), []
+        sizes, mistakes = np.zeros(cells, int), np.zeros(cells, int)
+        kept = [known.select(slice(0))]
         for seat, goal in enumerate([value, -value]):
             if goal == LOSS:
                 continue
@@ -82,9 +84,10 @@ class Pass(NamedTuple):
                 nodes, left_behind = self._look_up(positions, known.select(plies == ply), goal)
                 sizes[ply] = len(positions)
                 if sizes.sum() > _MOST_POSITIONS:
-                    raise InputError(f"The prover's tree has over {_MOST_POSITIONS:,} positions.")
+                    raise OutOfReachError(f"their tree has over {_MOST_POSITIONS:,} positions")
                 sampled = self.rng.random(len(positions)) < SAMPLED
-                mistakes[ply] = self._check(nodes, _in_doubt(nodes) | sampled | (not self.trusting))
+                scored = _in_doubt(nodes) | sampled | (not self.trusting)
+                mistakes[ply] = self._check(nodes, scored, goal)
                 kept.append(nodes.select(_in_doubt(nodes) | sampled | (nodes.depths > 1)))
                 kept.append(left_behind.select(left_behind.missed))
                 moved = self._after(nodes.positions, nodes.followed, goal, own=True)
@@ -106,7 +109,7 @@ class Pass(NamedTuple):
         losses = np.square((depths - 1) / DEEP, dtype=np.float32)
         return Nodes(positions, legal, depths, won, good, first, losses, np.zeros_like(won))
 
-    def _check(self, nodes: Nodes, scored: NDArray[np.bool_]) -> int:
+    def _check(self, nodes: Nodes, scored: NDArray[np.bool_], goal: int) -> int:
         """Bring the `scored` nodes up to date, and count their mistakes."""
         if not self.choose:
             return 0
@@ -115,13 +118,13 @@ class Pass(NamedTuple):
             nodes.select(scored)
         )
         # A mirror image ties with a good move, so it has to be accepted at any depth.
-        open_choice = (nodes.depths > 1) & (nodes.depths < DEEP) | (played & nodes.good != 0)
-        doubtful = open_choice & (played & ~nodes.good != 0)
+        is_mirrored = played & nodes.good != 0
+        is_open = (nodes.depths > 1) & (nodes.depths < DEEP)
+        is_waived = nodes.missed & ~(nodes.won & (nodes.depths >= DEEP))
+        doubtful = (is_mirrored | is_open | is_waived) & (played & ~nodes.good != 0)
         some = nodes.select(doubtful)
         others = played[doubtful] & ~some.good
-        nodes.good[doubtful] |= self.expert.sound(
-            some.positions, others, some.won, some.depths + _SLACK
-        )
+        nodes.good[doubtful] |= self.expert.sound(some.positions, others, _least_scores(some, goal))
         _, nodes.followed[doubtful], nodes.losses[doubtful] = self.choose(nodes.select(doubtful))
         wrong = played & ~nodes.good != 0
         nodes.missed[wrong] = True
@@ -129,11 +132,21 @@ class Pass(NamedTuple):
 
     def _after(self, parents: Positions, moves: Bitboards | int, goal: int, own: bool) -> Positions:
         """The distinct children in which the network may yet fall short of `goal`."""
-        rules, words = self.expert.rules, np.full(len(parents), moves, np.int64)[:, None]
+        rules, words = self.expert.rules.compiled, np.full(len(parents), moves, np.int64)[:, None]
         children, results, _ = children_of(rules, parents, words, 0)
         children = children[may_fail(rules, children, results, own, goal)]
         numbers = PositionIndex().add(self.equivalence.keys(children))
         return children[np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0]
+
+
+def _least_scores(nodes: Nodes, goal: int) -> NDArray[np.int64]:
+    """What a move has to reach to be accepted: a quick win where there is one, and else a tie.
+
+    Where a lesson has failed to teach that, the `goal` is enough. Most such mistakes are hard wins
+    that the proof does not need, and they would outlast all the others.
+    """
+    wanted = np.where(nodes.won, WON - _SLACK - nodes.depths.astype(np.int64), TIE)
+    return np.where(nodes.missed, WON_SOMETIME if goal == WIN else TIE, wanted)
 
 
 def _in_doubt(nodes: Nodes) -> NDArray[np.bool_]:

@@ -117,14 +117,19 @@ def policy_tree(
     while len(positions):
         own = SEATS[(start.ply + len(plies)) % 2] == seat
         budget, reached, parts = budget - own * len(positions), PositionIndex(), []
+        # Scoring is the costly part, so it stops as soon as the next ply to score is too large.
+        to_score = PositionIndex() if own else reached
+        may_overflow = len(positions) * start.game.cells > budget
         for first in range(0, len(positions), _BATCH):
-            some = positions[first : first + _BATCH]
+            some, known = positions[first : first + _BATCH], len(reached)
             try:
                 parts.append(_moves_from(start.game, some, player if own else None, reached, watch))
             except OutOfCallsError:
                 return None
-            # The opponent's positions cost no scoring, but the player's after them will.
-            if len(reached) > (4 * (budget + _BATCH) if own else budget):
+            if own and may_overflow:
+                replies, results, _ = expand(start.game, reached.positions[known:])
+                to_score.add(replies[results == ONGOING])
+            if len(to_score) > budget or len(reached) > 4 * (budget + _BATCH):
                 return None
         plies.append(_Ply(*map(np.concatenate, zip(*parts, strict=True))))
         positions = reached.positions

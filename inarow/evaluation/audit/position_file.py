@@ -18,7 +18,7 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.text.loading import load_game
 from inarow.game.text.notation import parse_position
-from inarow.inputs.lines import read_lines
+from inarow.inputs.text_files import read_lines
 from inarow.solver.solver import ILLEGAL, UNKNOWN
 
 _SCORED = re.compile(r"\s*([0-9]+)\s+([+-]?[0-9]+)\s*")

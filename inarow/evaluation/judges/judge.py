@@ -27,7 +27,7 @@ from inarow.game.arrays import FORFEIT, LOSS, RESULT_NAMES, RESULTS_BY_NAME, SEA
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, BUDGET, MAX_NODES, TOLERANCE
-from inarow.solver.engine import UNLIMITED_NODES
+from inarow.solver.limits import UNLIMITED_NODES
 from inarow.solver.solver import UNKNOWN, Solver
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.base import Learner
+from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.players.protocol import Player
 from inarow.errors import InputError
@@ -19,7 +19,7 @@ from inarow.storage.checkpoint import Checkpoint, permission_for
 from inarow.storage.config import Config
 from inarow.storage.labels import help_in, merged
 from inarow.storage.player_text import EXPLOITER, SELF, SNAPSHOTS
-from inarow.training.exploiter.loop import ExploiterLoop
+from inarow.training.exploiter.opponent import Exploiter
 from inarow.training.opponents.snapshots import Snapshots
 from inarow.training.rounds import LEARNER, RoundPlan
 
@@ -41,7 +41,7 @@ class TrainingOpponents:
         self.help = merged(help_in(config.plain(), config.game), *passed_on)
         self._snapshots = Snapshots(config)
         self._snapshot_at = -1  # the step of the latest
-        self.exploiter = ExploiterLoop(config, learner) if EXPLOITER in weights else None
+        self.exploiter = Exploiter(config) if EXPLOITER in weights else None
 
     def follow_learner(self, step: int) -> dict[str, float]:
         """Take a snapshot and search for new lines, where those are due. Returns metrics."""
@@ -50,7 +50,7 @@ class TrainingOpponents:
             self._snapshots.check_room(self._learner)
             self._snapshots.add(self._learner.weights())
             self._snapshot_at = step
-        return self.exploiter.search(step) if self.exploiter else {}
+        return self.exploiter.search(GreedyPlayer(self._learner), step) if self.exploiter else {}
 
     def plan(self, explore: Policy, rng: np.random.Generator, progress: float = 0) -> RoundPlan:
         """The next round. `explore` makes the learner's moves."""
@@ -63,7 +63,7 @@ class TrainingOpponents:
         drawn = rng.choice(len(weights), count, p=np.array(weights) / sum(weights))
         policies, opponents = [explore], np.full(count, LEARNER)
         for number, name in enumerate(self._names):
-            exploiter = self.exploiter.opponent if self.exploiter and name == EXPLOITER else None
+            exploiter = self.exploiter if name == EXPLOITER else None
             if name == SELF or (exploiter and not exploiter.has_lines):
                 continue
             games = np.flatnonzero(drawn == number)
@@ -101,7 +101,7 @@ class TrainingOpponents:
             return self._snapshots.draw(rng).act
         if name == EXPLOITER and self.exploiter:
             fallback = self._policy(self._config.exploiter.fallback, explore, rng)
-            return self.exploiter.opponent.policy(fallback)
+            return self.exploiter.policy(fallback)
         return self._players[name].act
 
 

@@ -43,7 +43,9 @@ class Monitor:
         row, opponents = self._found_rules(learner), list(self._opponents)
         if exact:
             last = trainer.finished
-            row |= exact.audit(learner, step, history, last=last, unbeaten=trainer.awaits_audit)
+            flawless = trainer.review is not None and trainer.review.flawless
+            unbeaten = flawless and self._config.eval.audit_when == "unbeaten"
+            row |= exact.audit(learner, step, history, last=last, unbeaten=unbeaten)
             last |= self._config.eval.stop_when_proven and bool(row.get("audit/proven"))
             accuracy = exact.accuracy(learner, step, history, last=last)
             row |= accuracy.metrics() if accuracy else {}

@@ -55,7 +55,8 @@ class Recorder:
         if trainer.exploiter and trainer.exploiter.positions is not None:
             row["exploiter/positions"] = trainer.exploiter.positions
         row |= {f"train/{name}": mean for name, mean in trainer.mean_metrics().items()}
-        row |= trainer.learner.findings | self._monitor.measure(trainer, self.history)
+        row |= trainer.review.metrics if trainer.review else {}
+        row |= self._monitor.measure(trainer, self.history)
         row |= proof_times([*self.history, row])
         if self.history:
             steps, seconds = (row[clock] - self.history[-1][clock] for clock in ("step", "seconds"))
@@ -107,9 +108,8 @@ class Recorder:
     @property
     def _is_main_evaluation(self) -> bool:
         trainer = self._trainer
-        has_news = trainer.awaits_audit or bool(trainer.learner.findings)
-        awaited = has_news and trainer.step > self._recorded_step
-        return awaited or self._passed_multiple_of(self._config.eval.every)
+        has_news = trainer.review is not None and trainer.step > self._recorded_step
+        return has_news or self._passed_multiple_of(self._config.eval.every)
 
     @property
     def _is_early_evaluation(self) -> bool:

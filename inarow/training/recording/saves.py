@@ -14,7 +14,7 @@ from inarow.storage.checkpoint import Checkpoint, own_code
 from inarow.storage.config import Config
 from inarow.storage.config_loading import load_config
 from inarow.storage.files import FORMAT_VERSION, read_arrays, read_header
-from inarow.storage.migration import current_arrays
+from inarow.storage.migration import current_arrays, current_save
 from inarow.storage.run import Run
 
 RESUME_KIND = "resume file"
@@ -34,7 +34,9 @@ class Save:
             arrays = read_arrays(run.resume_file)
         except InputError as error:
             raise _beyond_repair(run, str(error)) from None
-        return arrays if self.format == FORMAT_VERSION else current_arrays(arrays, self.trainer)
+        if self.format == FORMAT_VERSION:
+            return arrays
+        return current_arrays(arrays, self.checkpoint.game.cells)
 
 
 def last_save(run: Run, config: Config) -> Save | None:
@@ -46,19 +48,21 @@ def last_save(run: Run, config: Config) -> Save | None:
             raise _beyond_repair(run, f"{run.resume_file} is missing.")
         return None
     try:
-        header = read_header(run.resume_file, RESUME_KIND)
+        header = current_save(read_header(run.resume_file, RESUME_KIND), _checkpoint_headers(run))
     except InputError as error:
         raise _beyond_repair(run, str(error)) from None
-    checkpoint = _description(run, header)
+    if not header["checkpoint"]:
+        raise _beyond_repair(run, f"{run.path} has no checkpoint to check its config against.")
+    checkpoint = Checkpoint.described(run.resume_file, header | header["checkpoint"])
     _check_unchanged(run, checkpoint.config, config)
     played, recorded = header["trainer"]["step"], header["recorded_step"]
     if config.steps < min(played, checkpoint.config["steps"]):
         raise InputError(f"{run.path} has played {played:,} steps, so 'steps' cannot be lower.")
     history = [row for row in run.metrics() if row["step"] <= recorded]
     logged = history[-1]["step"] if history else -1
-    if logged < recorded and "main_rows" not in header:
+    if logged < recorded and not header["main_rows"]:
         raise _beyond_repair(run, f"{run.path / 'metrics.jsonl'} is missing or cut short.")
-    history += [row for row in header.get("main_rows", []) if row["step"] > logged]
+    history += [row for row in header["main_rows"] if row["step"] > logged]
     return Save(checkpoint, header["trainer"], history, logged < recorded, header["format"])
 
 
@@ -77,13 +81,9 @@ def is_whole(checkpoint: Checkpoint) -> bool:
     return True
 
 
-def _description(run: Run, header: dict[str, Any]) -> Checkpoint:
-    """Format 1 has none in its resume file."""
-    if "checkpoint" in header:
-        return Checkpoint.described(run.resume_file, header | header["checkpoint"])
+def _checkpoint_headers(run: Run) -> Iterator[dict[str, Any]]:
     for checkpoint in readable([run.last, run.best, *run.checkpoints()]):
-        return checkpoint
-    raise InputError(f"{run.path} cannot resume: it has no checkpoint to check its config against.")
+        yield read_header(checkpoint.path, "checkpoint")
 
 
 def _check_unchanged(run: Run, saved: Mapping[str, Any], config: Config) -> None:

@@ -87,5 +87,5 @@ def test_dead_cells_merge_only_for_a_pattern_network_and_with_a_tolerance():
     player = network_on(game, true_rules(game))
     assert safe_equivalence(game, player, TOLERANCE).patterns is not None
     assert safe_equivalence(game, player, 0) is None
-    planning_mlp = GreedyPlayer(pattern_learner(game, network="mlp", lookahead=9))
+    planning_mlp = GreedyPlayer(pattern_learner(game, "planner", network="mlp"))
     assert safe_equivalence(game, planning_mlp, TOLERANCE) is None

@@ -11,6 +11,8 @@ from inarow.game.encoding import positions_of
 from inarow.game.text.notation import parse_game, parse_position
 from tests.evaluation.policies import Flawless, naive_ends, naive_value
 
+pytestmark = pytest.mark.slow
+
 GAME = parse_game("3x3")
 
 

@@ -7,6 +7,8 @@ from inarow.evaluation.ratings.elo import Ratings
 from inarow.evaluation.ratings.seeds import interquartile_mean, margin_over_seeds
 from inarow.evaluation.ratings.tournament import points_of
 
+pytestmark = pytest.mark.slow
+
 TRIALS = 300
 #: Three standard errors below 95%.
 LEAST_COVERAGE = 0.91

@@ -6,7 +6,7 @@ import torch
 
 import inarow
 from inarow.agents.learners.planner.learner import Planner, PlannerSettings
-from inarow.agents.learners.planner.ordering import move_ranks, ordering_losses, runners_up
+from inarow.agents.learners.planner.ordering import move_ranks, ordering_losses
 from inarow.agents.learners.planner.replay import Examples, ReplayMemory
 from inarow.game.encoding import positions_of
 from inarow.solver.solver import Solver
@@ -43,12 +43,6 @@ def test_a_planner_that_only_plays_carries_no_table_and_no_memory():
     assert len(pickle.dumps(inarow.load_player("pretrained:connect4"))) < 4_000_000
 
 
-def test_only_tied_moves_are_held_back_and_never_the_favourite_among_them():
-    tied = np.array([[1, 1, 1, 0, 0], [0, 0, 0, 0, 0]], bool)
-    values = np.float32([[0.1, 0.2, 0, 1, 1]] * 2)
-    assert runners_up(values, tied).tolist() == [[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]]
-
-
 def test_the_memory_keeps_the_latest_examples_and_draws_the_worst_most():
     memory, rng = ReplayMemory(cells=1, size=3), np.random.default_rng(0)
     assert memory.draw(2, 5, rng).shape == (2, 0)
@@ -63,7 +57,7 @@ def test_the_memory_keeps_the_latest_examples_and_draws_the_worst_most():
 
 def test_a_player_of_exact_values_has_no_loss_and_makes_no_mistake_to_keep():
     game, rng = inarow.load_game("3x3"), np.random.default_rng(0)
-    settings = PlannerSettings(name="planner", lookahead=10_000, discount=1, action_gap=0)
+    settings = PlannerSettings(name="planner", lookahead=10_000, discount=1)
     solver, episodes = Solver(game, table_mb=1), random_games(game, 20)
 
     def loss_and_mistakes(sign):

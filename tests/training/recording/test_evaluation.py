@@ -1,13 +1,13 @@
 """What a run measures, and when."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import inarow
 from inarow.agents.learners.neural.learner import NeuralLearner
 from inarow.storage.run import Run
-from inarow.training.exploiter.loop import Phase
-from inarow.training.opponents.mix import TrainingOpponents
 from tests.training.tiny import tiny, weights
 
 
@@ -49,24 +49,17 @@ def test_a_costly_audit_waits_until_training_has_paid_for_it_but_the_end_is_audi
     assert weights(always.path) == weights(result.path)
 
 
-def test_the_audit_can_wait_for_the_exploiter_and_sees_the_weights_that_it_searched(
-    tmp_path, monkeypatch
-):
-    follow, unbeaten = TrainingOpponents.follow_learner, []
-
-    def second_search_finds_nothing(mix, step):
-        metrics = follow(mix, step)
-        if metrics:
-            mix.exploiter.phase = Phase.UNBEATEN if 500 <= step < 1000 else Phase.TRAINING
-            unbeaten.extend([step] * (mix.exploiter.phase is Phase.UNBEATEN))
-        return metrics
-
-    monkeypatch.setattr(TrainingOpponents, "follow_learner", second_search_finds_nothing)
-    result = inarow.train(
-        audited(opponents={"exploiter": 1}), ["eval.audit_when=unbeaten"], out=tmp_path
-    )
-    assert steps_with("audit/proven", tmp_path) == [*unbeaten, result.last["step"]]
-    assert len(unbeaten) == 1
+def test_each_review_is_logged_and_the_audit_can_wait_for_a_flawless_one(tmp_path, monkeypatch):
+    calls = itertools.count()
+    reviews = {
+        3: inarow.Review({"own/slips": 2}),
+        5: inarow.Review({"own/slips": 0}, flawless=True),
+    }
+    monkeypatch.setattr("inarow.training.loop._warm_up", lambda config: None)
+    monkeypatch.setattr(inarow.Learner, "review", lambda *_: reviews.get(next(calls)))
+    result = inarow.train(audited(), ["eval.audit_when=unbeaten"], out=tmp_path)
+    _, flawless = steps_with("own/slips", tmp_path)
+    assert steps_with("audit/proven", tmp_path) == [flawless, result.last["step"]]
 
 
 def test_a_run_and_an_audit_give_one_accuracy(tmp_path):

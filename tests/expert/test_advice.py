@@ -2,20 +2,23 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.agents.learners.prover.expert import Expert
+from inarow.agents.expert.expert import Expert, OutOfReachError
 from inarow.game import batch
 from inarow.game.arrays import LOSS, TIE, WIN
 from inarow.game.board import Board
 from inarow.game.encoding import bitboards_of, masks_of, positions_of
+from inarow.solver.scores import WON
 from inarow.solver.solver import Solver
+from tests.expert.test_lookahead import looked_ahead
 from tests.learners.games import random_games, scrambled, true_rules
-from tests.learners.planner.test_lookahead import looked_ahead
 
 GAMES = ["3x3", "3x4k3", "3x4k3+misere", "4x4k3+gravity", "4x5+gravity", "4x4k3+gravity+misere"]
 
 
 def expert_of(game, nodes=10**9):
-    return Expert(inarow.load_game(game).shape, true_rules(game), nodes, table_mb=4)
+    expert = Expert(true_rules(game), table_mb=4)
+    expert.most_nodes = nodes
+    return expert
 
 
 @pytest.mark.parametrize("text", [*GAMES, None])
@@ -44,8 +47,7 @@ def test_it_advises_all_the_quickest_wins_and_accepts_those_that_are_quick_enoug
     advice = expert.advise(positions, WIN)
     assert np.array_equal(masks_of(advice.good, cells), plies == quickest)
     assert np.array_equal(advice.depths[advice.won], quickest[advice.won, 0])
-    allowed = (quickest[:, 0] + 2).astype(np.int8)
-    sound = expert.sound(positions, advice.legal, np.ones(len(positions), bool), allowed)
+    sound = expert.sound(positions, advice.legal, WON - 2 - quickest[:, 0].astype(int))
     assert np.array_equal(masks_of(sound, cells), plies <= quickest + 2)
     assert (sound != advice.good).any()
 
@@ -53,12 +55,12 @@ def test_it_advises_all_the_quickest_wins_and_accepts_those_that_are_quick_enoug
 def test_a_move_that_only_ties_is_not_sound_where_there_is_a_win_in_one():
     expert, board = expert_of("3x3"), Board(inarow.load_game("3x3")).play_all([0, 3, 1, 4])
     advice = expert.advise(board.positions, WIN)
-    sound = expert.sound(board.positions, advice.legal, advice.won, advice.depths + 6)
+    sound = expert.sound(board.positions, advice.legal, np.array([WON - 7]))
     assert sound.tolist() == advice.good.tolist() == [1 << 2]  # blocking at 5 only ties
 
 
 def test_too_few_nodes_are_an_error_and_never_a_guess():
     start = batch.empty_positions(1)
     for ask in Expert.game_value, lambda expert: expert.advise(start, TIE):
-        with pytest.raises(inarow.InputError, match=r"100 nodes. Raise learner\.lookahead"):
+        with pytest.raises(OutOfReachError, match="more than 100 nodes"):
             ask(expert_of("5x5+gravity", nodes=100))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.agents.learners.planner.lookahead import Lookahead
+from inarow.agents.expert.expert import Expert
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.encoding import positions_of
 from inarow.solver.engine import FULL_TIMING, Engine
@@ -15,8 +15,9 @@ from tests.learners.games import random_games, scrambled, true_rules
 
 
 def looked_ahead(rules_of, episodes, nodes, discount=1.0):
-    shape = inarow.load_game(rules_of).shape
-    return Lookahead(shape, true_rules(rules_of), nodes, discount).move_values(episodes)
+    rules = rules_of if isinstance(rules_of, FoundRules) else true_rules(rules_of)
+    positions = positions_of(episodes.observations)
+    return Expert(rules, table_mb=8).move_values(positions, episodes.ends, nodes, discount)
 
 
 @pytest.mark.parametrize("nodes", [30, 100_000])
@@ -50,7 +51,7 @@ def test_it_goes_by_the_rules_that_it_is_given_and_prefers_quick_wins():
 
 def test_with_no_pattern_found_yet_every_move_ties():
     episodes = random_games("3x3", 5)
-    values = Lookahead((3, 3), FoundRules(3, 3), 100, 1).move_values(episodes)
+    values = looked_ahead(FoundRules(3, 3), episodes, 100)
     assert set(values[episodes.masks != 0]) == {0}
 
 
@@ -67,9 +68,9 @@ def test_with_nodes_to_spare_a_win_is_timed_exactly(text):
 
 
 def test_ctrl_c_does_not_wait_for_the_budget_to_run_out():
-    lookahead, empty = Lookahead((8, 8), true_rules("8x8k5"), 1, 1), np.zeros((1, 2), np.int64)
-    lookahead.separate_values(empty, 1)  # compiles
+    expert, empty, ends = Expert(true_rules("8x8k5"), 8), np.zeros((1, 2), np.int64), np.array([1])
+    expert.move_values(empty, ends, 1, 1)  # compiles
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        lookahead.separate_values(empty, 10**8)
-    assert 100 < lookahead._search.state["nodes"] < 10**7
+        expert.move_values(empty, ends, 10**8, 1)
+    assert 100 < expert.nodes < 10**7
