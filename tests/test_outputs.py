@@ -138,6 +138,7 @@ def test_only_on_windows_is_a_refusal_waited_out(monkeypatch):
     assert (refusals, contents()) == ([], {Path("last"): MINE})
 
 
+@pytest.mark.slow
 def test_a_report_replaces_and_deletes_only_what_an_earlier_one_wrote(cli, monkeypatch):
     def report(*players):
         return cli("compare", *players, "--out", "paper", "--openings", 1, "--budget", 1)

@@ -92,6 +92,7 @@ def test_sb3s_workers_give_attributes_and_take_a_new_opponent():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.slow
 def test_forked_workers_play_a_network_after_torch_has_started_its_threads():
     code = f"""
 import gymnasium as gym, inarow, torch

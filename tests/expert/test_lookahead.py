@@ -40,6 +40,7 @@ def test_whatever_it_solves_is_what_the_solver_says(text, nodes):
     assert 0 < share < 1 if nodes == 30 else share > 0.95
 
 
+@pytest.mark.slow
 def test_it_goes_by_the_rules_that_it_is_given_and_prefers_quick_wins():
     episodes = random_games("8x8k5", 20)
     played = np.arange(len(episodes)), episodes.actions

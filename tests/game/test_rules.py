@@ -132,6 +132,7 @@ def test_tic_tac_toe_has_the_known_number_of_games():
 @pytest.mark.parametrize(
     ("name", "count"), [("3x3", 5_478), ("4x4+gravity", 161_029), ("4x4", 9_722_011)]
 )
+@pytest.mark.slow
 def test_games_have_the_known_number_of_positions(name, count):
     assert 1 + sum(len(results) for _, results in plies(parse_game(name), one_of_each)) == count
 
@@ -142,6 +143,7 @@ def test_tic_tac_toe_has_the_known_number_of_unfinished_positions():
 
 
 @pytest.mark.parametrize(("name", "count"), [("3x3", 765), ("4x4", 1_217_977)])
+@pytest.mark.slow
 def test_games_have_the_known_number_of_positions_up_to_symmetry(name, count):
     game = parse_game(name)
 

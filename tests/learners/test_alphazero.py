@@ -48,6 +48,7 @@ def test_search_targets_turn_with_the_grid_only_where_symmetry_is_allowed():
     assert not unsearched.any()
 
 
+@pytest.mark.slow
 def test_a_checkpoint_plays_and_is_audited_with_search_or_without(tmp_path):
     inarow.train(tiny("alphazero", steps=1), out=tmp_path)
     assert inarow.audit(tmp_path).x.verdict == "refuted"

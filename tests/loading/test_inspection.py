@@ -67,6 +67,7 @@ def test_the_found_rules_are_drawn_and_listed(cli, run):
     assert "0 missing, 0 wrong" in drawn
 
 
+@pytest.mark.slow
 def test_planning_on_the_found_rules_is_proven_where_the_bare_network_is_not(run):
     last = Run(run).last
     assert not inarow.audit(last).proven

@@ -20,6 +20,7 @@ def test_playouts_find_the_right_move(text, position, right_move):
     assert inarow.load_player("mcts:5000", text, seed=0).act(*board.observe()) == right_move
 
 
+@pytest.mark.slow
 def test_more_playouts_play_better_and_one_is_random_play():
     def wins_as_x(player):
         return inarow.evaluate(player, "3x3", against="random", games=1000)[0].win

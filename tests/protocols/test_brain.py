@@ -93,6 +93,7 @@ def test_the_time_left_of_one_game_is_not_that_of_the_next():
     assert player.seconds > 3
 
 
+@pytest.mark.slow
 def test_a_monte_carlo_search_stops_when_its_time_is_up(monkeypatch):
     playouts, play = [], mcts._random_results
     monkeypatch.setattr(mcts, "_random_results", lambda *given: playouts.append(1) or play(*given))

@@ -14,6 +14,7 @@ GOMOKU = inarow.load_game("gomoku")
 REFERENCE = Path(__file__).parents[1] / "data/gomoku-forced-wins.jsonl"
 
 
+@pytest.mark.slow
 def test_every_reference_position_is_settled_and_its_line_ends_so():
     for entry in map(json.loads, REFERENCE.read_text().splitlines()):
         board = parse_position(GOMOKU, entry["position"])
@@ -96,6 +97,7 @@ def test_minimax_wins_blocks_and_stays_near_the_marks(level):
         ("9x9k4", "mcts:300", "random"),
     ],
 )
+@pytest.mark.slow
 def test_more_search_plays_better(game, stronger, weaker):
     matches = inarow.evaluate(stronger, game, against=weaker, games=8, opening_moves=2)
     assert sum(match.win - match.loss for match in matches) > 0.5

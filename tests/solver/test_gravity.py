@@ -60,6 +60,7 @@ def test_scores_and_moves_are_plain_minimaxs(seed):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_no_rule_changes_an_exact_score(seed):
     game = random_game(seed)
     positions = endgames(game, 14, 20)

@@ -60,6 +60,7 @@ def test_pruning_is_sound_on_random_games_too_large_for_plain_minimax(seed):
 @pytest.mark.parametrize(
     "name", ["5x5", "4x4+squares", "6x6", "4x5+gravity", "4x4+misere", "4x4k3+misere+gravity"]
 )
+@pytest.mark.slow
 def test_no_technique_or_table_size_changes_a_score_or_a_seeded_move(name):
     game = parse_game(name)
     positions = openings(game, 1, 10, 16)

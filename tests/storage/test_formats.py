@@ -41,6 +41,7 @@ def copy_of(sample, folder):
         ("format-4/prover", PLANNER, None),
     ],
 )
+@pytest.mark.slow
 def test_stored_runs_still_play_and_resume(sample, knowledge, parents_game, tmp_path):
     run, stored = copy_of(sample, tmp_path), DATA / sample
     recorded = json.loads((stored.parent / "scores.json").read_text())[stored.name]

@@ -45,6 +45,7 @@ def verdicts(found):
     return [line.partition(".")[0] for line in found.summary.splitlines()]
 
 
+@pytest.mark.slow
 def test_a_proof_names_its_game_position_and_seat():
     found = weakness.find_weakness(Flawless(), GAME, Job(600))
     assert verdicts(found) == [

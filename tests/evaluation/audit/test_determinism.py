@@ -47,6 +47,7 @@ def test_one_random_move_in_a_thousand_is_caught(values, by, seed):
 
 
 @pytest.mark.parametrize("when", ["alone", "in a batch", "given a generator"])
+@pytest.mark.slow
 def test_one_position_with_two_answers_leaves_both_seats_unproven(values, when):
     board = Board(GAME).play_all([4, 0, 8])
 

@@ -36,6 +36,7 @@ def test_walk_finds_the_same_failures_as_a_naive_one(game, seed, seat, goal, tol
 
 @pytest.mark.parametrize("text", ["3x3", "3x3+misere", "3x4k3", "4x4+gravity", "2x6k4"])
 @pytest.mark.parametrize("seat", SEATS)
+@pytest.mark.slow
 def test_pruning_loses_no_failure_on_real_games(text, seat):
     game, player = parse_game(text), Arbitrary()
     losses = {end for end in naive_ends(game, player, seat) if end.result(seat) < TIE}

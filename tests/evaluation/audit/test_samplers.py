@@ -85,6 +85,7 @@ def test_exploitability_equals_open_spiels():
 
 
 @pytest.mark.parametrize("text", ["3x3", "3x3+misere", "2x4k3+gravity", "3x3k2"])
+@pytest.mark.slow
 def test_the_best_response_and_the_likeliest_line_equal_naive_ones(text):
     game = parse_game(text)
     for seat, found in inarow.audit(Sampler(arbitrary), game).seats.items():
@@ -196,6 +197,7 @@ def test_bad_text_for_a_sampler_is_refused(text):
         inarow.load_player(text)
 
 
+@pytest.mark.slow
 def test_a_run_logs_the_exploitability_that_an_audit_finds(tmp_path):
     run = inarow.train("3x3-ppo", ["steps=2000", "eval.against=[]"], out=tmp_path / "run")
     last, row = tmp_path / "run/checkpoints/last.safetensors", run.last

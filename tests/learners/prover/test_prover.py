@@ -34,6 +34,7 @@ def short_rounds(monkeypatch):
 
 
 @pytest.mark.parametrize("game", ["3x3", "3x3+misere"])
+@pytest.mark.slow
 def test_it_ends_unbeatable_and_logs_each_pass_by_ply(game, tmp_path):
     result = inarow.train("prove", QUICK | {"game": game}, out=tmp_path)
     assert (result.knowledge, result.help) == (("rule-family", "planning"), ())
@@ -90,6 +91,7 @@ def taught(learner, game, rounds):
     return False
 
 
+@pytest.mark.slow
 def test_it_solves_the_game_that_it_is_shown_and_begins_again_when_the_rules_change():
     learner = pattern_learner("3x3+misere", "prover", **SMALL, optimiser="muon")
     assert taught(learner, "3x3", 80)
@@ -137,6 +139,7 @@ def test_a_win_that_a_tie_does_not_need_is_a_mistake_only_once():
     assert not trees[-1].mistakes.any()
 
 
+@pytest.mark.slow
 def test_it_learns_values_for_a_search_and_without_samples_claims_none():
     game, solver = inarow.load_game("3x3"), Solver("3x3")
     games = random_games(game, 50, seed=99)

@@ -61,6 +61,7 @@ def test_an_answer_is_kept_for_its_position_however_that_was_reached():
 
 
 @CASES
+@pytest.mark.slow
 def test_the_gradient_equals_torchs(text):
     _, network, positions, masks, (scores, grid_scores) = prepared(text)
     rng = np.random.default_rng(1)

@@ -71,6 +71,7 @@ def test_input_gradients_are_slopes():
 
 
 @pytest.mark.parametrize("learner", ["planner", "gumbel"])
+@pytest.mark.slow
 def test_the_form_for_a_gpu_trains_resumes_and_plays_in_the_quick_form(
     learner, monkeypatch, tmp_path
 ):

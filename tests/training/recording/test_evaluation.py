@@ -33,6 +33,7 @@ def test_a_game_too_large_to_solve_trains_at_once_and_says_what_it_leaves_out(tm
     assert result.advice[1].endswith("inarow train auto game=8x8k5")
 
 
+@pytest.mark.slow
 def test_a_costly_audit_waits_until_training_has_paid_for_it_but_the_end_is_audited(tmp_path):
     config = audited(game="4x4", steps=30_000, parallel_games=256)
     often = {"eval": {"every": 10_000, "accuracy_positions": 100, "audit_positions": 20_000}}
