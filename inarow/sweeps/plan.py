@@ -14,6 +14,7 @@ from typing import Any
 
 from inarow.errors import InputError
 from inarow.storage.checkpoint import Checkpoint, permission_for
+from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, load_config, readings_of, split_override
 from inarow.storage.run import Run, find_runs, is_run
 
@@ -49,8 +50,9 @@ def plan(
     axes = [_choices(setting) for setting in grid]
     if not 1 <= (count := math.prod(map(len, axes)) * seeds) <= MAX_TRIALS:
         raise InputError(f"A sweep has from 1 to {MAX_TRIALS:,} trials, not {count:,}.")
-    points = [(point, load_config(config, point).plain()) for point in itertools.product(*axes)]
-    folder = Path(out) if out is not None else _default_folder([plain for _, plain in points])
+    loaded = [(point, load_config(config, point)) for point in itertools.product(*axes)]
+    points = [(point, one.plain()) for point, one in loaded]
+    folder = Path(out) if out is not None else _default_folder([one for _, one in loaded])
     existing = _runs_by_identity(folder, {permission_for(plain["learner"]) for _, plain in points})
     names: dict[str, str] = {}
     trials: dict[str, Trial] = {}
@@ -132,11 +134,11 @@ def _name(varied: list[str], taken: Iterable[str]) -> str:
     return next(free for free in itertools.chain([name], numbered) if free.lower() not in lowered)
 
 
-def _default_folder(configs: list[dict[str, Any]]) -> Path:
+def _default_folder(configs: list[Config]) -> Path:
     """Named after the settings, so that the same command finds the same folder.
 
     Defaults are left out, so that a release which adds a key keeps the name.
     """
-    chosen = (load_config(one).model_dump(mode="json", exclude_defaults=True) for one in configs)
+    chosen = (one.model_dump(mode="json", exclude_defaults=True) for one in configs)
     digest = hashlib.sha256("".join(map(_identity, chosen)).encode()).hexdigest()
     return Path("runs", f"sweep-{digest[:8]}")

@@ -36,9 +36,8 @@ class Preferences:
     kind: Literal["value", "probability"]
     scores: list[float | None]  #: for each cell; None where a move is not legal
     choice: int
-    estimate: (
-        float | None
-    )  #: where nothing is exact, its value of the position for the side to move
+    #: Where nothing is exact, its value of the position for the side to move.
+    estimate: float | None
 
 
 def solve_moves(board: Board, search: Job) -> Solved:
@@ -55,7 +54,8 @@ def solve_moves(board: Board, search: Job) -> Solved:
 
 def value_of(board: Board, over: Callable[[], bool]) -> int | None:
     """The result for the side to move, or None if the time is `over` first."""
-    while judge_of(board.game).is_exact and not over():
+    is_exact = judge_of(board.game).is_exact
+    while is_exact and not over():
         if (value := int(_solver(board.game).values(board.positions)[0])) != UNKNOWN:
             return value
     return None

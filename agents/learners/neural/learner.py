@@ -191,6 +191,14 @@ def masked_log_softmax(logits: Tensor, masks: Tensor) -> Tensor:
     return logits.masked_fill(masks == 0, torch.finfo(logits.dtype).min / 2).log_softmax(1)
 
 
+def ranked_cross_entropy(logits: Tensor, ranks: Tensor) -> Tensor:
+    """(n,): minus the log of the chance of picking a move of the best rank.
+
+    A move that ranks only a little lower counts in part.
+    """
+    return logits.logsumexp(1) - (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
+
+
 def _new_network(shape: tuple[int, int], settings: NeuralSettings) -> Network:
     match settings.network:
         case "mlp":

@@ -5,6 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from inarow.agents.learners.neural.learner import ranked_cross_entropy
 from inarow.game.arrays import Scores
 
 #: Of the softmax over move values. A good move is safely first once it leads by a few of these.
@@ -30,9 +31,6 @@ def move_ranks(
 
 
 def ordering_losses(values: Tensor, ranks: Tensor, legal: Tensor) -> Tensor:
-    """(n,): minus the log of the chance that a softmax of `values` picks a move of the best rank.
-
-    A move that ranks only a little lower counts in part.
-    """
+    """(n,): how far a softmax of `values` is from picking a move of the best rank."""
     logits, ranks = (x.where(legal, -torch.inf) / _TEMPERATURE for x in (values, ranks))
-    return logits.logsumexp(1) - (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
+    return ranked_cross_entropy(logits, ranks)

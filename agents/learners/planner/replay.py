@@ -1,18 +1,16 @@
-"""Prioritised replay of positions (Schaul and others, 2016), without importance weights."""
+"""The positions that the planner trains on, each with its latest loss."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.agents.learners.priorities import draw_by, priorities_of
 from inarow.agents.named_arrays import Arrays
 from inarow.game.arrays import Bitboards, Positions, Scores
 from inarow.kernels.bits import word_axis
 
 Losses = NDArray[np.float32]
-
-#: Added to each priority, so that what was learned is checked again now and then.
-_LEAST_PRIORITY = 0.02
 
 
 class Examples(NamedTuple):
@@ -54,9 +52,8 @@ class ReplayMemory:
 
     def draw(self, batches: int, size: int, rng: np.random.Generator) -> NDArray[np.int64]:
         """(batches, up to `size`): places of examples, the worst being the likeliest."""
-        priorities = np.sqrt(self.losses[: len(self)].clip(0, 1)) + _LEAST_PRIORITY
-        totals = priorities.cumsum(dtype=np.float64)
-        return totals.searchsorted(rng.random((batches, min(size, len(self)))) * totals[-1:])
+        priorities = priorities_of(self.losses[: len(self)])
+        return draw_by(priorities, (batches, min(size, len(self))), rng)
 
     def state(self) -> Arrays:
         filled = {name: array[: len(self)] for name, array in self._arrays().items()}

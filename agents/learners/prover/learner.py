@@ -34,7 +34,6 @@ from inarow.errors import notify
 from inarow.game.arrays import Actions, Bitboards, Masks, Observations, Positions, Scores
 from inarow.game.encoding import grids, masks_of
 from inarow.game.moves import random_legal_moves, softmax
-from inarow.kernels.bits import WORD
 from inarow.solver.limits import UNLIMITED_NODES
 
 #: The rules are solved once they have stood for this many rounds, or after this share of a run.
@@ -63,10 +62,11 @@ class ProverSettings(GumbelSettings):
 class Prover(Gumbel):
     settings_class = ProverSettings
     settings: ProverSettings
+    _gave_up = False
 
-    def __init__(self, shape: tuple[int, int], settings: ProverSettings, seed: int) -> None:
-        super().__init__(shape, settings, seed)
-        self._proves = math.prod(shape) <= WORD
+    @property
+    def _proves(self) -> bool:
+        return self.found_rules.fits_one_word and not self._gave_up
 
     def use_rules(self, rules: FoundRules) -> None:
         """The tree rests on the earlier rules, so it goes."""
@@ -103,7 +103,7 @@ class Prover(Gumbel):
                 f"It cannot prove the rules that it found: {cause}. It goes on by self-play. "
                 "A larger learner.lookahead would let it search for longer."
             )
-            self._proves, self._lesson = False, None
+            self._gave_up, self._lesson = True, None
             del self._expert
         lesson = self._lesson
         return lesson.review() if lesson and lesson.start == self._round else None
@@ -205,7 +205,7 @@ class Prover(Gumbel):
         return (in_tree.sum() + in_samples.sum()) / len(positions)
 
     def _seen(self, positions: Positions, legal: Bitboards) -> tuple[Observations, Masks]:
-        return grids(positions, *self.shape), masks_of(legal, math.prod(self.shape))
+        return grids(positions, *self.shape), masks_of(legal, self.found_rules.cells)
 
     def priors_and_values(
         self, cell_scores: Scores, grid_scores: Values, masks: Masks
@@ -225,7 +225,7 @@ class Prover(Gumbel):
 
     def load_weights(self, weights: Arrays) -> None:
         super().load_weights(weights)
-        self._proves = _GAVE_UP not in weights and math.prod(self.shape) <= WORD
+        self._gave_up = _GAVE_UP in weights
 
     def training_state(self) -> Arrays:
         counts = {"round": np.array(self._round)}

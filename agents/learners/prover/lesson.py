@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.learners.base import Review
+from inarow.agents.learners.priorities import draw_by, priorities_of
 from inarow.agents.learners.prover.samples import Samples
 from inarow.agents.learners.prover.tree import Nodes, Tree
 from inarow.agents.named_arrays import Arrays, nested, unnested
 
 _BOLDNESS = 4
-#: Added to each priority: of a node, of one that was ever a mistake, and of a sample.
-_LEAST_PRIORITY, _MISSED_PRIORITY, _LEAST_SAMPLE_PRIORITY = 0.002, 0.05, 0.02
+#: Added to the priority of each node, and of one that was ever a mistake.
+_LEAST_PRIORITY, _MISSED_PRIORITY = 0.002, 0.05
 _URGENT_SHARE = 0.05
 
 
@@ -43,10 +44,10 @@ class Lesson:
         nodes = self.tree.nodes
         usual, urgent = priorities(nodes), nodes.missed & (nodes.losses > math.log(2))
         urgency = _URGENT_SHARE * usual.sum() / max(1, urgent.sum())
-        return _drawn(usual + urgent * urgency, shape, rng)
+        return draw_by(usual + urgent * urgency, shape, rng)
 
     def draw_samples(self, shape: tuple[int, int], rng: np.random.Generator) -> NDArray[np.int64]:
-        return _drawn(np.sqrt(self.samples.losses.clip(0, 1)) + _LEAST_SAMPLE_PRIORITY, shape, rng)
+        return draw_by(priorities_of(self.samples.losses), shape, rng)
 
     def review(self) -> Review:
         """Of its pass. The first follows the expert alone, and so can find no mistake."""
@@ -71,13 +72,6 @@ class Lesson:
         return cls(tree, Samples(**unnested("samples", state)), *state["lesson"].tolist())
 
 
-def priorities(nodes: Nodes) -> NDArray[np.float64]:
+def priorities(nodes: Nodes) -> NDArray[np.floating]:
     """About 1 for a node that the network has yet to learn, and nearly 0 for one that it has."""
-    return np.sqrt(nodes.losses.clip(0, 1)) + _LEAST_PRIORITY + _MISSED_PRIORITY * nodes.missed
-
-
-def _drawn(
-    weights: NDArray[np.floating], shape: tuple[int, int], rng: np.random.Generator
-) -> NDArray[np.int64]:
-    totals = weights.cumsum(dtype=np.float64)
-    return totals.searchsorted(rng.random(shape) * totals[-1:])
+    return priorities_of(nodes.losses, _LEAST_PRIORITY) + _MISSED_PRIORITY * nodes.missed

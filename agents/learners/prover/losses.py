@@ -8,6 +8,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from inarow.agents.learners.neural.learner import ranked_cross_entropy
 from inarow.agents.learners.prover.samples import Samples
 from inarow.agents.learners.prover.tree import Choices, Nodes
 from inarow.game.arrays import Bitboards
@@ -48,8 +49,7 @@ def sample_losses(samples: Samples, scores: Tensor, values: Tensor) -> tuple[Ten
     solved, targets = ~targets.isnan(), targets.nan_to_num(-1)
     ranks = _RANK_SCALE * (targets.sign() + targets.clip(min=0))
     logits = (scores / TEMPERATURE).where(solved, _NO_SCORE)
-    of_the_best = (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
-    return logits.logsumexp(1) - of_the_best, (values - targets.amax(1).sign()).square()
+    return ranked_cross_entropy(logits, ranks), (values - targets.amax(1).sign()).square()
 
 
 def _moves(chosen: Tensor) -> Bitboards:

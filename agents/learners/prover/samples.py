@@ -45,10 +45,8 @@ def _solved_in_games(expert: Expert, games: int, rng: np.random.Generator) -> Sa
     """The positions of so many random games that a short search solves."""
     rules = expert.rules
     positions, ends = _random_games(rules.compiled, games, rng)
-    values, legal = (
-        expert.move_values(positions, ends, _NODES, _DISCOUNT),
-        legal_bitboards(rules.compiled, positions),
-    )
+    values = expert.move_values(positions, ends, _NODES, _DISCOUNT)
+    legal = legal_bitboards(rules.compiled, positions)
     known = ~np.isnan(values)
     best = values.max(axis=1, where=known, initial=-1)
     worst = values.min(axis=1, where=known, initial=1)
