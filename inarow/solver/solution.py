@@ -1,6 +1,5 @@
 """All that can be said about one position: its value, each move's result and the best line."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from inarow.game.definition import Game
 from inarow.game.text.loading import GameLike, load_game
 from inarow.game.text.notation import parse_position
 from inarow.inputs.defaults import MAX_NODES
+from inarow.kernels.clock import working_seconds
 from inarow.solver.engine import (
     BRISK_TIMING,
     DEFAULT_TABLE_MB,
@@ -76,8 +76,7 @@ def solve(
     search = _BudgetedSearch(engine, int(max_nodes), board.ply + (depth or game.cells))
 
     engine.compile()
-    _ = Board(game).legal_moves  # the rules' kernels also load before the clock starts
-    started = time.perf_counter()
+    started = working_seconds()
     score = search.score(board)
     timed = search.score(board, timing=FULL_TIMING) if distance and score else None
     may_win_quietly = not (engine.is_exact or score)
@@ -94,7 +93,7 @@ def solve(
         moves=None if value_only or None in results.values() else _draw(game, results),
         plies=WON - abs(timed) if timed and abs(timed) > WON_SOMETIME else None,
         nodes=engine.nodes,
-        seconds=time.perf_counter() - started,
+        seconds=working_seconds() - started,
         results=results,
         line=line,
     )

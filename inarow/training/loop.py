@@ -1,7 +1,6 @@
 """The training loop that every learner shares."""
 
 import itertools
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ import torch
 from inarow.errors import InputError
 from inarow.evaluation.metrics import Row
 from inarow.interrupts import Interrupted, Interrupts
+from inarow.kernels.clock import compiling_seconds, working_seconds
 from inarow.storage.checkpoint import permission_for
 from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
@@ -101,13 +101,13 @@ class _Session:
     """One process's part of a run."""
 
     def __init__(self, config: Config, interrupts: Interrupts, save: Save | None = None) -> None:
-        started = time.perf_counter()
+        started, self._compiled_before = working_seconds(), compiling_seconds()
         self._config, self._interrupts, self._save = config, interrupts, save
         self._monitor = Monitor(config)
         with memory_advice(config, "training"):
             self.trainer = Trainer(config, save.checkpoint if save else None)
             _warm_up(config)
-        self._warm_up_seconds = time.perf_counter() - started
+        self._loading_seconds = working_seconds() - started
 
     def run(self, run: Run, progress: Progress | None) -> TrainingResult:
         trainer = self.trainer
@@ -127,7 +127,7 @@ class _Session:
             checkpoint=run.best,
             best=best,
             last=last,
-            warm_up_seconds=self._warm_up_seconds,
+            warm_up_seconds=self._loading_seconds + compiling_seconds() - self._compiled_before,
             knowledge=trainer.knowledge,
             help=trainer.help,
             init=self._config.init,
@@ -161,7 +161,7 @@ class _Session:
 
 
 def _warm_up(config: Config) -> None:
-    """Train a throwaway learner a little, so that compiling is not timed as training."""
+    """Train a throwaway learner a little, so that what cannot train fails before it has a folder."""
     narrow = config.exploiter.model_copy(update={"width": 64})
     small = {"parallel_games": 16, "exploiter": narrow, "init": None}
     # With more steps than it takes, so that its schedules stay within their range.

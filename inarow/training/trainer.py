@@ -1,7 +1,6 @@
 """A learner and its opponents, advanced one round at a time. Touches no file."""
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from inarow.agents.learners.base import GreedyPlayer, Review
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
+from inarow.kernels.clock import working_seconds
 from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import merged
@@ -80,9 +80,9 @@ class Trainer:
 
     @contextmanager
     def _timed(self) -> Iterator[None]:
-        started = time.perf_counter()
+        started = working_seconds()
         yield
-        self.seconds += time.perf_counter() - started
+        self.seconds += working_seconds() - started
 
     def _play_and_learn(self) -> Episodes:
         config, progress = self.config, self.step / self.config.steps

@@ -1,7 +1,6 @@
 """Evaluates a run when that is due, and keeps its folder up to date."""
 
 import math
-import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from inarow.errors import notify
 from inarow.evaluation.metrics import Row
 from inarow.evaluation.ratings.curves import proof_rows
 from inarow.evaluation.report.patterns_plot import patterns_plot
+from inarow.kernels.clock import working_seconds
 from inarow.storage.checkpoint import Checkpoint, has_diverged
 from inarow.storage.files import write_arrays
 from inarow.storage.run import Run
@@ -48,7 +48,7 @@ class Recorder:
 
     def evaluate(self) -> Row:
         """Measure the learner as it is now. This changes nothing, so it is safe to interrupt."""
-        trainer, started = self._trainer, time.perf_counter()
+        trainer, started = self._trainer, working_seconds()
         if has_diverged(trainer.learner.weights(), dict(self._config.learner)):
             raise trainer.diverged("its weights are no longer finite")
         row: Row = {"step": trainer.step, "games": trainer.games, "seconds": trainer.seconds}
@@ -64,7 +64,7 @@ class Recorder:
             self._draw_openings(row)
         if self._is_main_evaluation:  # patterns come and go at first, and drawing is slow
             self._draw_patterns()
-        row["time/evaluation_seconds"] = time.perf_counter() - started
+        row["time/evaluation_seconds"] = working_seconds() - started
         evaluating = sum(each["time/evaluation_seconds"] for each in [*self.history, row])
         return row | {"time/total_seconds": trainer.seconds + evaluating}
 
