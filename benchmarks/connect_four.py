@@ -1,6 +1,6 @@
 """Connect Four: Pascal Pons's test sets beside bitbully, and the empty board.
 
-`python -m benchmarks.connect_four FOLDER [speed] [answers] [empty] [book]`; by default, all.
+`python -m benchmarks.connect_four FOLDER [speed] [answers] [empty]`; by default, all.
 FOLDER holds the six sets, under the names in `SETS`. A line is the columns played and a score.
 Times are CPU time on one core. Both solvers keep their tables between the positions of a set.
 """
@@ -18,8 +18,6 @@ from inarow.errors import require_extra
 from inarow.game import batch
 from inarow.game.arrays import Positions
 from inarow.game.text.notation import parse_game, parse_position
-from inarow.game.tree.equivalence import Equivalence
-from inarow.game.tree.walk import Walk
 from inarow.solver.engine import FULL_TIMING, NO_TIMING, Engine
 from inarow.solver.scores import WON
 
@@ -29,7 +27,6 @@ SETS = ("end-easy", "middle-easy", "middle-medium", "begin-easy", "begin-medium"
 TARGETS = {"middle-medium": (200, 6_000), "begin-easy": (100, 12_000), "begin-medium": (30, 90_000)}
 EMPTY_BOARD_TARGET = 120_000_000
 HARD_LINES = 20  #: of begin-hard, where the check is without the book
-BOOK_MARKS, BOOK_SAMPLE = 8, 50
 
 
 class TestSet:
@@ -133,26 +130,8 @@ def empty(_folder: Path) -> None:
     )
 
 
-def book(_folder: Path) -> None:
-    """What it would take to make a book, from a sample of its positions."""
-    walk = Walk(GAME, equivalence=Equivalence(GAME.symmetries))
-    while walk.ply < BOOK_MARKS:
-        walk.advance()
-    positions = walk.open.positions
-    sample = np.random.default_rng(0).choice(positions, BOOK_SAMPLE, replace=False)
-    _, nodes, seconds = _search(sample, table_mb=1024)
-    hours = seconds / BOOK_SAMPLE * len(positions) / 3600
-    row = BOOK_MARKS, f"{len(positions):,}", f"{nodes // BOOK_SAMPLE:,}", f"{hours:.1f}"
-    record(
-        "connect4-book",
-        "connect_four FOLDER book",
-        ["marks", "positions", "nodes each", "hours for all"],
-        [row],
-    )
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, answers, empty, book)}
+    parts = {part.__name__: part for part in (speed, answers, empty)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))

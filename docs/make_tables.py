@@ -44,18 +44,18 @@ def cards() -> str:
 
 
 def _table(table: dict) -> str:
-    peers = f", with {' and '.join(table['peers'])}" * bool(table["peers"])
-    return f"{markdown(table['header'], table['rows'])}\n\n<sub>`{table['command']}`{peers}</sub>"
+    versions = ", ".join([f"inarow {table['version']}", *table["peers"]])
+    caption = f"<sub>`{table['command']}`, with {versions}</sub>"
+    return f"{markdown(table['header'], table['rows'])}\n\n{caption}"
 
 
 def _machines(tables: list[dict]) -> str:
     commands: dict[str, dict[str, None]] = {}
     for table in tables:
-        where = f"inarow {table['version']} on {table['machine']}"
-        commands.setdefault(where, {})[f"`{table['command']}`"] = None
+        commands.setdefault(table["machine"], {})[f"`{table['command']}`"] = None
     usual, *others = sorted(commands, key=lambda where: -len(commands[where]))
-    but = (f" {', '.join(commands[where])} ran with {where}." for where in others)
-    return f"Measured with {usual}.{''.join(but)}"
+    but = (f" {', '.join(commands[where])} ran on {where}." for where in others)
+    return f"Measured on {usual}.{''.join(but)}"
 
 
 if __name__ == "__main__":

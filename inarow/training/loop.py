@@ -161,7 +161,7 @@ class _Session:
 
 
 def _warm_up(config: Config) -> None:
-    """Train a throwaway learner a little, so that what cannot train fails before it has a folder."""
+    """Train a throwaway learner a little, so that a faulty one fails before it has a folder."""
     narrow = config.exploiter.model_copy(update={"width": 64})
     small = {"parallel_games": 16, "exploiter": narrow, "init": None}
     # With more steps than it takes, so that its schedules stay within their range.

@@ -2,7 +2,8 @@
 
 A pass visits every position that the network meets against any reply, and a lesson then trains on
 what it found. They alternate until a pass finds no mistake. The quickest wins are taught, as they
-leave a small tree. Games are played at random, and serve only to find the rules.
+leave a small tree. Games are played at random, and serve only to find the rules. If those change,
+it starts again with the weights that it has.
 
 If those rules turn out to be too hard to solve, it goes on as `gumbel`.
 """

@@ -1,4 +1,8 @@
-"""The verdict on one seat: can any opponent hold the player to less than the game's value?"""
+"""The verdict on one seat: can any opponent hold the player to less than the game's value?
+
+A weak player's tree is huge, so a sample of it goes first, which can refute but never prove. If
+that finds a line, the search for a shorter one gets only a small share of the budget.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias

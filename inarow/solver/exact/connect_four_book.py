@@ -1,4 +1,7 @@
-"""Reads Connect Four's book: Markus Thill's `bitbully-databases` (MIT), the `connect4` extra."""
+"""Reads Connect Four's book: Markus Thill's `bitbully-databases` (MIT), the `connect4` extra.
+
+It has distances at 12 marks. A book of our own would take hours to make for values at 8.
+"""
 
 from functools import lru_cache
 from importlib.util import find_spec
