@@ -1,4 +1,4 @@
-# pretrained:gomoku is the last checkpoint of this run. docs/large-boards.md explains the recipe.
+# pretrained:gomoku is the last checkpoint of this run. docs/learners.md explains its keys.
 game: gomoku
 seed: 0
 steps: 2_500_000

@@ -44,7 +44,8 @@ def observe(game: Game, positions: Positions) -> tuple[Observations, Masks]:
 def play(game: Game, positions: Positions, actions: ArrayLike) -> Results:
     """Make one move in each unfinished game, in place, and return the results for its maker.
 
-    If any move is not legal, this raises and changes nothing.
+    A result is +1, 0 or -1, or `batch.ONGOING`. If any move is not legal, this raises and changes
+    nothing.
     """
     return _play(game.compiled, positions, legal_actions(game, positions, actions))
 

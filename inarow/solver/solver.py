@@ -25,7 +25,7 @@ class Solver:
     """Solves unfinished positions of one game, and remembers what it can in `table_mb` megabytes.
 
     Positions are pairs of bitboards, or the observations of the side to move. One that takes more
-    than `max_nodes` nodes is UNKNOWN. On a board of more than 64 cells, so is any that forcing
+    than `max_nodes` nodes is unknown. On a board of more than 64 cells, so is any that forcing
     moves do not settle. No result depends on the clock.
 
     >>> from inarow.game import batch
@@ -53,12 +53,12 @@ class Solver:
         return self._engine.nodes
 
     def values(self, positions: Positions | Observations) -> NDArray[np.int8]:
-        """(n,): WIN, TIE, LOSS or UNKNOWN, for the side to move."""
+        """(n,): for the side to move, 1 is a win, 0 a tie, -1 a loss and -2 unknown."""
         scores, _ = self._engine.search(self._read(positions), max_nodes=self.max_nodes)
         return np.where(scores == UNFINISHED, UNKNOWN, np.sign(scores)).astype(np.int8)
 
     def move_values(self, positions: Positions | Observations) -> NDArray[np.int8]:
-        """(n, cells): the mover's WIN, TIE, LOSS or UNKNOWN after playing there, or ILLEGAL."""
+        """(n, cells): the same for the mover after playing there, and -3 where that is illegal."""
         children, results, edges = expand(self.game, self._read(positions))
         going_on, distinct = results == ONGOING, PositionIndex()
         children = children[going_on]
