@@ -10,7 +10,7 @@ from .errors import InputError as InputError
 from .errors import Notice as Notice
 from .evaluation.auditing import audit as audit
 from .evaluation.comparison import compare as compare
-from .evaluation.dataset import dataset as dataset
+from .evaluation.datasets.dataset import dataset as dataset
 from .evaluation.gauntlet import evaluate as evaluate
 from .game.definition import Game as Game
 from .game.text.loading import load_game as load_game

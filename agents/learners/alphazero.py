@@ -43,7 +43,7 @@ class AlphaZero(PolicyValueLearner[AlphaZeroSettings]):
         settings, roots = self.settings, positions_of(observations)
         how = Search(self.game.compiled, self.evaluate, settings.simulations, settings.exploration)
         noise = shares(masks * rng.gamma(settings.concentration, size=masks.shape))
-        visits, _ = puct(how, roots, noise, settings.noise)
+        visits = puct(how, roots, noise, settings.noise).visits
         self.note_search(roots, visits)
         return softmax_moves(np.log(visits + 1e-9), masks, settings.temperature, rng)
 

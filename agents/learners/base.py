@@ -92,7 +92,12 @@ class Learner(ABC, Generic[OwnSettings]):
         return None
 
     def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
-        """(n,): what each position is worth to the side to move, for `openings.candidates`."""
+        """(n,): what each position is worth to the side to move, for `openings.candidates`.
+
+        By default it is the best score, or NaN if the scores are no values.
+        """
+        if self.score_kind != "value":
+            return np.full(len(masks), np.nan, np.float32)
         return self.scores(observations, masks).max(axis=1, where=masks != 0, initial=-1)
 
     def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
@@ -156,3 +161,6 @@ class GreedyPlayer(ScoringPlayer):
     @by_cell_or_column
     def scores(self, observations: Observations, masks: Masks) -> Scores:
         return self.learner.scores(observations, masks)
+
+    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
+        return self.learner.position_values(observations, masks)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.players.protocol import by_cell_or_column
+from inarow.agents.players.protocol import Assessment, by_cell_or_column
 from inarow.agents.players.timed import TimedPlayer
 from inarow.agents.search.policies import Search, check_simulations, uct
 from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
@@ -30,15 +30,21 @@ class MctsPlayer(TimedPlayer):
     def act(
         self, observations: Observations, masks: Masks, rng: np.random.Generator | None = None
     ) -> Actions:
-        game, draw = self._game, (rng or self._rng).random
+        return self.assess(observations, masks, rng or self._rng).moves
+
+    def assess(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator
+    ) -> Assessment:
+        game, draw = self._game, rng.random
 
         def playouts(leaves: Observations, legal: Masks) -> tuple[Scores, NDArray[np.float32]]:
             order, moves = draw((2, *legal.shape), np.float32)
             return order, _random_results(game.compiled, positions_of(leaves), moves)
 
         how = Search(game.compiled, playouts, self._simulations, _EXPLORATION)
-        visits = uct(how, positions_of(observations), self._start_clock(len(masks)))
-        return best_moves(np.add(visits, draw(masks.shape, np.float32) / 2), masks)
+        found = uct(how, positions_of(observations), self._start_clock(len(masks)))
+        moves = best_moves(np.add(found.visits, draw(masks.shape, np.float32) / 2), masks)
+        return Assessment(moves, found.policies, found.values)
 
 
 @kernel

@@ -4,7 +4,17 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, get_args, runtime_checkable
+from typing import (
+    Any,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    cast,
+    get_args,
+    runtime_checkable,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +66,14 @@ class Search(Protocol):
 
     def stop(self) -> None:
         """Make the `act` in progress return the best that it has found."""
+
+
+class Assessment(NamedTuple):
+    """A player's moves, and what it made of their positions."""
+
+    moves: Actions
+    policies: NDArray[np.floating]  #: a search's shares of visits, or else the chances of moves
+    values: NDArray[np.float32]  #: for the side to move; NaN where it has no estimate
 
 
 def by_cell_or_column(method: Method) -> Method:
@@ -111,6 +129,21 @@ class BasePlayer(ABC):
     def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:
         """The chance that `act` plays each cell."""
         raise NotImplementedError
+
+    def assess(
+        self, observations: Observations, masks: Masks, rng: np.random.Generator
+    ) -> Assessment:
+        moves = np.asarray(self.act(observations, masks, rng))
+        policies = (
+            self.probabilities(observations, masks)
+            if self.gives_probabilities
+            else np.equal.outer(moves, np.arange(masks.shape[1]))
+        )
+        return Assessment(moves, policies, self.position_values(observations, masks))
+
+    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
+        """As in an `Assessment`, with no search."""
+        return np.full(len(masks), np.nan, np.float32)
 
 
 class FalliblePlayer(BasePlayer):

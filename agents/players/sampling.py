@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import BasePlayer, by_cell_or_column
 from inarow.errors import check_range
@@ -30,6 +31,9 @@ class SamplingPlayer(BasePlayer):
     ) -> Actions:
         logits = self._logits(observations, masks)
         return best_moves(logits + (rng or self._rng).gumbel(size=logits.shape), masks)
+
+    def position_values(self, observations: Observations, masks: Masks) -> NDArray[np.float32]:
+        return self._scorer.position_values(observations, masks)
 
     def _logits(self, observations: Observations, masks: Masks) -> Any:
         return np.asarray(self._scorer.scores(observations, masks), np.float64) / self._temperature

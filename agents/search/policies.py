@@ -22,10 +22,10 @@ def check_simulations(simulations: int) -> None:
         raise InputError(f"A search takes from 1 to {MAX_SIMULATIONS:,} simulations.")
 
 
-def uct(how: Search, roots: Positions, go_on: Callable[[], bool] | None = None) -> Scores:
-    """Each move's visits (Kocsis and Szepesvári, 2006)."""
+def uct(how: Search, roots: Positions, go_on: Callable[[], bool] | None = None) -> Searched:
+    """With no priors (Kocsis and Szepesvári, 2006)."""
     settings = how.settings._replace(uct=True)
-    return search(how, roots, settings, go_on=go_on).visits
+    return search(how, roots, settings, go_on=go_on)
 
 
 def puct(
@@ -34,11 +34,11 @@ def puct(
     noise: Scores | None = None,
     noise_share: float = 0,
     go_on: Callable[[], bool] | None = None,
-) -> tuple[Scores, Scores]:
-    """Each move's visits, and its prior with `noise` mixed in (Silver and others, 2018)."""
+) -> Searched:
+    """With `noise` mixed into the priors of the roots (Silver and others, 2018)."""
     settings = how.settings._replace(noise_share=float(noise_share))
     found = search(how, roots, settings, noise, go_on)
-    return _surest_first(found, how.caution) if how.caution else found.visits, found.priors
+    return found._replace(visits=_surest_first(found, how.caution)) if how.caution else found
 
 
 def _surest_first(found: Searched, caution: float) -> Scores:

@@ -69,6 +69,19 @@ class Searched(NamedTuple):
     estimates: Floats  #: the model's values of the roots; NaN if it was not asked
     results: NDArray[np.int8]  #: ONGOING unless proven
 
+    @property
+    def policies(self) -> Scores:
+        """The shares of the visits. The priors count as one more, which breaks ties."""
+        weights = self.visits + self.priors
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    @property
+    def values(self) -> Floats:
+        """Of each root: its result if that is proven, or else that of its most visited move."""
+        best = np.arange(len(self.visits)), self.policies.argmax(axis=1)
+        searched = np.where(self.visits[best] > 0, self.move_values[best], self.estimates)
+        return np.where(self.results == ONGOING, searched, self.results).astype(np.float32)
+
 
 class _Forest(NamedTuple):
     heads: NDArray[np.void]

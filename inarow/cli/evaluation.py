@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from inarow.cli.options import ForceFlag, GameOption, LastFlag, OwnLearner, whole_number
+from inarow.cli.options import AtOption, ForceFlag, GameOption, LastFlag, OwnLearner, whole_number
 from inarow.cli.output import JsonFlag, print_json, status_display, stderr, stdout
 from inarow.errors import InputError
 from inarow.inputs import defaults
@@ -52,7 +52,20 @@ def evaluate(
             show_default="random, the minimax levels and perfect",
         ),
     ] = None,
-    games: Annotated[int, count_option("For each opponent and seat.")] = defaults.GAMES,
+    games: Annotated[
+        int | None,
+        count_option(
+            "For each opponent and seat.",
+            show_default=f"{defaults.GAMES}; with --sprt, up to {defaults.SPRT_GAMES:,}",
+        ),
+    ] = None,
+    sprt: Annotated[
+        str | None,
+        Option(
+            metavar="ELO0,ELO1",
+            help="Stop once a sequential test decides between these Elo differences, as in 0,30.",
+        ),
+    ] = None,
     opening_moves: Annotated[
         int | None,
         count_option(
@@ -62,7 +75,7 @@ def evaluate(
     ] = None,
     opening_file: OpeningFile = None,
     save_games: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the games played: .txt, .psq or .sgf.")
+        Path | None, Option(metavar="FILE", help="Write the games: .jsonl, .sgf, .psq or .txt.")
     ] = None,
     force: ForceFlag = False,
     seed: Seed = 0,
@@ -86,16 +99,17 @@ def evaluate(
     more |= {"opening_file": opening_file, "illegal_moves": illegal_moves, "force": force}
     if opening_moves is not None:
         more["opening_moves"] = opening_moves
-    if all_checkpoints and save_games:
-        raise InputError("--save-games does not go with --all.")
+    if all_checkpoints and (save_games or sprt is not None):
+        raise InputError("--save-games and --sprt do not go with --all.")
     if all_checkpoints:
         folder = out or Path(player).expanduser() / "report"
         players = [player, *(against or [])]
-        _compare(players, game, folder, as_json, all_checkpoints=True, openings=games, **more)
+        more["openings"] = defaults.GAMES if games is None else games
+        _compare(players, game, folder, as_json, all_checkpoints=True, **more)
         return
     if out:
         raise InputError("--out is for the report that --all writes.")
-    more |= {"against": against or (), "games": games, "save_games": save_games}
+    more |= {"against": against or (), "games": games, "sprt": sprt, "save_games": save_games}
     _run(partial(evaluate, player, game, **more), print_json if as_json else output.print_matches)
 
 
@@ -172,6 +186,7 @@ def compare(
     ] = defaults.OPENING_MOVES,
     opening_file: OpeningFile = None,
     last: LastFlag = True,
+    at: AtOption = None,
     count: CountFlag = False,
     budget: Budget = defaults.BUDGET,
     seed: Seed = 0,
@@ -184,7 +199,7 @@ def compare(
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
     options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
     options |= {"opening_file": opening_file, "illegal_moves": illegal_moves}
-    _compare(players, game, out, as_json, last=last, force=force, **options)
+    _compare(players, game, out, as_json, last=last, at=at, force=force, **options)
 
 
 def dataset(
@@ -196,17 +211,31 @@ def dataset(
     ] = None,
     seed: Seed = 0,
     max_nodes: Annotated[int, count_option("The solver's budget for a move.")] = defaults.MAX_NODES,
+    player: Annotated[
+        str | None, Option("--player", metavar="PLAYER", help="Write its self-play, on any game.")
+    ] = None,
+    games: Annotated[
+        int | None, count_option("Of that self-play.", show_default=str(defaults.GAMES))
+    ] = None,
+    opening_moves: Annotated[
+        int | None,
+        count_option("Random moves that begin each.", show_default="enough to make them differ"),
+    ] = None,
+    learner: OwnLearner = None,
+    actions: Actions = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write positions with their exact values, for supervised baselines and probes."""
-    from inarow.evaluation.dataset import dataset
+    """Write positions with their exact values, or a player's self-play, to train or probe with."""
+    from inarow.evaluation.datasets.dataset import dataset
 
     options: dict[str, Any] = {"sample": sample, "seed": seed, "max_nodes": max_nodes}
+    options |= {"player": player, "games": games, "opening_moves": opening_moves}
+    options |= {"learner": learner, "actions": actions}
     with status_display() as status:
         data = dataset(game, out, force=force, status=status, **options)
     if as_json:
-        described = {"game": data.game, "path": str(out), "positions": len(data)}
-        print_json(described | {"exhaustive": data.exhaustive, "unsolved": data.unsolved})
+        about = {name: value for name, value in vars(data).items() if name not in data.ARRAYS}
+        print_json({"game": data.game, "path": str(out), "positions": len(data)} | about)
     else:
         stdout.print(f"{data}\nWritten to {out}", soft_wrap=True)
 

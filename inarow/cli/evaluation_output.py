@@ -13,7 +13,7 @@ from inarow.evaluation.audit.mistakes import WrongMove
 from inarow.evaluation.audit.proof import SeatAudit
 from inarow.evaluation.audit.result import Audit
 from inarow.evaluation.matches import Match, Matches
-from inarow.evaluation.ratings.standings import Comparison, Group, Moment
+from inarow.evaluation.ratings.standings import Comparison
 from inarow.evaluation.wording import percent
 from inarow.game.arrays import RESULT_NAMES, ResultName, Seat
 from inarow.game.board import Board
@@ -31,9 +31,15 @@ def print_matches(matches: Matches) -> None:
         rates = (_rate(match, result) for result in RESULT_NAMES.values())
         counts = f"{match.games:,}", f"{match.distinct_games:,}"
         table.add_row(match.opponent, match.seat, *rates, *counts)
-    stdout.print(table)
+    both = plain_table(["both seats against"], ["score", "95%", "Elo", "95%"])
+    for match in matches:
+        if match.overall and match.seat == "x":
+            both.add_row(match.opponent, *match.overall.figures())
+    stdout.print(table, *[both] * bool(both.rows))
     _print_notes(matches.notes())
     stdout.print("Under each rate is its 95% interval, which rests on the distinct games.")
+    if any(match.overall and match.overall.sprt == "undecided" for match in matches):
+        stdout.print("To decide a test, give it more --games or openings, or bounds further apart.")
     if any(match.intervals is None and match.games > 1 for match in matches):
         stdout.print(
             "A row with one distinct game has no interval: the players repeated that game. To "
@@ -93,23 +99,12 @@ def print_comparison(comparison: Comparison) -> None:
     _print_labelled(header, rows)
     _print_notes(notes)
     if comparison.groups:
-        figures = ["Elo", "95%", "seeds proven", "first proven", "proven from then on"]
-        _print_labelled(["config", *header[1:3], *figures], [*map(_group_row, comparison.groups)])
+        header, rows, _ = comparison.config_table()
+        _print_labelled(header, rows)
 
 
 def print_report_path(folder: Path) -> None:
     stdout.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
-
-
-def _group_row(group: Group) -> list[str]:
-    return [
-        group.config,
-        *map(wording.listed, (group.knowledge, group.help)),
-        str(round(group.elo)),
-        wording.elo_interval(group.elo_interval),
-        f"{group.proven} of {group.seeds}",
-        *map(_moment, (group.first_proof, group.lasting_proof)),
-    ]
 
 
 def _print_labelled(header: list[str], rows: list[list[str]]) -> None:
@@ -179,7 +174,3 @@ def _rate(match: Match, result: ResultName) -> Text:
     if match.intervals:
         rate.append(f"\n{wording.interval(match.intervals[result])}", "dim")
     return rate
-
-
-def _moment(when: Moment | None) -> str:
-    return "{} steps, {}".format(*when.in_words()) if when else wording.NOTHING

@@ -36,6 +36,13 @@ LastFlag = Annotated[
         help="Enter each run's last checkpoint, or its best, which the reported measures picked.",
     ),
 ]
+AtOption = Annotated[
+    str | None,
+    Option(
+        metavar="steps=N|seconds=S",
+        help="Enter each run's last checkpoint within this much training.",
+    ),
+]
 OwnLearner = Annotated[
     str | None, Option(metavar="py:MODULE:NAME", help="Permit importing a checkpoint's learner.")
 ]

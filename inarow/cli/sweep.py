@@ -3,12 +3,14 @@
 import signal
 import sys
 from contextlib import redirect_stdout
+from itertools import takewhile
+from os.path import isfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from inarow.cli.options import ForceFlag, LastFlag
+from inarow.cli.options import AtOption, ForceFlag, LastFlag
 from inarow.cli.output import JsonFlag, print_json, status_display, stderr, stdout
 
 if TYPE_CHECKING:
@@ -17,11 +19,13 @@ if TYPE_CHECKING:
 
 
 def sweep(
-    config: Annotated[str, Argument(metavar="CONFIG", help="A YAML file or a preset.")],
-    grid: Annotated[
-        list[str] | None,
-        Argument(metavar="KEY=A,B,C", help="Every combination of these values is trained."),
-    ] = None,
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="CONFIG... [KEY=A,B,C]...",
+            help="YAML files or presets, each trained with every combination of the values.",
+        ),
+    ],
     seeds: Annotated[int, Option(metavar="N", help="Seeds for each combination.")] = 1,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The sweep's folder; by default under runs/.")
@@ -38,17 +42,19 @@ def sweep(
     gpus: Annotated[float, Option(metavar="N", help="Ray GPUs for a trial.")] = 0,
     no_report: Annotated[bool, Option("--no-report", help="Skip the comparison.")] = False,
     last: LastFlag = True,
+    at: AtOption = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a grid of settings times seeds and compare the runs. A rerun finishes what is left."""
     from inarow.sweeps import sweep as sweeps
 
+    configs = [words[0], *takewhile(_names_a_config, words[1:])]
     try:
         with redirect_stdout(sys.stderr), status_display() as status:  # Ray prints its news
             result = sweeps.sweep(
-                config,
-                grid or [],
+                [*configs],
+                words[len(configs) :],
                 seeds=seeds,
                 out=out,
                 workers=workers,
@@ -57,6 +63,7 @@ def sweep(
                 gpus=gpus,
                 report=not no_report,
                 last=last,
+                at=at,
                 force=force,
                 progress=_print_ending,
                 status=status,
@@ -71,6 +78,13 @@ def sweep(
     else:
         _print_summary(result)
     raise Exit(1 if result.failed else 0)
+
+
+def _names_a_config(word: str) -> bool:
+    """Rather than a setting, or a key whose values were forgotten."""
+    from inarow.storage.config import Config
+
+    return isfile(word) or not ("=" in word or word.partition(".")[0] in Config.model_fields)
 
 
 def _print_ending(trial: "Trial", ended: int, total: int) -> None:

@@ -12,13 +12,15 @@ from inarow.errors import InputError, keeping
 from inarow.evaluation.audit.result import Audit
 from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.judges.judge import check_limits
-from inarow.evaluation.labels import labels_in, training_of
+from inarow.evaluation.labels import had, labels_in, training_of
 from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.players import ladder, listed, load
 from inarow.evaluation.ratings import curves
+from inarow.evaluation.ratings.budget import Budget, budget_at
 from inarow.evaluation.ratings.curves import History, RunsByConfig
 from inarow.evaluation.ratings.elo import Floats, Ratings
 from inarow.evaluation.ratings.entrants import MAX_ENTRANTS, Entrant, checkpoints_of, gather
+from inarow.evaluation.ratings.lead import Contender, lead_among
 from inarow.evaluation.ratings.match_curves import match_curves
 from inarow.evaluation.ratings.seeds import interquartile_mean
 from inarow.evaluation.ratings.standings import Comparison, Group, Moment, Pairing, Standing
@@ -30,7 +32,7 @@ from inarow.game.definition import Game
 from inarow.game.text.loading import GameLike
 from inarow.inputs.defaults import BUDGET, OPENING_MOVES, OPENINGS, TOLERANCE
 from inarow.loading.input_files import input_files
-from inarow.loading.source import PlayerLike, game_for, permitted, resolve
+from inarow.loading.source import BEST, LAST, Pick, PlayerLike, game_for, permitted, resolve
 from inarow.storage.labels import merged
 from inarow.storage.run import Run
 
@@ -46,6 +48,7 @@ def compare(
     force: bool = False,
     all_checkpoints: bool = False,
     last: bool = True,
+    at: str | None = None,
     openings: int = OPENINGS,
     opening_moves: int = OPENING_MOVES,
     opening_file: str | Path | None = None,
@@ -67,6 +70,8 @@ def compare(
         force: Replace files of those names even if they are not an earlier report's.
         all_checkpoints: Enter every checkpoint of the first player, a run, instead of one.
         last: False enters each run's best checkpoint, which was picked by the reported measures.
+        at: `steps=N` or `seconds=S`: each run enters with its last checkpoint within that much
+            training, and its curves end there.
         openings: The most openings. Every pair plays each of them twice, changing seats.
         opening_moves: The number of random moves in an opening.
         opening_file: Take the openings from this file, in place of those two. See `read_games`.
@@ -82,7 +87,12 @@ def compare(
         raise InputError(f"Give from 1 to {MAX_OPENINGS:,} openings, of 0 or more moves.")
     players = players if isinstance(players, Mapping) else listed(players)
     learner = permitted(players.values() if isinstance(players, Mapping) else players, learner)
-    entrants = _entrants(players, all_checkpoints, last)
+    if all_checkpoints and at is not None:
+        raise InputError("`at` picks one checkpoint of a run, so it does not go with all of them.")
+    training = budget_at(at, last)
+    pick = training.checkpoint_of if training else LAST if last else BEST
+    entrants = _entrants(players, all_checkpoints, pick)
+    asked_for = {entrant.name for entrant in entrants}
     chosen = game_for([entrant.source for entrant in entrants], game)
     given = read_openings(chosen, opening_file) if opening_file else None
     if given is not None and len(given) > MAX_OPENINGS:
@@ -94,6 +104,8 @@ def compare(
     judge = judge_of(chosen, seed=seed)
     status(f"solving {chosen}")
     built_in = ladder(solved=judge.values["x"] is not None)
+    if all_checkpoints and not judge.is_exact and "minimax:hard" not in asked_for:
+        built_in.remove("minimax:hard")  # there, it would take most of the time
     entrants = _with_ladder(entrants, built_in)
     how = chosen, seed, learner, actions, illegal_moves
     loaded = [load(entrant.source, *how) for entrant in entrants]
@@ -112,7 +124,7 @@ def compare(
             budget=budget,
             count=count,
             most_mistakes=0 if entrant.name in built_in else _MISTAKES_KEPT,
-            sampled_play=entrant.name not in built_in,
+            thorough=entrant.name not in built_in,
             status=about(entrant.name),
         )
         for entrant, player in zip(entrants, loaded, strict=True)
@@ -120,7 +132,7 @@ def compare(
     points = points_of(played, starts)
     ratings = Ratings(points, anchor=len(entrants) - 1)
     standings = _standings(entrants, points, ratings, audits)
-    configs = _runs_by_config(entrants, chosen)
+    configs = _runs_by_config(entrants, chosen, training)
     comparison = Comparison(
         game=chosen,
         seed=seed,
@@ -135,6 +147,8 @@ def compare(
         ],
         match_curves=match_curves(chosen, configs, seed, status),
         last=last,
+        at=at and str(training),
+        lead=lead_among(_contenders(standings, asked_for, all_checkpoints), points, ratings.elo),
     )
     if folder:
         from inarow.evaluation.report.page import write_report  # matplotlib is slow to import
@@ -146,13 +160,13 @@ def compare(
 
 
 def _entrants(
-    players: Iterable[PlayerLike] | Mapping[str, PlayerLike], all_checkpoints: bool, last: bool
+    players: Iterable[PlayerLike] | Mapping[str, PlayerLike], all_checkpoints: bool, pick: Pick
 ) -> list[Entrant]:
     if all_checkpoints:
         run, *others = players
-        entrants = checkpoints_of(run) + gather(others, last)
+        entrants = checkpoints_of(run) + gather(others, pick)
     else:
-        entrants = gather(players, last)
+        entrants = gather(players, pick)
     if len(entrants) > MAX_ENTRANTS:
         raise InputError(f"At most {MAX_ENTRANTS} players can be compared, not {len(entrants)}.")
     return entrants
@@ -188,6 +202,25 @@ def _standings(
     ]
 
 
+def _contenders(
+    standings: list[Standing], asked_for: set[str], all_checkpoints: bool
+) -> list[Contender]:
+    """A config's seeds stand together. A lone player meets the strongest built-in one."""
+    by_name: dict[tuple[str, bool], list[int]] = {}
+    for place, player in enumerate(standings):
+        config = None if all_checkpoints else player.config
+        by_name.setdefault((config or player.name, bool(config)), []).append(place)
+    contenders = []
+    for (name, is_config), places in by_name.items():
+        audits = [standings[place].audit for place in places if standings[place].training]
+        knowledge = merged(*(audit.knowledge or () for audit in audits))
+        labels = had(knowledge, merged(*(audit.help or () for audit in audits)))
+        contenders.append(Contender(name, places, is_config, labels if audits else None))
+    entered = [one for one in contenders if standings[one.places[0]].name in asked_for]
+    built_in = [one for one in contenders if one not in entered]
+    return entered + built_in[: max(0, 2 - len(entered))]
+
+
 def _pairings(entrants: list[Entrant], played: Results) -> list[Pairing]:
     counts = np.stack([(played == result).sum(axis=2) for result in RESULT_NAMES], axis=2)
     return [
@@ -196,12 +229,13 @@ def _pairings(entrants: list[Entrant], played: Results) -> list[Pairing]:
     ]
 
 
-def _runs_by_config(entrants: list[Entrant], game: Game) -> RunsByConfig:
+def _runs_by_config(entrants: list[Entrant], game: Game, budget: Budget | None) -> RunsByConfig:
     """What a run logged on another game is no result on this one, so its history is empty."""
     configs: RunsByConfig = {}
     for entrant in entrants:
         if entrant.run and entrant.config:
             history = entrant.run.metrics() if game_for([entrant.source]) == game else []
+            history = [row for row in history if not budget or budget.covers(row)]
             configs.setdefault(entrant.config, {})[entrant.run] = history
     return configs
 

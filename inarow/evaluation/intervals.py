@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-_Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def t_95(degrees_of_freedom: int) -> float:
@@ -23,7 +23,7 @@ def wilson_interval(rate: float, trials: int) -> tuple[float, float]:
     >>> [round(end, 4) for end in wilson_interval(1, 40)]
     [0.9124, 1.0]
     """
-    centre = rate * trials + _Z_95**2 / 2
-    spread = _Z_95 * math.sqrt(trials * rate * (1 - rate) + _Z_95**2 / 4)
-    low, high = ((centre + side * spread) / (trials + _Z_95**2) for side in (-1, 1))
+    centre = rate * trials + Z_95**2 / 2
+    spread = Z_95 * math.sqrt(trials * rate * (1 - rate) + Z_95**2 / 4)
+    low, high = ((centre + side * spread) / (trials + Z_95**2) for side in (-1, 1))
     return (0.0 if rate == 0 else low), (1.0 if rate == 1 else high)

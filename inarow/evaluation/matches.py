@@ -10,6 +10,7 @@ from inarow.agents.players.protocol import Player, as_player
 from inarow.evaluation import wording
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.labels import Labelled, had
+from inarow.evaluation.pairs import Overall, Sprt, overall
 from inarow.evaluation.tables import Table, Tabular
 from inarow.game import batch
 from inarow.game.arrays import NO_MOVE, RESULT_NAMES, SEATS, Lines, ResultName, Seat
@@ -39,9 +40,15 @@ class Match(Labelled, Tabular):
     opponent_forfeits: int = 0
     forfeited_at: str | None = None  #: the position of one of its forfeits
     opponent_forfeited_at: str | None = None
+    overall: Overall | None = None  #: of both seats, in the same figures for each
 
     def table(self) -> Table:
         return Matches([self]).table()
+
+    def test_in_words(self) -> list[str]:
+        if not (self.overall and self.overall.sprt):
+            return []
+        return [f"The test against {self.opponent}: {self.overall.test_in_words()}."]
 
     def openings_in_words(self) -> list[str]:
         if self.opening_file:
@@ -71,13 +78,15 @@ class Matches(Tabular, list[Match]):
         for match in self:
             rates = map(wording.percent, (match.win, match.tie, match.loss))
             counts = f"{match.games:,}", f"{match.distinct_games:,}"
-            rows.append([match.opponent, match.seat, *rates, *counts])
+            overall = match.overall.figures() if match.overall else [wording.NOTHING] * 4
+            rows.append([match.opponent, match.seat, *rates, *counts, *overall])
         header = ["opponent", "seat", *RESULT_NAMES.values(), "games", "distinct"]
-        return Table(header, rows, self.notes())
+        return Table([*header, "both seats", "95%", "Elo", "95%"], rows, self.notes())
 
     def notes(self) -> list[str]:
-        """On the player and its opponents, if they were trained or at fault, and the openings."""
-        sentences = [f"This player: {said}" for match in self for said in match.labels_in_words()]
+        """On any tests, on the players if they were trained or at fault, and on the openings."""
+        sentences = [said for match in self for said in match.test_in_words()]
+        sentences += [f"This player: {said}" for match in self for said in match.labels_in_words()]
         sentences += [
             f"Opponent {match.opponent}: {had(match.opponent_knowledge, match.opponent_help)}"
             for match in self
@@ -165,6 +174,14 @@ def summary(game: Game, opponent: str, seat: Seat, played: PlayedGames, opening:
         forfeited_at=_earliest_end(game, own),
         opponent_forfeited_at=_earliest_end(game, theirs),
     )
+
+
+def both_seats(as_x: PlayedGames, as_o: PlayedGames, test: Sprt | None) -> Overall:
+    """Of one player's games, of which those with the same index share an opening."""
+    pairs = min(len(as_x.lines), len(as_o.lines))  # a stop can come between the seats
+    half_points = as_x.results[:pairs] + as_o.results[:pairs] + 2
+    distinct = {line.tobytes() for line in np.hstack([as_x.lines[:pairs], as_o.lines[:pairs]])}
+    return overall(np.bincount(half_points, minlength=5), len(distinct), test)
 
 
 def _earliest_end(game: Game, lines: Lines) -> str | None:

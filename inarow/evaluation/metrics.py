@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 
 #: One line of `metrics.jsonl`.
 Row: TypeAlias = dict[str, Any]
+#: A checkpoint's rating against the earlier ones of its run.
+ELO = "eval/elo"
 
 
 def mean_rate(row: Row, result: str, opponent: str = "") -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from inarow.agents.players.protocol import BasePlayer
 from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import NO_MOVE, Lines
+from inarow.game.arrays import FORFEIT, NO_MOVE, Actions, Lines, Masks, Observations
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.moves import nearby_moves, random_legal_moves
@@ -25,10 +25,14 @@ def check_games(games: int) -> None:
         raise InputError(f"The number of games must be from 1 to {MAX_GAMES:,}, not {games}.")
 
 
+def would_repeat(*players: BasePlayer) -> bool:
+    """Whether one opening gives them one game."""
+    return all(player.deterministic or player.ignores_rng for player in players)
+
+
 def default_opening_moves(game: Game, *players: BasePlayer) -> int:
     """No moves, unless the players would then repeat one game."""
-    would_repeat = all(player.deterministic or player.ignores_rng for player in players)
-    return min(OPENING_MOVES, game.cells - 1) if would_repeat else 0
+    return min(OPENING_MOVES, game.cells - 1) if would_repeat(*players) else 0
 
 
 def random_openings(game: Game, games: int, plies: int, rng: np.random.Generator) -> Lines:
@@ -40,14 +44,28 @@ def random_openings(game: Game, games: int, plies: int, rng: np.random.Generator
     return distinct[np.arange(games) % len(distinct)]
 
 
+def varied_openings(game: Game, games: int, rng: np.random.Generator) -> Lines:
+    """Of as few moves as make them all differ, but with no more than a quarter of the board."""
+    plies = min(OPENING_MOVES, game.cells - 1)
+    while plies < game.cells // 4 and len(distinct_openings(game, games, plies, rng)) < games:
+        plies += 1
+    return random_openings(game, games, plies, rng)
+
+
 def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generator) -> Lines:
     """Up to `count` different starts of random games, cut shorter only if no game outlasts them.
 
     On a large board their marks lie near one another.
     """
+
+    def nearby(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
+        if observations[0].sum() > plies:  # whole games would take long here
+            return np.full(len(masks), FORFEIT)
+        return nearby_moves(observations, masks, rng)
+
     spare = count if game.is_large else count * _SPARE_DRAWS_PER_OPENING
     starts = batch.empty_positions(count + min(spare, _MAX_SPARE_DRAWS), game)
-    policy: Policy = nearby_moves if game.is_large else lambda _, *rest: random_legal_moves(*rest)
+    policy: Policy = nearby if game.is_large else lambda _, *rest: random_legal_moves(*rest)
     lines = play_out(game, starts, [policy], np.zeros((len(starts), 2), np.int64), rng).lines
     lengths = (lines != NO_MOVE).sum(axis=1)
     plies = min(plies, lengths.max() - 1)

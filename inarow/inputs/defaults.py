@@ -1,6 +1,8 @@
 """The defaults that functions and commands share. It imports nothing, so `--help` stays quick."""
 
 GAMES = 200
+#: The most that a sequential test plays from each seat.
+SPRT_GAMES = 10_000
 OPENINGS = 100
 OPENING_MOVES = 2
 #: Well above the shift in a float32 network's outputs from one batch size to another.

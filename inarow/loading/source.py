@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -58,21 +59,24 @@ PlayerLike: TypeAlias = (
 )
 
 
-def resolve(player: PlayerLike, last: bool = False) -> Source:
-    """Reads the description of any checkpoint that `player` names, but no weights and no code.
+#: Which of its checkpoints a run stands for.
+Pick: TypeAlias = Callable[[Run], Path]
+BEST: Pick = attrgetter("best")
+LAST: Pick = attrgetter("last")
 
-    A run stands for its best checkpoint, or for its `last`.
-    """
+
+def resolve(player: PlayerLike, pick: Pick = BEST) -> Source:
+    """Reads the description of any checkpoint that `player` names, but no weights and no code."""
     if isinstance(player, Source):
         return player
     name, kind = name_of(player), _kind_of(player)
     if not may_be_trained(player):
         return Source(name, kind, player)
     if kind not in _ON_A_CHECKPOINT:
-        return Source(name, "checkpoint", player, Checkpoint.read(_file(name, kind, last)))
+        return Source(name, "checkpoint", player, Checkpoint.read(_file(name, kind, pick)))
     pattern, usage = _ON_A_CHECKPOINT[kind]
     found = re.fullmatch(pattern, name.strip(), re.IGNORECASE)
-    if not (found and (inner := resolve(found[2], last)).checkpoint):
+    if not (found and (inner := resolve(found[2], pick)).checkpoint):
         raise InputError(f"{player!r} should read {usage}.")
     return replace(inner, name=name, kind=kind, given=player, setting=float(found[1] or 0))
 
@@ -133,7 +137,7 @@ def _kind_of(player: PlayerLike) -> str:
     return "checkpoint" if isinstance(player, os.PathLike) else "object"
 
 
-def _file(name: str, kind: str, last: bool) -> Path:
+def _file(name: str, kind: str, pick: Pick) -> Path:
     if kind == "pretrained":
         if (shipped := name.strip().lower().replace("×", "x")) not in pretrained_names():
             raise unknown_player(name)
@@ -143,7 +147,6 @@ def _file(name: str, kind: str, last: bool) -> Path:
         raise unknown_player(name)
     if not path.is_dir():
         return path
-    checkpoint = Run(path).last if last else Run(path).best
-    if not (is_run(path) and checkpoint.exists()):
+    if not (is_run(path) and (checkpoint := pick(Run(path))).exists()):
         raise InputError(f"The folder {name} is not a run with a checkpoint.")
     return checkpoint

@@ -1,6 +1,7 @@
 """A checkpoint: one safetensors file with a learner's weights and a description of itself."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -118,6 +119,21 @@ class Checkpoint:
             f"{self.path} was trained by {code!r}, which is not part of inarow. "
             f"If you trust that code, permit it with --learner {code} (in Python, learner=)"
         )
+
+
+def readable(paths: Iterable[Path]) -> Iterator[Checkpoint]:
+    for path in paths:
+        with suppress(InputError, OSError):
+            yield Checkpoint.read(path)
+
+
+def is_whole(checkpoint: Checkpoint) -> bool:
+    """This reads all its arrays, for their checksum."""
+    try:
+        read_arrays(checkpoint.path)
+    except (InputError, OSError):
+        return False
+    return True
 
 
 def own_code(section: Mapping[str, Any]) -> dict[str, str]:

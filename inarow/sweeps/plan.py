@@ -6,7 +6,7 @@ import json
 import math
 import re
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,20 +44,24 @@ class Trial:
 
 
 def plan(
-    config: ConfigLike, grid: Iterable[str], seeds: int, out: str | Path | None
+    configs: Sequence[ConfigLike], grid: Iterable[str], seeds: int, out: str | Path | None
 ) -> tuple[Path, list[Trial]]:
     """The sweep's folder and its trials. Every config is checked, and nothing is written."""
     axes = [_choices(setting) for setting in grid]
-    if not 1 <= (count := math.prod(map(len, axes)) * seeds) <= MAX_TRIALS:
+    if not 1 <= (count := len(configs) * math.prod(map(len, axes)) * seeds) <= MAX_TRIALS:
         raise InputError(f"A sweep has from 1 to {MAX_TRIALS:,} trials, not {count:,}.")
-    loaded = [(point, load_config(config, point)) for point in itertools.product(*axes)]
-    points = [(point, one.plain()) for point, one in loaded]
+    loaded: list[tuple[list[str], Config]] = []  # each with what tells it from the others
+    for config, point in itertools.product(configs, itertools.product(*axes)):
+        one = load_config(config, point)
+        varied = [choice for choice, axis in zip(point, axes, strict=True) if len(axis) > 1]
+        origin = Path(config).stem if isinstance(config, str | Path) else one.learner.name
+        loaded.append(([origin, *varied] if len(configs) > 1 else varied, one))
+    points = [(varied, one.plain()) for varied, one in loaded]
     folder = Path(out) if out is not None else _default_folder([one for _, one in loaded])
     existing = _runs_by_identity(folder, {permission_for(plain["learner"]) for _, plain in points})
     names: dict[str, str] = {}
     trials: dict[str, Trial] = {}
-    for point, plain in points:
-        varied = [choice for choice, axis in zip(point, axes, strict=True) if len(axis) > 1]
+    for varied, plain in points:
         name = names.setdefault(_identity(plain | {"seed": 0}), _name(varied, names.values()))
         for seed in range(plain["seed"], plain["seed"] + seeds):
             identity = _identity(seeded := plain | {"seed": seed})
@@ -129,7 +133,7 @@ def _name(varied: list[str], taken: Iterable[str]) -> str:
     """A folder name for these settings, distinct even where names ignore case."""
     told = ",".join(choice for choice in varied if not choice.startswith("seed="))
     name = re.sub(r"[^\w.,=+-]+", "_", told, flags=re.ASCII)[:120]
-    lowered = {other.lower() for other in taken}
+    lowered = {other.lower() for other in [*taken, "report"]}
     numbered = (f"{name}-{number}" for number in itertools.count(2))
     return next(free for free in itertools.chain([name], numbered) if free.lower() not in lowered)
 

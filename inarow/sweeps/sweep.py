@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from inarow.errors import InputError, require_extra
 from inarow.evaluation.comparison import compare
+from inarow.evaluation.ratings.budget import budget_at
 from inarow.evaluation.ratings.entrants import MAX_ENTRANTS
 from inarow.evaluation.ratings.standings import Comparison
 from inarow.evaluation.report.folder import make_way_for_report
@@ -43,7 +44,7 @@ class SweepResult:
 
 
 def sweep(
-    config: ConfigLike = "3x3",
+    config: ConfigLike | list[ConfigLike] = "3x3",
     grid: Iterable[str] | Mapping[str, Any] = (),
     *,
     seeds: int = 1,
@@ -54,6 +55,7 @@ def sweep(
     gpus: float = 0,
     report: bool = True,
     last: bool = True,
+    at: str | None = None,
     force: bool = False,
     progress: TrialEnded | None = None,
     status: Status = silent,
@@ -64,7 +66,8 @@ def sweep(
     workers are spawned, so a script must call this under `if __name__ == "__main__":`.
 
     Args:
-        config: A preset's name, a YAML file, or a mapping of the same keys.
+        config: A preset's name, a YAML file, or a mapping of the same keys. Or a list of those,
+            to each of which the grid applies.
         grid: Text such as `learner.learning_rate=1e-3,3e-3`; a single value applies to all.
             Or a mapping from each key to the list of its values.
         seeds: How many, counted from the config's own.
@@ -75,15 +78,20 @@ def sweep(
         gpus: Likewise; a fraction lets trials share one.
         report: End by comparing the finished runs.
         last: False compares their best checkpoints, which were picked by the reported measures.
+        at: `steps=N` or `seconds=S` compares their last checkpoints within that much training.
         force: Let the report replace files that are not an earlier report's.
         progress: Called as each trial ends, with it, how many have ended, and how many there are.
         status: Told what is being done, for a progress display.
     """
     _check_resources(workers, address, cpus, gpus)
-    folder, planned = plan(config, _as_text(grid), seeds, out)
-    if report and max(map(len, _report_groups(planned).values())) > MAX_ENTRANTS:
+    configs = [*config] if isinstance(config, list | tuple) else [config]
+    folder, planned = plan(configs, _as_text(grid), seeds, out)
+    if budget := budget_at(at, last):
+        for trial in planned:
+            budget.check_kept(trial.config)
+    if report and max(map(len, _by_game(planned).values())) > MAX_ENTRANTS:
         raise InputError(f"A report takes at most {MAX_ENTRANTS} runs. Add --no-report.")
-    for place in _report_folders(folder, _report_groups(planned)) if report else ():
+    for place in _report_folders(folder, _by_game(planned)) if report else ():
         make_way_for_report(place, has_runs=True, force=force)
     folder.mkdir(parents=True, exist_ok=True)
     trials = {trial.path: trial for trial in planned}
@@ -100,7 +108,7 @@ def sweep(
                 trials[trial.path] = trial
                 if progress:
                     progress(trial, ended, len(planned))
-    options = {"last": last, "force": force, "status": status}
+    options = {"last": last, "at": at, "force": force, "status": status}
     reports = _write_reports(folder, list(trials.values()), **options) if report else {}
     return SweepResult(folder, list(trials.values()), reports)
 
@@ -143,32 +151,24 @@ def _check_resources(
 
 
 def _write_reports(folder: Path, trials: list[Trial], **options: Any) -> dict[Path, Comparison]:
-    reports, groups = {}, _report_groups(trials)
-    for out, (game, learner) in zip(_report_folders(folder, groups), groups, strict=True):
-        if runs := [trial.path for trial in groups[game, learner] if not trial.error]:
+    reports, groups = {}, _by_game(trials)
+    for out, (game, group) in zip(_report_folders(folder, groups), groups.items(), strict=True):
+        own_code = filter(None, (permission_for(trial.config["learner"]) for trial in group))
+        learner = ",".join(dict.fromkeys(own_code)) or None
+        if runs := [trial.path for trial in group if not trial.error]:
             reports[out] = compare(runs, game, out=out, learner=learner, **options)
     return reports
 
 
-def _report_folders(folder: Path, groups: Collection[tuple[Game, str | None]]) -> list[Path]:
-    if len(groups) == 1:
+def _report_folders(folder: Path, games: Collection[Game]) -> list[Path]:
+    if len(games) == 1:
         return [folder / "report"]
-    names = (f"report-{number}-{game!s:.60}" for number, (game, _) in enumerate(groups, start=1))
+    names = (f"report-{number}-{game!s:.60}" for number, game in enumerate(games, start=1))
     return [folder / re.sub(r"[^\w+]+", "-", name) for name in names]
 
 
-def _report_groups(trials: list[Trial]) -> dict[tuple[Game, str | None], list[Trial]]:
-    """A comparison has one game and permits one learner from outside the package."""
+def _by_game(trials: list[Trial]) -> dict[Game, list[Trial]]:
     by_game: dict[Game, list[Trial]] = {}
     for trial in trials:
         by_game.setdefault(load_game(trial.config["game"]), []).append(trial)
-    groups = {}
-    for game, group in by_game.items():
-        own: list[str | None] = [*dict.fromkeys(filter(None, map(_own_learner, group)))]
-        for learner in own or [None]:
-            groups[game, learner] = [t for t in group if _own_learner(t) in (None, learner)]
-    return groups
-
-
-def _own_learner(trial: Trial) -> str | None:
-    return permission_for(trial.config["learner"])
+    return by_game

@@ -14,6 +14,7 @@ class Stream(IntEnum):
     EXPLOITER = 1
     EVALUATION = 2
     REVIEW = 4
+    RATING = 5
 
 
 def generator(seed: int, stream: Stream, step: int) -> np.random.Generator:

@@ -8,7 +8,6 @@ from typing import Literal
 
 import numpy as np
 
-from inarow.agents.catalog import LEARNERS
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.evaluation.judges.choice import judge_of
 from inarow.game.arrays import RESULT_NAMES, WIN
@@ -71,11 +70,9 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
     by_cell = dict(zip(legal, scores.tolist(), strict=True))
     in_order = [by_cell.get(cell) for cell in range(board.game.cells)]
     estimate = None
-    # A policy of a user's own need not value positions.
-    if not judge_of(board.game).is_exact and (
-        not logits or player.learner.settings.name in LEARNERS
-    ):
-        estimate = player.learner.position_values(*board.observe()).item()
+    if not judge_of(board.game).is_exact:
+        value = player.position_values(*board.observe()).item()
+        estimate = None if np.isnan(value) else value
     return Preferences("probability" if logits else "value", in_order, choice, estimate)
 
 

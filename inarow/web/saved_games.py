@@ -9,8 +9,8 @@ from inarow.errors import InputError
 from inarow.game.definition import Game
 from inarow.game.text.notation import parse_game, parse_line
 from inarow.game.text.titles import identifier_of
-from inarow.protocols.records import games_in, record_of
-from inarow.protocols.records.common import OtherBoardError, is_name_of
+from inarow.protocols.records import games_in, text_of
+from inarow.protocols.records.common import OtherBoardError, Record, is_name_of
 from inarow.web.catalog import Catalog
 from inarow.web.descriptions import endings_for
 from inarow.web.naming import move_name
@@ -23,7 +23,7 @@ def saved(game: Game, line: list[int], ending: str) -> str:
     if ending not in endings_for(game):
         raise InputError(f"This game cannot be saved as {ending}.")
     if ending != ".jsonl":
-        return record_of(game, line, ending)
+        return text_of(game, Record(line), ending)
     moves = " ".join(move_name(game, move) for move in line)
     return json.dumps({"game": identifier_of(game), "moves": moves}) + "\n"
 

@@ -2,17 +2,20 @@ import csv
 import json
 import re
 import shutil
+import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import inarow
+from inarow.evaluation.ratings.budget import Budget
 from inarow.evaluation.ratings.entrants import gather
 from inarow.evaluation.report.curve_plots import curves_plot, matches_plot
 from inarow.game.board import Board
-from inarow.loading.source import checkpoint_of
+from inarow.loading.source import BEST, LAST, checkpoint_of
 from inarow.storage.checkpoint import Parent
 from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run
@@ -282,7 +285,7 @@ def test_a_run_enters_with_its_last_checkpoint_unless_the_best_is_asked_for(cli,
 def test_runs_keep_the_names_that_they_were_given(runs, folders, names, config):
     for run, folder in zip([runs / "a", runs / "deeper" / HOSTILE], folders, strict=True):
         shutil.copytree(run, f"all/{folder}")
-    entrants = gather(["all"], last=True)
+    entrants = gather(["all"], LAST)
     assert [(one.name, one.config) for one in entrants] == [(name, config) for name in names]
 
 
@@ -290,13 +293,13 @@ def test_runs_keep_the_names_that_they_were_given(runs, folders, names, config):
 def test_a_run_keeps_its_name_if_its_config_lacks_a_key(runs, tmp_path, missing):
     run = Run(shutil.copytree(runs / "a", tmp_path / "mine"))
     run.write_config({key: value for key, value in run.config.items() if key != missing})
-    assert [one.name for one in gather(["mine"], last=True)] == ["mine"]
+    assert [one.name for one in gather(["mine"], LAST)] == ["mine"]
 
 
 def test_the_name_that_train_gives_to_a_run_of_own_patterns_is_not_the_users():
     brief = {"steps": 1, "eval.audit_positions": 0, "eval.against": []}
     run = inarow.train("3x3-qlearning", brief | {"game": ROOT / "examples/torus.yaml"}).path
-    assert [one.name for one in gather([run], last=True)] == ["qlearning, seed 0"]
+    assert [one.name for one in gather([run], LAST)] == ["qlearning, seed 0"]
 
 
 def test_a_run_that_is_named_in_a_mapping_keeps_its_curves(runs):
@@ -354,7 +357,7 @@ def test_a_run_of_an_earlier_release_is_a_seed_of_the_same_config(tmp_path):
     Run(tmp_path / "new").write_config(
         load_config(Run(tmp_path / "old").config, ["seed=9"]).plain()
     )
-    assert [entrant.config for entrant in gather(["old", "new"], last=False)] == ["old, new"] * 2
+    assert [entrant.config for entrant in gather(["old", "new"], BEST)] == ["old, new"] * 2
 
 
 def test_functions_and_training_results_are_players_and_results_print_briefly(tmp_path):
@@ -425,3 +428,100 @@ def test_a_panel_with_no_curve_is_left_out(tmp_path):
     inarow.train("3x3-qlearning", ["steps=1"], out="run")
     inarow.compare(["run"], out="report", openings=2)
     assert "Learning curves" not in (tmp_path / "report/report.html").read_text(encoding="utf-8")
+
+
+def test_runs_are_held_to_equal_steps_or_seconds_and_so_are_their_curves(runs):
+    logged = Run(runs / "a").metrics()
+    row = next(row for row in logged if row["step"] >= 2000)
+    for at, wanted in (
+        (f"steps={row['step']}", row),
+        (f"steps={row['step'] - 1}", logged[logged.index(row) - 1]),
+        (f"seconds={row['seconds']}", row),
+    ):
+        players = [runs / "a", f"sample:1:{runs / 'a'}"]
+        with warnings.catch_warnings(action="ignore", category=inarow.Notice):
+            compared = inarow.compare(players, at=at, openings=1)
+        assert [player.audit.step for player in compared.players[:2]] == [wanted["step"]] * 2
+        ends = [curve.at[-1] for curve in compared.curves if curve.clock == "step"]
+        assert max(ends, default=0) == wanted["step"]
+
+
+def test_a_budget_never_enters_the_file_that_measures_picked(runs, tmp_path):
+    run = Run(shutil.copytree(runs / "a", tmp_path / "copy"))
+    (first, *_), best = run.checkpoints(), checkpoint_of(run.path).step
+    first.write_bytes(b"damaged")
+    assert Budget("steps", best).checkpoint_of(run) in (run.checkpoint_at(best), run.last)
+    for file in run.checkpoints():
+        file.unlink()
+    shutil.copy(Run(runs / "a").checkpoints()[0], run.best)
+    with pytest.raises(inarow.InputError, match="no checkpoint within"):
+        Budget("steps", 10).checkpoint_of(run)
+
+
+def test_a_run_that_falls_well_short_of_the_budget_gets_a_notice(runs, cli):
+    done = cli("compare", runs / "a", "--at", "steps=1e6", "--openings", 1)
+    assert re.search(r"enters with only [\d,]+ of 1,000,000 steps: it ended", done.err)
+    for shown in done.out, Path("runs/report/report.html").read_text(encoding="utf-8"):
+        assert "its last checkpoint within 1,000,000 steps" in shown
+
+
+def test_a_run_with_no_checkpoint_within_the_budget_is_refused(tmp_path):
+    run = inarow.train("3x3-qlearning", ["steps=5000", "eval.keep_checkpoints=0"])
+    with pytest.raises(inarow.InputError, match="no checkpoint within 10 steps"):
+        inarow.compare(run, at="steps=10")
+
+
+@pytest.mark.parametrize(
+    ("players", "openings", "opening"),
+    [
+        (["pretrained:3x3", FIRST_FREE], 72, "pretrained:3x3 won, "),
+        (["pretrained:3x3", "perfect"], 72, "There is no clear winner: "),
+        (["pretrained:3x3"], 72, "There is no clear winner: "),
+        ([FIRST_FREE, "pretrained:3x3"], 5, "pretrained:3x3 leads, "),
+    ],
+)
+def test_the_report_opens_with_who_won(players, openings, opening, tmp_path):
+    compared = inarow.compare(players, out="report", openings=openings)
+    lead, elo = compared.lead, {player.name: player.elo for player in compared.players}
+    assert {lead.first, lead.second} == set([*players, "perfect"][:2])
+    assert lead.elo == pytest.approx(elo[lead.first] - elo[lead.second])
+    assert lead.in_words.startswith(opening)
+    assert "pretrained:3x3: Knowledge: none. Help: exploiter" in lead.labels[0]
+    page = (tmp_path / "report/report.html").read_text(encoding="utf-8")
+    assert re.search(f"</h1>\\s*<p[^>]*>{opening}", page)
+
+
+def test_seeds_contend_as_one_config_and_the_tables_are_written_as_latex(runs, tmp_path):
+    compared = inarow.compare(runs, out="report", openings=10)
+    assert {compared.lead.first, compared.lead.second} == {one.config for one in compared.groups}
+    assert "fewer than 3 seeds" in compared.lead.in_words
+    for name, table in ("players", compared.table()), ("configs", compared.config_table()):
+        lines = (tmp_path / f"report/{name}.tex").read_text(encoding="utf-8").splitlines()
+        rows = [line.split(" & ") for line in lines if line.endswith(r"\\")]
+        assert [*map(len, rows)] == [len(table.header)] * (1 + len(table.rows))
+        escaped = r"=1+1$<$script$>$\$\textbackslash{}x\${[}red]"
+        assert any(escaped in row[0] for row in rows)
+
+
+def test_on_a_large_board_a_runs_checkpoints_meet_the_slow_minimax_only_if_asked(monkeypatch):
+    monkeypatch.setattr("inarow.evaluation.judges.threats._MOST_POSITIONS", 10)
+    settings = [
+        "game=9x9k4",
+        "steps=1",
+        "parallel_games=2",
+        "eval.against=[]",
+    ]
+    run = inarow.train("3x3-dqn", settings)
+    for more in [], ["minimax:hard"]:
+        compared = inarow.compare([run, *more], all_checkpoints=True, openings=1)
+        names = [player.name for player in compared.players[2:]]
+        assert names == [*more, "minimax:medium", "minimax:easy", "random"]
+
+
+def test_on_a_large_board_no_games_are_played_to_audit_the_built_in_players(monkeypatch):
+    attacked = []
+    spy = "inarow.evaluation.judges.threats.lost_game"
+    monkeypatch.setattr(spy, lambda _, player, *__: attacked.append(player))
+    monkeypatch.setattr("inarow.evaluation.judges.threats._MOST_POSITIONS", 10)
+    compared = inarow.compare(FIRST_FREE, "9x9k4", openings=1)
+    assert (len(attacked), len(set(attacked)), len(compared.players)) == (2, 1, 5)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inarow.errors import Notice
-from inarow.evaluation.dataset import dataset
+from inarow.evaluation.datasets.dataset import dataset
 from inarow.game.board import Board
 from inarow.game.encoding import positions_of
 from inarow.game.text.notation import parse_game
@@ -57,7 +57,7 @@ def test_unsolved_positions_are_left_out_with_a_notice():
     ],
 )
 def test_mistakes_get_a_message_and_write_nothing(cli, tmp_path, monkeypatch, arguments, cause):
-    monkeypatch.setattr("inarow.evaluation.dataset.MAX_POSITIONS", 5000)
+    monkeypatch.setattr("inarow.evaluation.datasets.solved.MAX_POSITIONS", 5000)
     monkeypatch.chdir(tmp_path)
     outcome = cli("dataset", *arguments.split())
     assert (outcome.status, list(tmp_path.iterdir())) == (2, [])

@@ -27,7 +27,7 @@ def test_search_alone_finds_the_right_move(text, position, right_move):
         return masks / masks.sum(axis=1, keepdims=True), np.zeros(len(masks), np.float32)
 
     board = parse_position(game, position)
-    (visits,), _ = puct(Search(game.compiled, ignorant, 3000, 1.5), board.positions)
+    (visits,) = puct(Search(game.compiled, ignorant, 3000, 1.5), board.positions).visits
     assert visits.sum() == visits[list(board.legal_moves)].sum() == 3000
     assert visits.argmax() == right_move
 

@@ -6,6 +6,8 @@ from sgfmill import sgf
 import inarow
 from inarow.game.board import Board
 from inarow.game.text.notation import parse_line
+from inarow.protocols.records import text_of, write_records
+from inarow.protocols.records.common import Record
 
 GOMOKU = inarow.load_game("gomoku")
 GAMES = [[112, 128, 0, 224], [14], [0, 30, 1, 31, 2, 32, 3, 33, 4]]
@@ -143,3 +145,30 @@ def test_eval_plays_each_opening_from_both_seats_and_saves_the_games(cli, tmp_pa
         assert Board(inarow.load_game("gomoku")).play_all(line).winner == winner
     with pytest.raises(inarow.InputError, match="is over, so it is no opening"):
         inarow.evaluate("random", "gomoku", against="random", opening_file=saved)
+
+
+NAMES = "1, 2]\\\n(é", "3,renju"
+
+
+@pytest.mark.parametrize("ending", ["txt", "jsonl", "sgf", "psq", "rec"])
+def test_no_players_name_spoils_the_moves(ending, tmp_path):
+    record = Record(GAMES[0], NAMES, opening=2)
+    (file,) = write_records(tmp_path / f"a.{ending}", [record], GOMOKU, force=False)
+    assert inarow.read_games(file) == GAMES[:1]
+    assert ("3,renju" in file.read_text(encoding="utf-8")) == (ending != "txt")
+
+
+def test_a_saved_game_has_its_players_opening_and_result(tmp_path):
+    records = [Record(GAMES[2], NAMES, 3), Record(GAMES[0], NAMES[::-1], forfeited=True)]
+    (file,) = write_records(tmp_path / "a.jsonl", records, GOMOKU, force=False)
+    fields = "x", "o", "opening", "result", "forfeited"
+    assert [[*map(json.loads(line).get, fields)] for line in file.read_text().splitlines()] == [
+        [*NAMES, "a1a3b1", "x", False],
+        [*NAMES[::-1], "", "o", True],
+    ]
+    won, forfeited = (
+        sgf.Sgf_game.from_bytes(text_of(GOMOKU, record, ".sgf").encode()).get_root()
+        for record in records
+    )
+    assert [*map(won.get, ["PB", "PW", "ON", "RE"])] == ["1, 2]\\ (é", NAMES[1], "a1a3b1", "B+"]
+    assert forfeited.get("RE") == "W+F"

@@ -92,6 +92,6 @@ def test_caution_favours_a_move_that_turned_out_well_only_once_it_is_well_visite
             return priors + masks * 1e-9, np.float32(marks[:, 0] - marks[:, 1]) / 5
 
         how = Search(GOMOKU.compiled, underrates_b1, 60, 5, 20, pessimism=0, caution=caution)
-        return puct(how, batch.empty_positions(1, GOMOKU))[0].argmax()
+        return puct(how, batch.empty_positions(1, GOMOKU)).visits.argmax()
 
     assert [favourite(0.3, 0), favourite(0.3, 0.6), favourite(0.05, 0.6)] == [0, 1, 0]

@@ -76,7 +76,7 @@ def test_a_run_gives_the_notice(tmp_path):
 
 def test_a_sweeps_default_folder_follows_from_its_settings_alone():
     def folder(*settings):
-        return plan("3x3", ["learner.learning_rate=1e-3,3e-3", *settings], 1, None)[0]
+        return plan(["3x3"], ["learner.learning_rate=1e-3,3e-3", *settings], 1, None)[0]
 
     assert folder() == folder("threads=1") != folder("threads=2")
 

@@ -165,7 +165,7 @@ def test_a_runs_card_has_the_figures_of_that_very_checkpoint(api, runs):
 
 def test_every_documented_label_has_a_meaning():
     page = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
-    tables = page[page.index("| `knowledge` |") : page.index("`help` follows")]
+    tables = page[page.index("| `knowledge` |") : page.index("### What `rule-family`")]
     assert {*re.findall(r"^\| `(.+?)`", tables, re.MULTILINE)} == {"knowledge", "help", *MEANINGS}
 
 

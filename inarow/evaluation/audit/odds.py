@@ -168,7 +168,17 @@ def _choices(
         played = np.where(moves == FORFEIT, legal & -legal, 1 << moves)
         return played, np.ones(len(moves)), np.flatnonzero(moves == FORFEIT)
     observations, masks = batch.observe(game, positions)
-    given = checked_by_cell("probabilities", player.probabilities(observations, masks), masks)
+    given = checked_probabilities(game, positions, player.probabilities(observations, masks))
+    return (
+        bitboards_of((given > 0).view(np.int8)),
+        (given / given.sum(axis=1, dtype=np.float64)[:, None])[given > 0],
+        _ALL_MOVES[2],
+    )
+
+
+def checked_probabilities(game: Game, positions: Positions, answer: Any) -> Probabilities:
+    _, masks = batch.observe(game, positions)
+    given = checked_by_cell("probabilities", answer, masks)
     sums = given.sum(axis=1, dtype=np.float64)
     sound = (abs(sums - 1) < _ROUNDING) & np.where(masks, given >= 0, given == 0).all(axis=1)
     for index in np.flatnonzero(~sound)[:1]:
@@ -176,8 +186,4 @@ def _choices(
             "A player's probabilities must be 0 where its mask is, and sum to 1. In "
             f"{Board.at(game, positions[index])} they are {given[index].round(3).tolist()}."
         )
-    return (
-        bitboards_of((given > 0).view(np.int8)),
-        (given / sums[:, None])[given > 0],
-        _ALL_MOVES[2],
-    )
+    return given

@@ -35,7 +35,9 @@ class ExactJudge(Judge):
         signs = {seat: 1 if seat == self.start.seat else -1 for seat in SEATS}
         return {seat: None if value == UNKNOWN else sign * value for seat, sign in signs.items()}
 
-    def verdict(self, player: Player, seat: Seat, value: int | None, **limits: Any) -> SeatAudit:
+    def verdict(
+        self, player: Player, seat: Seat, value: int | None, thorough: bool = True, **limits: Any
+    ) -> SeatAudit:
         return audit_seat(self.game, player, seat, value, start=self.start, **limits)
 
     def odds(self, player: Player, budget: int = BUDGET) -> Odds:

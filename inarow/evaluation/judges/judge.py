@@ -73,7 +73,9 @@ class Judge(ABC):
         """Each seat's result under perfect play; None if that is not known."""
 
     @abstractmethod
-    def verdict(self, player: Player, seat: Seat, value: int | None, **limits: Any) -> SeatAudit:
+    def verdict(
+        self, player: Player, seat: Seat, value: int | None, thorough: bool = True, **limits: Any
+    ) -> SeatAudit:
         """Whether `player` gets `value` in `seat`. The `limits` are those of `audit_seat`."""
 
     @abstractmethod
@@ -106,22 +108,24 @@ class Judge(ABC):
         budget: int = BUDGET,
         count: bool = False,
         most_mistakes: int | None = None,
-        sampled_play: bool = True,
+        thorough: bool = True,
         status: Status = silent,
     ) -> Audit:
         """Audit both seats and take the exact measures. Most arguments are `inarow.audit`'s.
 
-        Without `sampled_play`, a player that varies its moves gets only what is quickly had.
+        Unless it is `thorough`, it plays no games against the player, and so may say less.
         """
         check_limits(tolerance, budget)
         player = as_player(player)
         ration(player, "accuracy", 1 / 2)
         report = self.accuracy(player, status, most_mistakes)
-        seats = self.verdicts(player, status, tolerance=tolerance, budget=budget, count=count)
+        seats = self.verdicts(
+            player, status, thorough=thorough, tolerance=tolerance, budget=budget, count=count
+        )
         for seat, found in seats.items():
             if found.not_deterministic_at or not player.deterministic:
                 status(f"as {seat}: looking for a best response")
-                found = self._varying(found, player, seat, budget, sampled_play)
+                found = self._varying(found, player, seat, budget, thorough)
             seats[seat] = _without_forfeit(found)
         x, o = seats.values()
         status("working out the odds against random")

@@ -12,7 +12,7 @@ from inarow.evaluation.audit.attacks import GAMES, affordable_games, lost_game
 from inarow.evaluation.audit.proof import SeatAudit, ending
 from inarow.evaluation.audit.result import Odds
 from inarow.evaluation.judges.judge import Judge
-from inarow.evaluation.metrics import Row
+from inarow.evaluation.metrics import ELO, Row
 from inarow.evaluation.positions import solve_moves_quickly
 from inarow.evaluation.wording import Status
 from inarow.game import batch
@@ -34,9 +34,13 @@ class ThreatJudge(Judge):
     def values(self) -> dict[Seat, int | None]:
         return dict.fromkeys(SEATS)
 
-    def verdict(self, player: Player, seat: Seat, value: int | None, **limits: Any) -> SeatAudit:
+    def verdict(
+        self, player: Player, seat: Seat, value: int | None, thorough: bool = True, **limits: Any
+    ) -> SeatAudit:
         """Always unknown, but with a game that it loses to minimax, if there is one."""
         reason, loaded = "Nothing is proven on a board of more than 64 cells.", as_player(player)
+        if not thorough:
+            return SeatAudit(None, None, "unknown", reason)
         games = affordable_games(self.start, loaded, GAMES)
         if line := lost_game(self.start, loaded, seat, limits.get("progress"), games):
             reason += f" {ending('loss', line)} A perfect player might too."
@@ -48,8 +52,8 @@ class ThreatJudge(Judge):
         return dict.fromkeys(SEATS)
 
     def merit(self, row: Row) -> tuple[float, ...]:
-        """The latest is best: these measures are too weak to tell."""
-        return (row["step"],)
+        """The highest rating, and then the latest. The other measures are too weak to tell."""
+        return row.get(ELO, 0), row["step"]
 
     def _varying(
         self, found: SeatAudit, player: BasePlayer, seat: Seat, budget: int, thorough: bool

@@ -1,10 +1,12 @@
 """Elo ratings from a Bradley-Terry fit, in which a tie is half a win, and their intervals."""
 
+import math
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from inarow.evaluation.intervals import t_95
-from inarow.evaluation.ratings.seeds import margin_over_seeds
+from inarow.evaluation.ratings.seeds import LEAST_SEEDS, margin_over_seeds
 
 Floats = NDArray[np.float64]
 
@@ -17,6 +19,7 @@ _PRIOR_GAMES = 2
 # Openings that all ended alike do not show that every one would. So the spread gets that of two
 # more, in each of which both games of a pair fall the same way.
 _UNSEEN_SPREAD = 4
+_FAR = 4000  # more Elo than any match can show
 
 
 def fit_elo(points: Floats, anchor: int = 0, prior_games: float = _PRIOR_GAMES) -> Floats:
@@ -35,6 +38,24 @@ def fit_elo(points: Floats, anchor: int = 0, prior_games: float = _PRIOR_GAMES) 
         if np.abs(step).max() < 1e-7:
             break
     return (logits - logits[anchor]) * _ELO_PER_LOGIT
+
+
+def performance_rating(points: ArrayLike, games: ArrayLike, ratings: ArrayLike) -> float:
+    """Of a player who took `points` in `games` against each of some opponents with `ratings`.
+
+    >>> round(performance_rating([10e6], [11e6], [100]))
+    500
+    """
+    from scipy.optimize import brentq  # slow to import
+
+    opponents = np.asarray(ratings, np.float64)
+    prior = _PRIOR_GAMES / len(opponents)  # ties against each
+
+    def surplus(elo: float) -> float:
+        expected = np.add(games, prior) * _sigmoid((elo - opponents) / _ELO_PER_LOGIT)
+        return float(np.sum(np.add(points, prior / 2) - expected))
+
+    return brentq(surplus, opponents.min() - _FAR, opponents.max() + _FAR)
 
 
 class Ratings:
@@ -58,26 +79,34 @@ class Ratings:
 
     def interval_of(self, player: int) -> tuple[float, float] | None:
         """95%. The anchor has none, as it is 0 by definition."""
-        return None if player == self._anchor else self._interval([player])
+        return None if player == self._anchor else self.interval_between([player], [self._anchor])
 
     def interval_over_seeds(self, players: list[int]) -> tuple[float, float] | None:
         """95%, for the interquartile mean of these: it allows for other seeds and openings."""
-        if (margin := margin_over_seeds(self.elo[players])) is None:
+        if len(players) < LEAST_SEEDS:
             return None
-        ordered, cut = sorted(players, key=self.elo.item), len(players) // 4
-        return self._interval(ordered[cut : len(players) - cut], float(margin))
+        return self.interval_between(players, [self._anchor])
 
-    def _interval(self, players: list[int], other_margin: float = 0) -> tuple[float, float] | None:
-        """95%, for the mean of these ratings, which may have another source of error too.
+    def interval_between(self, ahead: list[int], behind: list[int]) -> tuple[float, float] | None:
+        """95%, for the gap between two interquartile means. With enough seeds it allows for others.
 
         None if the openings are too few, or if the games put no bound on one of the ratings.
         """
-        if self._openings < LEAST_OPENINGS or not self._bounded[players].all():
+        weights = self._weights_of(ahead) - self._weights_of(behind)
+        if self._openings < LEAST_OPENINGS or not self._bounded[weights != 0].all():
             return None
-        error = np.sqrt(self._covariance[np.ix_(players, players)].mean())
-        margin = np.hypot(t_95(self._openings - 1) * error, other_margin)
-        centre, shown = self._centres[players].mean(), self.elo[players].mean()
+        of_openings = t_95(self._openings - 1) * np.sqrt(weights @ self._covariance @ weights)
+        of_seeds = (margin_over_seeds(self.elo[players]) or 0 for players in (ahead, behind))
+        margin = math.hypot(of_openings, *of_seeds)
+        centre, shown = weights @ self._centres, weights @ self.elo
         return float(min(centre - margin, shown)), float(max(centre + margin, shown))
+
+    def _weights_of(self, players: list[int]) -> Floats:
+        """Of all players, in the interquartile mean of these."""
+        ordered, cut = sorted(players, key=self.elo.item), len(players) // 4
+        weights, middle = np.zeros(len(self.elo)), ordered[cut : len(players) - cut]
+        weights[middle] = 1 / len(middle)
+        return weights
 
 
 def _covariance(points: Floats, elo: Floats, anchor: int) -> Floats:

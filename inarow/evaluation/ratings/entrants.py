@@ -12,7 +12,7 @@ from inarow.agents.catalog import LEARNERS
 from inarow.errors import InputError, notify
 from inarow.evaluation.ratings.names import config_names, numbered, run_name
 from inarow.inputs.settings import flattened
-from inarow.loading.source import PlayerLike, Source, may_be_trained, name_of, resolve
+from inarow.loading.source import BEST, Pick, PlayerLike, Source, may_be_trained, name_of, resolve
 from inarow.storage.config_loading import load_config
 from inarow.storage.run import Run, find_runs, is_run
 
@@ -27,23 +27,23 @@ class Entrant:
     config: str | None = None  #: shared by the runs that differ only in their seed
 
 
-def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike], last: bool) -> list[Entrant]:
+def gather(players: Iterable[PlayerLike] | Mapping[str, PlayerLike], pick: Pick) -> list[Entrant]:
     """An entrant for each player, and for each run in a folder. A mapping gives their names.
 
-    A run enters with its `last` checkpoint, or else its best, also under `search:N:` and its like.
+    A run enters with the checkpoint that `pick` gives, also under `search:N:` and its like.
     """
     if isinstance(players, Mapping):
-        return [one for name, player in players.items() for one in _named(name, player, last)]
+        return [one for name, player in players.items() for one in _named(name, player, pick)]
     runs: dict[Path, Run] = {}
     others: list[PlayerLike] = []
     for player in players:
-        if found := _runs_in(player, last):
+        if found := _runs_in(player, pick):
             runs |= {run.path.resolve(): run for run in found}
         elif player not in others:
             others.append(player)
     entrants = [
-        *_run_entrants(list(runs.values()), last),
-        *(Entrant(name_of(p), resolve(p, last)) for p in others),
+        *_run_entrants(list(runs.values()), pick),
+        *(Entrant(name_of(p), resolve(p, pick)) for p in others),
     ]
     names = numbered([entrant.name for entrant in entrants])
     return [replace(entrant, name=name) for entrant, name in zip(entrants, names, strict=True)]
@@ -64,12 +64,12 @@ def checkpoints_of(player: PlayerLike) -> list[Entrant]:
     return [Entrant(f"step {at.step:,}", source, run, config) for at, source in saved if at]
 
 
-def _named(name: str, player: PlayerLike, last: bool) -> list[Entrant]:
-    if not (runs := _runs_in(player, last)):
-        return [Entrant(name, resolve(player, last))]
+def _named(name: str, player: PlayerLike, pick: Pick) -> list[Entrant]:
+    if not (runs := _runs_in(player, pick)):
+        return [Entrant(name, resolve(player, pick))]
     if len(runs) == 1:
-        return [Entrant(name, _source(runs[0], last), runs[0], name)]
-    entrants = _run_entrants(runs, last)
+        return [Entrant(name, _source(runs[0], pick), runs[0], name)]
+    entrants = _run_entrants(runs, pick)
     if len({entrant.config for entrant in entrants}) > 1:
         return [
             replace(one, name=f"{name}: {one.name}", config=f"{name}: {one.config}")
@@ -77,11 +77,11 @@ def _named(name: str, player: PlayerLike, last: bool) -> list[Entrant]:
         ]
     names = numbered([f"{name}, seed {run.config.get('seed', 0)}" for run in runs])
     pairs = zip(names, runs, strict=True)
-    return [Entrant(seeded, _source(run, last), run, name) for seeded, run in pairs]
+    return [Entrant(seeded, _source(run, pick), run, name) for seeded, run in pairs]
 
 
-def _source(run: Run, last: bool) -> Source:
-    return resolve(run.last if last else run.path)
+def _source(run: Run, pick: Pick) -> Source:
+    return resolve(run.path if pick is BEST else pick(run))
 
 
 def _folder_of(player: PlayerLike) -> Path:
@@ -91,25 +91,25 @@ def _folder_of(player: PlayerLike) -> Path:
     return path.parent.parent if is_result else path
 
 
-def _runs_in(player: PlayerLike, last: bool) -> list[Run]:
+def _runs_in(player: PlayerLike, pick: Pick) -> list[Run]:
     """The runs with a checkpoint in the folder that `player` names, if it names one."""
     if not (name_of(player) and may_be_trained(player)):
         return []
     runs = find_runs(_folder_of(player))
-    ready = [run for run in runs if (run.last if last else run.best).exists()]
+    ready = [run for run in runs if (run.best if pick is BEST else run.last).exists()]
     if ready and (waiting := [str(run.path) for run in runs if run not in ready]):
         notify(f"Left out, with no checkpoint: {', '.join(waiting)}")
     return ready
 
 
-def _run_entrants(runs: list[Run], last: bool) -> list[Entrant]:
+def _run_entrants(runs: list[Run], pick: Pick) -> list[Entrant]:
     settings = {run: _settings(run) for run in runs}
     groups: list[tuple[dict[str, Any], list[Run]]] = []
     for config in settings.values():
         if config not in (earlier for earlier, _ in groups):
             groups.append((config, [run for run in runs if settings[run] == config]))
     return [
-        Entrant(run_name(run, config), _source(run, last), run, config)
+        Entrant(run_name(run, config), _source(run, pick), run, config)
         for config, (_, seeds) in zip(config_names(groups), groups, strict=True)
         for run in sorted(seeds, key=lambda run: run.config.get("seed", 0))
     ]

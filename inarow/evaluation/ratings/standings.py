@@ -8,6 +8,7 @@ from inarow.evaluation.audit.result import Audit
 from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import Curve
 from inarow.evaluation.ratings.elo import LEAST_OPENINGS
+from inarow.evaluation.ratings.lead import Lead
 from inarow.evaluation.ratings.match_curves import MatchCurves
 from inarow.evaluation.tables import Table, Tabular
 from inarow.game.definition import Game
@@ -86,6 +87,8 @@ class Comparison(Tabular):
     curves: list[Curve]
     match_curves: list[MatchCurves]
     last: bool  #: whether runs entered with their last checkpoints, rather than their best
+    at: str | None  #: the training within which those were the last, as in `300 seconds`
+    lead: Lead
 
     def table(self) -> Table:
         rows, notes = [], []
@@ -106,7 +109,27 @@ class Comparison(Tabular):
         tested = self.players[0].audit.accuracy_report.tested_on()
         header = ["player", "knowledge", "help", "as x", "as o", "step", "accuracy", "Elo", "95%"]
         notes = [f"Accuracy is over {tested}.", *self.missing_intervals_in_words(), *notes]
-        return Table(header, rows, [*dict.fromkeys(notes)])
+        opening = [self.lead.in_words, *self.budget_in_words()]
+        return Table(header, rows, [*dict.fromkeys([*opening, *notes])])
+
+    def config_table(self) -> Table:
+        """The runs that differ only in their seed."""
+        figures = ["Elo", "95%", "seeds proven", "first proven", "proven from then on"]
+        rows = [
+            [
+                group.config,
+                *map(wording.listed, (group.knowledge, group.help)),
+                str(round(group.elo)),
+                wording.elo_interval(group.elo_interval),
+                f"{group.proven} of {group.seeds}",
+                *map(_in_words, (group.first_proof, group.lasting_proof)),
+            ]
+            for group in self.groups
+        ]
+        return Table(["config", "knowledge", "help", *figures], rows, self.budget_in_words())
+
+    def budget_in_words(self) -> list[str]:
+        return [f"Each run enters with its last checkpoint within {self.at}."] * bool(self.at)
 
     def missing_intervals_in_words(self) -> list[str]:
         if all(player.elo_interval for player in self.players if player.name != "random"):
@@ -117,3 +140,7 @@ class Comparison(Tabular):
             "Where Elo has no interval, the games put no bound on the gap to random: no points "
             "went both ways between them, not even by way of other players."
         ]
+
+
+def _in_words(when: Moment | None) -> str:
+    return "{} steps, {}".format(*when.in_words()) if when else wording.NOTHING

@@ -8,9 +8,9 @@ from inarow.outputs import make_way_for, write_together
 
 PAGE = "report.html"
 
-_ALWAYS = "players.csv pairings.csv elo.svg elo.pdf round-robin.svg round-robin.pdf"
+_ALWAYS = "players.csv players.tex pairings.csv elo.svg elo.pdf round-robin.svg round-robin.pdf"
 _FOR_RUNS = (
-    "configs.csv curves.csv metrics.csv elo-by-config.svg elo-by-config.pdf "
+    "configs.csv configs.tex curves.csv metrics.csv elo-by-config.svg elo-by-config.pdf "
     "curves.svg curves.pdf matches.svg matches.pdf"
 )
 _LISTING = b"<!-- files: "
@@ -48,11 +48,12 @@ def _earlier_report(folder: Path) -> list[Path]:
 
 
 def _unlisted_report(folder: Path, page: bytes) -> list[Path]:
-    """One of release 0.3 or before, which wrote its page last."""
+    """One of release 0.3 or before, which wrote its page last, and no LaTeX."""
     if b"<footer>Made by inarow " not in page:
         return []
     written = (folder / PAGE).stat().st_mtime
     files = _files_of(folder, has_runs=b"<h2>Learning</h2>" in page)
+    files = [file for file in files if file.suffix != ".tex"]
     return [file for file in files if file.is_file() and file.stat().st_mtime <= written]
 
 

@@ -12,6 +12,7 @@ from inarow.evaluation.labels import Training, parent_in_words
 from inarow.evaluation.ratings.curves import RunsByConfig
 from inarow.evaluation.ratings.standings import Comparison, Standing
 from inarow.evaluation.report.folder import PAGE, replace_report
+from inarow.evaluation.report.latex import as_latex
 from inarow.evaluation.report.plots import draw_plots
 from inarow.evaluation.report.sheets import sheets_of
 from inarow.game.board import Board
@@ -31,6 +32,9 @@ _TEMPLATES = jinja2.Environment(
 def write_report(comparison: Comparison, configs: RunsByConfig, folder: Path) -> None:
     """Write `report.html` and the files that go with it into `folder`, which exists."""
     files, embedded = sheets_of(comparison, configs), {}
+    files["players.tex"] = as_latex(comparison.table(), words=5)
+    if comparison.groups:
+        files["configs.tex"] = as_latex(comparison.config_table(), words=3)
     for name, formats in draw_plots(comparison).items():
         files |= {f"{name}.{suffix}": content for suffix, content in formats.items()}
         if svg := formats.get("svg"):

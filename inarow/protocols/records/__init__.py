@@ -12,7 +12,7 @@ from inarow.game.text.loading import GameLike, load_game
 from inarow.game.text.notation import checked_line
 from inarow.outputs import make_way_for, write_together
 from inarow.protocols.records import piskvork, sgf, text
-from inarow.protocols.records.common import Format
+from inarow.protocols.records.common import Format, Record
 
 MAX_BYTES = 50_000_000
 
@@ -72,12 +72,16 @@ def write_games(
     file, chosen = Path(path).expanduser(), load_game(game)
     check_writable(chosen)
     lines = [checked_line(chosen, (divmod(int(m), chosen.columns) for m in line)) for line in games]
-    make_way_for(replaced := files_at(file, len(lines)), force=force)
-    records = [record_of(chosen, line, file.suffix).encode() for line in lines]
-    if _format(file.suffix).holds_one_game and len(records) > 1:
-        contents = {_numbered(file, n): record for n, record in enumerate(records, start=1)}
+    return write_records(file, [*map(Record, lines)], chosen, force=force)
+
+
+def write_records(file: Path, records: Sequence[Record], game: Game, *, force: bool) -> list[Path]:
+    make_way_for(replaced := files_at(file, len(records)), force=force)
+    texts = [text_of(game, record, file.suffix).encode(errors="replace") for record in records]
+    if _format(file.suffix).holds_one_game and len(texts) > 1:
+        contents = {_numbered(file, n): one for n, one in enumerate(texts, start=1)}
     else:
-        contents = {file: b"".join(records)}
+        contents = {file: b"".join(texts)}
     write_together(contents, replaced)
     return list(contents)
 
@@ -91,9 +95,9 @@ def files_at(file: Path, games: int) -> list[Path]:
     return [file, *written, *itertools.takewhile(Path.exists, series)]
 
 
-def record_of(game: Game, line: list[int], ending: str) -> str:
+def text_of(game: Game, record: Record, ending: str) -> str:
     """One game, as a file with this `ending` holds it."""
-    return _format(ending).record(game, line) + "\n"
+    return _format(ending).record(game, record) + "\n"
 
 
 def check_writable(game: Game) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from inarow.errors import InputError
+from inarow.game.arrays import SEATS, Seat
+from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.text.notation import parse_game
 from inarow.game.text.titles import identifier_of
@@ -13,9 +15,23 @@ from inarow.game.text.titles import identifier_of
 Entry: TypeAlias = tuple[str, Callable[[], list[int]]]
 
 
+class Record(NamedTuple):
+    """A game to be written. Each format keeps what it has a place for."""
+
+    line: list[int]
+    players: tuple[str, str] | None = None  #: x and o
+    opening: int = 0  #: how many of the moves were given, rather than chosen by the players
+    forfeited: bool = False  #: by the side that was to move
+
+    def outcome(self, game: Game) -> Seat | Literal["tie"] | None:
+        if self.forfeited:
+            return SEATS[1 - len(self.line) % 2]
+        return Board(game).play_all(self.line).outcome
+
+
 class Format(NamedTuple):
     games: Callable[[Game, bytes], Iterator[Entry]]
-    record: Callable[[Game, list[int]], str]
+    record: Callable[[Game, Record], str]
     holds_one_game: bool = False
 
 

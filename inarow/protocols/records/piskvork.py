@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from inarow.errors import InputError
+from inarow.game.arrays import SEATS
 from inarow.game.definition import Game
 from inarow.game.text.notation import checked_line
-from inarow.protocols.records.common import Entry, Format, check_size, lines_in, other_rules
+from inarow.protocols.records.common import Entry, Format, Record, check_size, lines_in, other_rules
 
 _SIZE = re.compile(r"Piskvorky\s+([0-9]{1,4})x([0-9]{1,4})", re.IGNORECASE)
 _MOVE = re.compile(r"([0-9]{1,4})\s*,\s*([0-9]{1,4})\s*(,[-+.,0-9\s]*)?")
@@ -51,13 +52,21 @@ def _moves(game: Game, lines: list[str], origin: int) -> list[int]:
     return checked_line(game, places)
 
 
-def _as_psq(game: Game, line: list[int]) -> str:
+def _as_psq(game: Game, record: Record) -> str:
     size = f"Piskvorky {game.columns}x{game.rows}, 11:11, 0"
-    return "\n".join([size, *_move_lines(game, line, origin=1), "-1"])
+    names = map(_name_line, record.players or ())
+    return "\n".join([size, *_move_lines(game, record.line, origin=1), *names, "-1"])
 
 
-def _as_rec(game: Game, line: list[int]) -> str:
-    return "\n".join(["x", "o", *_move_lines(game, line, origin=0), "-1"])
+def _as_rec(game: Game, record: Record) -> str:
+    names = map(_name_line, record.players or SEATS)
+    return "\n".join([*names, *_move_lines(game, record.line, origin=0), "-1"])
+
+
+def _name_line(name: str) -> str:
+    """One that no reader takes for a move or a league."""
+    line = " ".join(name.split())
+    return f"player {line}" if _LIKE_A_MOVE.match(line) or _OTHER_LEAGUE.match(line) else line
 
 
 def _move_lines(game: Game, line: list[int], origin: int) -> Iterator[str]:

@@ -8,19 +8,25 @@ from typing import TypeAlias
 from sgfmill import sgf_grammar
 
 from inarow.errors import InputError
-from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.text.notation import checked_line
+from inarow.game.text.notation import cell_name, checked_line
 from inarow.game.text.titles import identifier_of
 from inarow.protocols.gomocup import is_five_in_a_row
-from inarow.protocols.records.common import Entry, Format, check_size, is_name_of, other_rules
+from inarow.protocols.records.common import (
+    Entry,
+    Format,
+    Record,
+    check_size,
+    is_name_of,
+    other_rules,
+)
 
 _Node: TypeAlias = dict[str, list[bytes]]
 
 _GOMOKU = "4"
 _FREESTYLE = re.compile(r"|0|gomoku|.*free[-_ ]?style.*", re.IGNORECASE)
 _RENJU = re.compile(r"4|rif|.*(renju|sakata|soosyrv|taraguchi|tarannikov|yamaguchi).*", re.I)
-_RESULTS = {"x": "RE[B+]", "o": "RE[W+]", "tie": "RE[0]", None: ""}
+_RESULTS = {"x": "B+", "o": "W+", "tie": "0", None: ""}
 
 
 def _games(game: Game, content: bytes) -> Iterator[Entry]:
@@ -81,12 +87,23 @@ def _check_root(game: Game, root: _Node) -> None:
         raise other_rules(game, "five in a row")
 
 
-def _as_sgf(game: Game, line: list[int]) -> str:
+def _as_sgf(game: Game, record: Record) -> str:
+    line = record.line
     kind = f"GM[{_GOMOKU}]" if is_five_in_a_row(game) else f"RU[{identifier_of(game)}]"
     size = game.rows if game.rows == game.columns else f"{game.columns}:{game.rows}"
     points = ("".join(chr(ord("a") + n) for n in divmod(move, game.columns)[::-1]) for move in line)
     moves = "".join(f";{'BW'[ply % 2]}[{point}]" for ply, point in enumerate(points))
-    return f"(;FF[4]{kind}SZ[{size}]{_RESULTS[Board(game).play_all(line).outcome]}{moves})"
+    about = (
+        {"CA": "UTF-8", "PB": record.players[0], "PW": record.players[1]} if record.players else {}
+    )
+    about["ON"] = "".join(cell_name(game, move) for move in line[: record.opening])
+    about["RE"] = _RESULTS[record.outcome(game)] + "F" * record.forfeited
+    properties = "".join(f"{name}[{_escaped(value)}]" for name, value in about.items() if value)
+    return f"(;FF[4]{kind}SZ[{size}]{properties}{moves})"
+
+
+def _escaped(text: str) -> str:
+    return sgf_grammar.escape_text(text.encode(errors="replace")).decode()
 
 
 SGF = Format(_games, _as_sgf)

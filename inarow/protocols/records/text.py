@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from inarow.errors import InputError
+from inarow.game.arrays import SEATS
 from inarow.game.definition import Game
 from inarow.game.text.notation import cell_name, checked_line, parse_line
 from inarow.game.text.titles import identifier_of
-from inarow.protocols.records.common import Entry, Format, is_name_of, lines_in, other_rules
+from inarow.protocols.records.common import Entry, Format, Record, is_name_of, lines_in, other_rules
 
 _OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")
 _OFFSETS = re.compile(rf"{_OFFSET.pattern}([,\s]+{_OFFSET.pattern})*,?")
@@ -47,12 +48,21 @@ def _from_offsets(game: Game, line: str) -> list[int]:
     return checked_line(game, [(row + int(y), column + int(x)) for x, y in _OFFSET.findall(line)])
 
 
-def _as_cells(game: Game, line: list[int]) -> str:
+def _cells(game: Game, line: list[int]) -> str:
     return "".join(cell_name(game, move) for move in line)
 
 
-def _as_json(game: Game, line: list[int]) -> str:
-    return json.dumps({"game": identifier_of(game), "moves": _as_cells(game, line)})
+def _as_cells(game: Game, record: Record) -> str:
+    return _cells(game, record.line)
+
+
+def _as_json(game: Game, record: Record) -> str:
+    fields: dict[str, object] = {"game": identifier_of(game), "moves": _cells(game, record.line)}
+    if record.players:
+        fields |= zip(SEATS, record.players, strict=True)
+        fields["opening"] = _cells(game, record.line[: record.opening])
+        fields |= {"result": record.outcome(game), "forfeited": record.forfeited}
+    return json.dumps(fields)
 
 
 PLAIN, JSON = Format(_games, _as_cells), Format(_games, _as_json)

@@ -8,13 +8,15 @@ from inarow.errors import notify
 from inarow.evaluation.audit.accuracy import AccuracyReport
 from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.matches import play_match
-from inarow.evaluation.metrics import Row
+from inarow.evaluation.metrics import ELO, Row
 from inarow.evaluation.openings import default_opening_moves, random_openings
 from inarow.game.arrays import RESULT_NAMES
 from inarow.storage.config import Config
+from inarow.storage.run import Run
 from inarow.training.opponents.mix import load_opponent
 from inarow.training.opponents.snapshots import frozen_copy
 from inarow.training.recording.exact_measures import ExactMeasures
+from inarow.training.recording.rating import rating
 from inarow.training.streams import Stream, generator
 from inarow.training.trainer import Trainer
 
@@ -38,7 +40,7 @@ class Monitor:
             del self._opponents["perfect"]
             notify(f"Evaluation leaves out matches against perfect, as {config.game} is too large.")
 
-    def measure(self, trainer: Trainer, history: list[Row]) -> Row:
+    def measure(self, trainer: Trainer, run: Run, history: list[Row]) -> Row:
         learner, step, exact = self._as_its_checkpoint(trainer.learner), trainer.step, self.exact
         row, opponents = self._found_rules(learner), list(self._opponents)
         if exact:
@@ -54,6 +56,8 @@ class Monitor:
                 opponents.remove("perfect")
         elif self._config.eval.audit_positions:  # threats settle their positions at little cost
             row |= self.judge.accuracy(GreedyPlayer(learner)).metrics()
+        if not self.judge.is_exact:
+            row[ELO] = rating(GreedyPlayer(learner), self._config, run, step, history)
         return self._matches(learner, opponents, step) | row
 
     def _as_its_checkpoint(self, learner: Learner[Any]) -> Learner[Any]:

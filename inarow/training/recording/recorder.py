@@ -9,14 +9,14 @@ from inarow.evaluation.metrics import Row
 from inarow.evaluation.ratings.curves import proof_rows
 from inarow.evaluation.report.patterns_plot import patterns_plot
 from inarow.kernels.clock import working_seconds
-from inarow.storage.checkpoint import Checkpoint, has_diverged
+from inarow.storage.checkpoint import Checkpoint, has_diverged, is_whole, readable
 from inarow.storage.files import write_arrays
 from inarow.storage.run import Run
 from inarow.training.recording.dashboard import Dashboard
 from inarow.training.recording.monitor import Monitor
 from inarow.training.recording.openings_plot import openings_plot
 from inarow.training.recording.proof_times import proof_times
-from inarow.training.recording.saves import RESUME_KIND, Save, is_whole, readable
+from inarow.training.recording.saves import RESUME_KIND, Save
 from inarow.training.trainer import Trainer
 
 _PICTURES_PER_RUN = 5
@@ -56,7 +56,7 @@ class Recorder:
             row["exploiter/positions"] = trainer.exploiter.positions
         row |= {f"train/{name}": mean for name, mean in trainer.mean_metrics().items()}
         row |= trainer.review.metrics if trainer.review else {}
-        row |= self._monitor.measure(trainer, self.history)
+        row |= self._monitor.measure(trainer, self._run, self.history)
         row |= proof_times([*self.history, row])
         if self.history:
             steps, seconds = (row[clock] - self.history[-1][clock] for clock in ("step", "seconds"))

@@ -1,7 +1,6 @@
 """A run's last complete save, and the checks of its folder against it. Nothing here writes."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
 from inarow.evaluation.metrics import Row
 from inarow.inputs.settings import flattened
-from inarow.storage.checkpoint import Checkpoint, own_code
+from inarow.storage.checkpoint import Checkpoint, own_code, readable
 from inarow.storage.config import Config
 from inarow.storage.config_loading import load_config
 from inarow.storage.files import FORMAT_VERSION, read_arrays, read_header
@@ -64,21 +63,6 @@ def last_save(run: Run, config: Config) -> Save | None:
         raise _beyond_repair(run, f"{run.path / 'metrics.jsonl'} is missing or cut short.")
     history += [row for row in header["main_rows"] if row["step"] > logged]
     return Save(checkpoint, header["trainer"], history, logged < recorded, header["format"])
-
-
-def readable(paths: list[Path]) -> Iterator[Checkpoint]:
-    for path in paths:
-        with suppress(InputError, OSError):
-            yield Checkpoint.read(path)
-
-
-def is_whole(checkpoint: Checkpoint) -> bool:
-    """This reads all its arrays, for their checksum."""
-    try:
-        read_arrays(checkpoint.path)
-    except (InputError, OSError):
-        return False
-    return True
 
 
 def _checkpoint_headers(run: Run) -> Iterator[dict[str, Any]]:

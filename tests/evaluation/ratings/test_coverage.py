@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from inarow.evaluation.ratings.elo import Ratings
+from inarow.evaluation.ratings.lead import Contender, lead_among
 from inarow.evaluation.ratings.seeds import interquartile_mean, margin_over_seeds
 from inarow.evaluation.ratings.tournament import points_of
 
@@ -52,6 +53,21 @@ def test_a_configs_interval_covers_the_middle_of_all_its_seeds(seeds, spread):
         low, high = ratings.interval_over_seeds([*range(2, 2 + seeds)])
         covered.append(low <= 200 <= high)
     assert np.mean(covered) >= LEAST_COVERAGE
+
+
+@pytest.mark.parametrize("seeds", [1, 3, 5])
+def test_equal_contenders_seldom_have_a_winner_though_both_always_beat_the_anchor(seeds):
+    rng, winners = np.random.default_rng(0), []
+    contenders = [
+        Contender(str(n), [*range(1 + n * seeds, 1 + (n + 1) * seeds)], True, None)
+        for n in range(3)
+    ]
+    for _ in range(TRIALS):
+        elo = np.array([0, *rng.normal(9000, 60 * (seeds > 1), 3 * seeds)])
+        points = round_robin(elo, 30, rng, tied=0.3, together=0.5)
+        lead = lead_among(contenders, points, Ratings(points, anchor=0).elo)
+        winners.append(lead.elo_interval[0] > 0)
+    assert np.mean(winners) <= 1 - LEAST_COVERAGE
 
 
 @pytest.mark.parametrize("seeds", [3, 4, 5, 10])
