@@ -19,6 +19,7 @@ from inarow.game.arrays import (
     SEATS,
     WIN,
     Bitboards,
+    Masks,
     Positions,
     Probabilities,
     ResultName,
@@ -168,7 +169,7 @@ def _choices(
         played = np.where(moves == FORFEIT, legal & -legal, 1 << moves)
         return played, np.ones(len(moves)), np.flatnonzero(moves == FORFEIT)
     observations, masks = batch.observe(game, positions)
-    given = checked_probabilities(game, positions, player.probabilities(observations, masks))
+    given = checked_probabilities(game, positions, masks, player.probabilities(observations, masks))
     return (
         bitboards_of((given > 0).view(np.int8)),
         (given / given.sum(axis=1, dtype=np.float64)[:, None])[given > 0],
@@ -176,8 +177,9 @@ def _choices(
     )
 
 
-def checked_probabilities(game: Game, positions: Positions, answer: Any) -> Probabilities:
-    _, masks = batch.observe(game, positions)
+def checked_probabilities(
+    game: Game, positions: Positions, masks: Masks, answer: Any
+) -> Probabilities:
     given = checked_by_cell("probabilities", answer, masks)
     sums = given.sum(axis=1, dtype=np.float64)
     sound = (abs(sums - 1) < _ROUNDING) & np.where(masks, given >= 0, given == 0).all(axis=1)

@@ -1,11 +1,12 @@
 """The positions of games in which a player has both seats."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.agents.episodes import Episodes
 from inarow.agents.players.protocol import Assessment, BasePlayer
 from inarow.errors import InputError, notify
 from inarow.evaluation import wording
@@ -13,7 +14,16 @@ from inarow.evaluation.audit.odds import checked_probabilities
 from inarow.evaluation.labels import Labelled
 from inarow.evaluation.wording import Status
 from inarow.game import batch
-from inarow.game.arrays import NO_MOVE, Actions, Lines, Masks, Observations, Results, Scores
+from inarow.game.arrays import (
+    NO_MOVE,
+    Actions,
+    Lines,
+    Masks,
+    Observations,
+    Positions,
+    Results,
+    Scores,
+)
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.playout import play_out
@@ -52,6 +62,16 @@ class SelfPlay(Labelled):
         return " ".join([gist, *self.labels_in_words()])
 
 
+class _Games(NamedTuple):
+    """Some games, and what the player made of each move's position."""
+
+    openings: Lines
+    lines: Lines  #: from there on
+    results: Results  #: for the maker of the last move
+    policies: Scores
+    values: NDArray[np.float32]
+
+
 def self_play(
     game: Game,
     player: BasePlayer,
@@ -67,38 +87,48 @@ def self_play(
             parts.append(part)
     if not parts:
         raise InputError(f"{name} forfeited every game.")
-    kept_openings, lines, observations, masks, actions, policies, values, results = map(
-        np.concatenate, zip(*parts, strict=True)
-    )
-    if forfeits := len(openings) - len(lines):
+    games = _Games._make(map(np.concatenate, zip(*parts, strict=True)))
+    if forfeits := len(openings) - len(games.lines):
         notify(f"Left out, as they were forfeited: {wording.counted(forfeits, 'game')}.")
-    ends = (lines != NO_MOVE).sum(axis=1).cumsum()
-    distinct = len(np.unique(np.hstack([kept_openings, lines]), axis=0))
-    arrays = observations, masks, actions, policies, values, results, ends
-    return SelfPlay(str(game), name, openings.shape[1], distinct, *arrays)
+    positions, actions = batch.replay(_after(game, games.openings), games.lines)
+    ends, own = (games.lines != NO_MOVE).sum(axis=1).cumsum(), np.ones(len(actions), np.bool_)
+    episodes = Episodes(*batch.observe(game, positions), actions, own, ends, games.results)
+    return SelfPlay(
+        game=str(game),
+        player=name,
+        opening_moves=openings.shape[1],
+        distinct_games=len(np.unique(np.hstack([games.openings, games.lines]), axis=0)),
+        observations=episodes.observations,
+        masks=episodes.masks,
+        actions=actions,
+        policies=games.policies,
+        values=games.values,
+        results=episodes.returns().astype(np.int8),
+        ends=ends,
+    )
+
+
+def _after(game: Game, openings: Lines) -> Positions:
+    return batch.follow_lines(game, openings, np.full(len(openings), openings.shape[1]))[0]
 
 
 def _played(
     game: Game, player: BasePlayer, openings: Lines, rng: np.random.Generator
-) -> tuple[NDArray[np.generic], ...]:
-    """The games' openings and lines, and then the arrays that have a row for each move.
-
-    There are none after a forfeit. Only an engine can make one here, and it plays game by game.
-    """
+) -> _Games | None:
+    """None after a forfeit. Only an engine can make one here, and it plays game by game."""
     turns: list[Assessment] = []
 
     def policy(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
         turns.append(player.assess(observations, masks, rng))
         if player.gives_probabilities:
-            checked_probabilities(game, positions_of(observations), turns[-1].policies)
+            checked_probabilities(game, positions_of(observations), masks, turns[-1].policies)
         return turns[-1].moves
 
-    starts, _ = batch.follow_lines(game, openings, np.full(len(openings), openings.shape[1]))
-    sides = np.zeros((len(starts), 2), np.int64)
-    lines, last_results, forfeited = play_out(game, starts, [policy], sides, rng)
+    sides = np.zeros((len(openings), 2), np.int64)
+    lines, results, forfeited = play_out(game, _after(game, openings), [policy], sides, rng)
     if forfeited.any():
-        return ()
-    made = lines != NO_MOVE
+        return None
+    made = lines[:, : len(turns)] != NO_MOVE
     policies = np.zeros((len(lines), len(turns), game.cells), np.float32)
     values = np.full((len(lines), len(turns) + 1), np.nan, np.float32)
     for turn in reversed(range(len(turns))):
@@ -108,9 +138,4 @@ def _played(
         values[running, turn] = np.where(
             np.isnan(found.values), -values[running, turn + 1], found.values
         )
-    made = made[:, : len(turns)]
-    moves_left = made.sum(axis=1, keepdims=True) - 1 - np.arange(len(turns))
-    results = np.where(moves_left % 2, -last_results[:, None], last_results[:, None])
-    positions, actions = batch.replay(starts, lines)
-    by_move = policies[made], values[:, :-1][made], results[made]
-    return openings, lines, *batch.observe(game, positions), actions, *by_move
+    return _Games(openings, lines, results, policies[made], values[:, :-1][made])

@@ -49,13 +49,11 @@ class Dataset:
 
 
 def check_solvable(game: Game, sample: int | None) -> None:
-    if not judge_of(game).is_exact:
+    if not judge_of(game, sample=sample).is_exact:  # which checks the sample's size
         raise InputError(
             f"Exact values need a board of at most 64 cells, and {game} has more. "
             "For positions from self-play, give a --player."
         )
-    if sample is not None and not 1 <= sample <= MAX_POSITIONS:
-        raise InputError(f"The sample must be from 1 to {MAX_POSITIONS:,} positions.")
 
 
 def solved_positions(

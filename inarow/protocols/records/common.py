@@ -8,7 +8,7 @@ from inarow.errors import InputError
 from inarow.game.arrays import SEATS, Seat
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.text.notation import parse_game
+from inarow.game.text.notation import cell_name, parse_game
 from inarow.game.text.titles import identifier_of
 
 #: Where a game stands in its file, and what reads its moves.
@@ -57,6 +57,10 @@ def is_name_of(game: Game, name: str) -> bool:
 
 def other_rules(game: Game, rules: str) -> InputError:
     return InputError(f"It is a game of {rules:.60}, not of {game}.")
+
+
+def as_cells(game: Game, line: list[int]) -> str:
+    return "".join(cell_name(game, move) for move in line)
 
 
 def lines_in(content: bytes) -> list[str]:

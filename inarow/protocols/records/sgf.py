@@ -9,13 +9,14 @@ from sgfmill import sgf_grammar
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.text.notation import cell_name, checked_line
+from inarow.game.text.notation import checked_line
 from inarow.game.text.titles import identifier_of
 from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.protocols.records.common import (
     Entry,
     Format,
     Record,
+    as_cells,
     check_size,
     is_name_of,
     other_rules,
@@ -96,7 +97,7 @@ def _as_sgf(game: Game, record: Record) -> str:
     about = (
         {"CA": "UTF-8", "PB": record.players[0], "PW": record.players[1]} if record.players else {}
     )
-    about["ON"] = "".join(cell_name(game, move) for move in line[: record.opening])
+    about["ON"] = as_cells(game, line[: record.opening])
     about["RE"] = _RESULTS[record.outcome(game)] + "F" * record.forfeited
     properties = "".join(f"{name}[{_escaped(value)}]" for name, value in about.items() if value)
     return f"(;FF[4]{kind}SZ[{size}]{properties}{moves})"

@@ -8,9 +8,17 @@ from functools import partial
 from inarow.errors import InputError
 from inarow.game.arrays import SEATS
 from inarow.game.definition import Game
-from inarow.game.text.notation import cell_name, checked_line, parse_line
+from inarow.game.text.notation import checked_line, parse_line
 from inarow.game.text.titles import identifier_of
-from inarow.protocols.records.common import Entry, Format, Record, is_name_of, lines_in, other_rules
+from inarow.protocols.records.common import (
+    Entry,
+    Format,
+    Record,
+    as_cells,
+    is_name_of,
+    lines_in,
+    other_rules,
+)
 
 _OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")
 _OFFSETS = re.compile(rf"{_OFFSET.pattern}([,\s]+{_OFFSET.pattern})*,?")
@@ -48,21 +56,17 @@ def _from_offsets(game: Game, line: str) -> list[int]:
     return checked_line(game, [(row + int(y), column + int(x)) for x, y in _OFFSET.findall(line)])
 
 
-def _cells(game: Game, line: list[int]) -> str:
-    return "".join(cell_name(game, move) for move in line)
-
-
-def _as_cells(game: Game, record: Record) -> str:
-    return _cells(game, record.line)
+def _as_plain(game: Game, record: Record) -> str:
+    return as_cells(game, record.line)
 
 
 def _as_json(game: Game, record: Record) -> str:
-    fields: dict[str, object] = {"game": identifier_of(game), "moves": _cells(game, record.line)}
+    fields: dict[str, object] = {"game": identifier_of(game), "moves": as_cells(game, record.line)}
     if record.players:
         fields |= zip(SEATS, record.players, strict=True)
-        fields["opening"] = _cells(game, record.line[: record.opening])
+        fields["opening"] = as_cells(game, record.line[: record.opening])
         fields |= {"result": record.outcome(game), "forfeited": record.forfeited}
     return json.dumps(fields)
 
 
-PLAIN, JSON = Format(_games, _as_cells), Format(_games, _as_json)
+PLAIN, JSON = Format(_games, _as_plain), Format(_games, _as_json)
