@@ -48,7 +48,7 @@ def build_learner(game: Game, settings: LearnerSettings, seed: int) -> Learner[A
     """A new learner. It gets the game only if it declares that it uses a simulator."""
     chosen: Any = learner_class(settings.name)
     learner = chosen(game if "simulator" in chosen.knowledge else game.shape, settings, seed)
-    if not settings.finds_rules:
+    if not learner.finds_rules:
         return learner
     from inarow.agents.learners.rule_finding import RuleFindingLearner
 

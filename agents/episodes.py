@@ -1,11 +1,12 @@
 """Finished games: all that a learner is ever shown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.agents.named_arrays import Arrays
 from inarow.game.arrays import Actions, Masks, Observations, Results
 
 
@@ -23,6 +24,8 @@ class Episodes:
     own: NDArray[np.bool_]  #: (moves,): the learner chose this move, rather than an opponent
     ends: NDArray[np.int64]  #: (games,): the index just past each game's last move
     results: Results  #: (games,): +1, 0 or -1, for the maker of the last move
+    #: (moves, ...): the arrays of `Explored`, by name, with zeros for a move that had none
+    notes: Arrays = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -46,4 +49,5 @@ class Episodes:
                 self.own[moves],
                 self.ends[games] - start,
                 self.results[games],
+                {name: array[moves] for name, array in self.notes.items()},
             )

@@ -14,10 +14,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import torch
 
 import inarow
-from benchmarks.common import record
+from benchmarks.common import pin_to_one_core, record
 from benchmarks.runs import finished_run
 from inarow.errors import Notice
 from inarow.evaluation.judges.choice import judge_of
@@ -160,7 +159,7 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"{unknown.pop()} is not one of {', '.join(parts)}")
-    torch.set_num_threads(1)
+    pin_to_one_core()
     warnings.simplefilter("ignore", Notice)
     with tempfile.TemporaryDirectory() as folder:  # compiles what evaluation needs
         inarow.train("auto", ["game=3x4k3+gravity"], out=folder)

@@ -61,7 +61,13 @@ def network_rows():
         bridge.policy_value_losses(network, wanted, 1.0)[0].backward()
         return POSITIONS
 
-    arguments = bridge.compiled(network), GAME.compiled, make_tally(), positions, policies[0].copy()
+    arguments = (
+        bridge.compiled(network).net,
+        GAME.compiled,
+        make_tally(),
+        positions,
+        policies[0].copy(),
+    )
     compiled = {"forward": partial(one_at_a_time, *arguments), "with the gradient": with_gradient}
     for name, ours in compiled.items():
         bursts = {size: partial(in_torch, size, name != "forward") for size in TORCH_BATCHES}

@@ -3,7 +3,13 @@ from .agents.episodes import Episodes as Episodes
 from .agents.learners.base import Learner as Learner
 from .agents.learners.base import LearnerSettings as LearnerSettings
 from .agents.learners.base import Review as Review
+from .agents.notes import Explored as Explored
 from .agents.players.protocol import Player as Player
+from .agents.rule_finding.found_rules import FoundRules as FoundRules
+from .agents.search.model import Guide as Guide
+from .agents.search.policies import Searched as Searched
+from .agents.search.policies import gumbel_search as gumbel_search
+from .agents.search.policies import puct_search as puct_search
 from .cli.engine import engine as engine
 from .cli.terminal import play as play
 from .errors import InputError as InputError

@@ -1,13 +1,17 @@
 """Runs each example as docs/extending.md says to."""
 
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
+from inarow import train
 from inarow.game.text.notation import parse_game, parse_position
+from inarow.interrupts import Interrupted
 from tests.examples import inarow as inarow
 from tests.examples import verdicts
+from tests.training.tiny import weights
 
 pytestmark = pytest.mark.slow
 
@@ -21,6 +25,27 @@ def test_an_own_learner_is_trained_resumed_and_proven(inarow, cli):
     assert "own_learner" not in sys.modules
     audit = inarow("audit runs/own --learner py:own_learner:SmallTable")
     assert verdicts(audit) == ("proven", "proven")
+
+
+def test_an_own_search_learner_uses_only_public_names_and_resumes_exactly(inarow):
+    source = Path("own_search.py").read_text()
+    assert set(re.findall(r"\binarow\.(\w+)", source)) <= set(sys.modules["inarow"].__all__)
+    assert "from inarow" not in source
+
+    def stop_early(step, *_):
+        if step > 500:
+            raise Interrupted(2)
+
+    brief = ["game=5x5", "steps=1200", "eval.audit_positions=0", "eval.games=2", "symmetry=true"]
+    whole = inarow(f"train own_search.yaml {' '.join(brief)} threads=1 --out whole")
+    assert set(whole["knowledge"]) == {"rule-family", "planning", "symmetry"}
+    with pytest.raises(KeyboardInterrupt):
+        train("own_search.yaml", [*brief, "threads=2"], out="halves", progress=stop_early)
+    inarow("train --resume halves")
+    assert weights(Path("halves")) == weights(Path("whole"))
+    own = "--learner py:own_search:Searcher --games 10"
+    matches = inarow(f"eval search:20:whole/checkpoints/last.safetensors --against random {own}")
+    assert matches[0]["overall"]["score"] > 0.8
 
 
 def test_an_own_game_is_solved_and_learned(inarow):

@@ -1,11 +1,12 @@
 """The expert, as the planner and the prover ask it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow import threads
 from inarow.agents.expert.advice import Advice, advise, game_value, keep_sound
 from inarow.agents.expert.lookahead import value_games
 from inarow.agents.expert.search import Search
@@ -15,6 +16,9 @@ from inarow.solver.exact.frontier import NO_FRONTIER
 from inarow.solver.exact.state import make_states
 from inarow.solver.exact.table import make_table
 from inarow.solver.limits import UNLIMITED_NODES
+
+#: Of a batch. Positions differ widely in their cost, so threads need many to end together.
+_PARTS = 64
 
 
 class OutOfReachError(Exception):
@@ -37,7 +41,7 @@ class Expert:
 
     @property
     def nodes(self) -> int:
-        """The positions visited so far."""
+        """The positions visited so far, but for those of other threads."""
         return int(self._state["nodes"])
 
     def move_values(
@@ -60,16 +64,35 @@ class Expert:
         """In positions that are worth at least `goal`."""
         kinds = np.int64, np.int64, np.int64, np.int8, np.bool_
         advice = Advice._make(np.empty(len(positions), kind) for kind in kinds)
-        with self._within_budget():
-            advise(self._search, positions, goal, advice)
+
+        def answer(search: Search, part: slice) -> None:
+            advise(search, positions[part], goal, Advice._make(array[part] for array in advice))
+
+        self._answer_all(answer, len(positions))
         return advice
 
     def sound(self, positions: Positions, moves: Bitboards, scores: NDArray[np.int64]) -> Bitboards:
         """Those of each position's `moves` that reach its score; see `solver/scores.py`."""
         moves = moves.copy()
-        with self._within_budget():
-            keep_sound(self._search, positions, scores, moves)
+
+        def answer(search: Search, part: slice) -> None:
+            keep_sound(search, positions[part], scores[part], moves[part])
+
+        self._answer_all(answer, len(positions))
         return moves
+
+    def _answer_all(self, answer: Callable[[Search, slice], None], count: int) -> None:
+        """Threads share the table, so their nodes vary. Under a budget, that would decide."""
+        if self.most_nodes != UNLIMITED_NODES or not threads.has_idle_thread():
+            with self._within_budget():
+                return answer(self._search, slice(count))
+
+        def answer_part(part: slice) -> None:
+            (state,) = make_states(self.rules)
+            state["node_limit"] = UNLIMITED_NODES
+            answer(self._search._replace(state=state), part)
+
+        threads.spread(answer_part, threads.shards(count, 1 + count // _PARTS))
 
     @contextmanager
     def _within_budget(self) -> Iterator[None]:

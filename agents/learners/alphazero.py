@@ -15,10 +15,11 @@ from inarow.agents.learners.neural.policy_value import (
     PolicyValueSettings,
     shares,
 )
-from inarow.agents.search.policies import Search, puct
-from inarow.game.arrays import Actions, Masks, Observations
+from inarow.agents.notes import Explored
+from inarow.agents.search.model import Guide
+from inarow.agents.search.policies import puct_search
+from inarow.game.arrays import Masks, Observations
 from inarow.game.definition import Game
-from inarow.game.encoding import positions_of
 
 
 class AlphaZeroSettings(PolicyValueSettings):
@@ -39,19 +40,25 @@ class AlphaZero(PolicyValueLearner[AlphaZeroSettings]):
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
-    ) -> Actions:
-        settings, roots = self.settings, positions_of(observations)
-        how = Search(self.game.compiled, self.evaluate, settings.simulations, settings.exploration)
-        noise = shares(masks * rng.gamma(settings.concentration, size=masks.shape))
-        visits = puct(how, roots, noise, settings.noise).visits
-        self.note_search(roots, visits)
-        return softmax_moves(np.log(visits + 1e-9), masks, settings.temperature, rng)
+    ) -> Explored:
+        settings = self.settings
+        visits = puct_search(
+            self.game,
+            Guide(self.evaluate, settings.exploration),
+            observations,
+            masks,
+            simulations=settings.simulations,
+            noise=shares(masks * rng.gamma(settings.concentration, size=masks.shape)),
+            noise_share=settings.noise,
+        ).visits
+        moves = softmax_moves(np.log(visits + 1e-9), masks, settings.temperature, rng)
+        return Explored(moves, by_cell={"policy": shares(visits)})
 
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        policies, _ = self.take_searches(episodes.observations)
         observations, masks, results = episodes.observations, episodes.masks, episodes.returns()
+        policies = episodes.notes.get("policy", np.zeros(masks.shape, np.float32))
         losses = []
         for indices in self.shuffled_batches(len(episodes), self.settings.epochs, rng):
             some = indices.cpu().numpy()

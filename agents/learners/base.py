@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from inarow.agents.episodes import Episodes
 from inarow.agents.named_arrays import Arrays
+from inarow.agents.notes import Explored
 from inarow.agents.players.protocol import ScoreKind, ScoringPlayer, by_cell_or_column
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.agents.search.model import Model
+from inarow.agents.search.model import Guide
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.tree.equivalence import Equivalence
@@ -22,10 +23,6 @@ class LearnerSettings(Settings):
     """The `learner` section of a config. Each learner adds its own keys, with defaults."""
 
     name: str
-
-    @property
-    def finds_rules(self) -> bool:
-        return False
 
 
 @dataclass(frozen=True)
@@ -52,8 +49,13 @@ class Learner(ABC, Generic[OwnSettings]):
     knowledge: tuple[str, ...] = ()
     #: Whether `scores` are expected results, from -1 to 1, or unnormalised log probabilities.
     score_kind: ScoreKind = "value"
-    #: The rules that it has worked out from its games, if it is a learner that does so.
+    #: Whether rules are worked out from its games. That adds the label `rule-family`.
+    finds_rules: bool = False
+    #: If so, these are they: revised before each `learn`, and saved beside its `weights`.
     found_rules: FoundRules | None = None
+    #: If set, a round is played in shards of so many games, on all threads or on a cluster. That
+    #: promises that `explore` and `scores` change nothing, and may run on several threads at once.
+    games_per_shard: int | None = None
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         self.shape = shape
@@ -66,8 +68,8 @@ class Learner(ABC, Generic[OwnSettings]):
     @abstractmethod
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
-    ) -> Actions:
-        """The legal moves to play in training games."""
+    ) -> Actions | Explored:
+        """The legal moves to play in training games, with any notes that `learn` is to get."""
 
     @abstractmethod
     def learn(
@@ -106,6 +108,9 @@ class Learner(ABC, Generic[OwnSettings]):
         The games that `learn` gets are then mirrored at random, whatever is done here.
         """
 
+    def use_rules(self, rules: FoundRules) -> None:
+        """Called if it `finds_rules`: first with no patterns, and then whenever they change."""
+
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         """Start from the `weights` of another run, on a board of `shape`.
 
@@ -123,10 +128,14 @@ class Learner(ABC, Generic[OwnSettings]):
         """(symmetries, cells): moving the cells so moves the scores so, whatever the weights."""
         return None
 
-    def search_model(self) -> tuple[Model, float]:
-        """For the player `search:N:CHECKPOINT`: its guide, and PUCT's constant."""
+    def search_model(self) -> Guide:
+        """What guides the player `search:N:CHECKPOINT`. A pair of its first two fields will do.
+
+        That player searches the `found_rules`, or without those, the real game.
+        """
         raise InputError(
-            f"A search needs a network to guide it, and {self.settings.name} has none."
+            f"A search needs a network to guide it, and {self.settings.name} has none. "
+            "A learner of your own gives one by `search_model`."
         )
 
     def training_state(self) -> Arrays:
@@ -139,8 +148,8 @@ class Learner(ABC, Generic[OwnSettings]):
     # Players and proofs ask for these. They are not in the API, and so have no docstrings.
 
     @property
-    def search_options(self) -> dict[str, Any]:
-        return {}  # for `Search`, beside what `search_model` gives
+    def is_thread_safe(self) -> bool:
+        return self.games_per_shard is not None
 
     @property
     def equivalence(self) -> Equivalence | None:
@@ -153,6 +162,7 @@ class GreedyPlayer(ScoringPlayer):
 
     def __init__(self, learner: Learner[Any]) -> None:
         self.learner, self.score_kind = learner, learner.score_kind
+        self.is_thread_safe = learner.is_thread_safe
 
     @property
     def equivalence(self) -> Equivalence | None:

@@ -4,7 +4,8 @@ A few simulations a move are enough to improve its policy. It departs in that it
 forcing moves, and in that a position's value is taught a lambda-return of the searches' values.
 """
 
-from typing import Any, TypeGuard
+from functools import cached_property
+from typing import TypeGuard
 
 import numpy as np
 from pydantic import Field
@@ -20,14 +21,16 @@ from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.networks.layers import Network
 from inarow.agents.networks.patterns import bridge
 from inarow.agents.networks.patterns.network import PatternNet
+from inarow.agents.notes import Explored
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.agents.search.policies import Search, gumbel
-from inarow.game.arrays import Actions, Masks, Observations
+from inarow.agents.search.model import Guide
+from inarow.agents.search.policies import gumbel_search
+from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.game.moves import random_legal_moves
 
-#: A player's search is far longer than those of training, and gains by trying more moves.
-_PLAYERS_OPTIONS, _PLAYERS_EXPLORATION_FACTOR = {"pessimism": 0.1, "caution": 0.6}, 1.5
+#: The compiled network gains nothing by a batch, but Python takes as long for one game as for all.
+_GAMES_PER_COMPILED_SHARD = 8
 
 
 class GumbelSettings(PolicyValueSettings):
@@ -44,55 +47,79 @@ class GumbelSettings(PolicyValueSettings):
     #: Batches are drawn from this many of the latest positions.
     position_memory: int = Field(4000, ge=1, le=1_000_000)
 
-    @property
-    def finds_rules(self) -> bool:
-        return True
-
 
 class Gumbel(PolicyValueLearner[GumbelSettings]):
     settings_class = GumbelSettings
     knowledge = ("planning",)
+    finds_rules = True
     found_rules: FoundRules
+    _only_for_learning = (*PolicyValueLearner._only_for_learning, "_memory", "_guide")
 
     def __init__(self, shape: tuple[int, int], settings: GumbelSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
         self._memory: Arrays = {}
-        self._search: Search | None = None  # with the weights and the rules of this round
 
-    @property
-    def search_options(self) -> dict[str, Any]:
-        return self.settings.model_dump(include={"forcing_nodes", "temperature"}) | _PLAYERS_OPTIONS
+    def _games_worth_a_shard(self) -> int:
+        compiled = self._compiles(self.network)
+        return _GAMES_PER_COMPILED_SHARD if compiled else super()._games_worth_a_shard()
 
-    def search_model(self) -> tuple[Any, float]:
-        network = self.average
-        model = bridge.compiled(network) if self._compiles(network) else super().search_model()[0]
-        return model, _PLAYERS_EXPLORATION_FACTOR * self.puct_constant
+    def search_model(self) -> Guide:
+        """A player searches far longer than training does, and so gains by trying more moves."""
+        network, settings = self.average, self.settings
+        return Guide(
+            bridge.compiled(network) if self._compiles(network) else super().search_model().model,
+            exploration=1.5 * settings.exploration,
+            forcing_nodes=settings.forcing_nodes,
+            temperature=settings.temperature,
+            pessimism=0.1,
+            caution=0.6,
+        )
+
+    @cached_property
+    def _guide(self) -> Guide:
+        """For training, with the weights and the rules of this round."""
+        network, settings = self.network, self.settings
+        return Guide(
+            bridge.compiled(network) if self._compiles(network) else self.evaluate,
+            exploration=settings.exploration,
+            forcing_nodes=settings.forcing_nodes,
+            temperature=settings.temperature,
+        )
+
+    def predict(
+        self, network: Network, observations: Observations, masks: Masks
+    ) -> tuple[Scores, Values]:
+        if self._compiles(network):
+            return bridge.compiled(network).outputs(positions_of(observations))
+        return super().predict(network, observations, masks)
 
     def _compiles(self, network: Network) -> TypeGuard[PatternNet]:
         return bridge.compiles(network)
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
-    ) -> Actions:
+    ) -> Actions | Explored:
         if not self.found_rules.patterns:  # there is nothing to search yet
             return random_legal_moves(masks, rng)
-        settings, roots = self.settings, positions_of(observations)
-        if not self._search:
-            network, effort = self.network, (settings.simulations, settings.exploration)
-            model = bridge.compiled(network) if self._compiles(network) else self.evaluate
-            options = settings.forcing_nodes, settings.temperature
-            self._search = Search(self.found_rules.compiled, model, *effort, *options)
-        moves, *taught = gumbel(self._search, roots, settings.considered, settings.value_scale, rng)
-        self.note_search(roots, *taught)
-        # Where its rules are wrong about what is legal, the mask decides.
-        return np.where(masks[np.arange(len(moves)), moves], moves, masks.argmax(axis=1))
+        found = gumbel_search(
+            self.found_rules,
+            self._guide,
+            observations,
+            masks,
+            simulations=self.settings.simulations,
+            rng=rng,
+            considered=self.settings.considered,
+            value_scale=self.settings.value_scale,
+        )
+        return Explored(found.moves, {"policy": found.policies}, {"value": found.values})
 
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        settings, self._search = self.settings, None
-        if not (added := self._remember(episodes)):
+        vars(self).pop("_guide", None)
+        if not episodes.notes:
             return {}
+        settings, added = self.settings, self._remember(episodes)
         memory, losses = self._memory, []
         for _ in range(max(1, round(settings.epochs * added / settings.batch_size))):
             drawn = rng.integers(len(memory["values"]), size=settings.batch_size)
@@ -107,14 +134,14 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
 
     def _remember(self, episodes: Episodes) -> int:
         """Keep the positions that were searched, and return how many they are."""
-        policies, values = self.take_searches(episodes.observations)
+        searched, latest = episodes.own, slice(-self.settings.position_memory, None)
+        values = np.where(searched, episodes.notes["value"], np.float32(np.nan))
         new: Arrays = {
             "positions": positions_of(episodes.observations),
             "legal": bitboards_of(episodes.masks),
-            "policies": policies.astype(np.float16),
+            "policies": episodes.notes["policy"].astype(np.float16),
             "values": _lambda_returns(episodes, values, self.settings.trace),
         }
-        searched, latest = policies.any(axis=1), slice(-self.settings.position_memory, None)
         self._memory = {
             name: np.concatenate([self._memory.get(name, array[:0]), array[searched]])[latest]
             for name, array in new.items()

@@ -1,4 +1,4 @@
-"""Gives a neural learner the rules that explain the games which it is shown."""
+"""Gives a learner the rules that explain the games which it is shown."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from inarow.agents.episodes import Episodes
 from inarow.agents.learners.base import Learner, Review
-from inarow.agents.learners.neural.learner import NeuralLearner
 from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.notes import Explored
 from inarow.agents.rule_finding.finder import RuleFinder
-from inarow.agents.rule_finding.found_rules import FoundRules, holds_rules
-from inarow.agents.search.model import Model
+from inarow.agents.rule_finding.found_rules import FoundRules, holds_rules, without_rules
+from inarow.agents.search.model import Guide
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.tree.equivalence import Equivalence
 
@@ -20,13 +20,18 @@ from inarow.game.tree.equivalence import Equivalence
 class RuleFindingLearner(Learner[Any]):
     """Revises the rules by each game that `inner` is shown, and keeps them with its weights."""
 
+    finds_rules = True
     found_rules: FoundRules
 
-    def __init__(self, inner: NeuralLearner[Any]) -> None:
+    def __init__(self, inner: Learner[Any]) -> None:
         self.inner, self.shape, self.settings = inner, inner.shape, inner.settings
         self.knowledge, self.score_kind = ("rule-family", *inner.knowledge), inner.score_kind
         self._finder = RuleFinder(self.shape)
         self._use(FoundRules(*self.shape))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is for playing, so it needs no evidence."""
+        return {name: value for name, value in vars(self).items() if name != "_finder"}
 
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
@@ -38,7 +43,7 @@ class RuleFindingLearner(Learner[Any]):
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         """The earlier rules are only a first guess, as they may not hold in this game."""
-        self.inner.warm_start(weights, shape)
+        self.inner.warm_start(without_rules(weights), shape)
         if holds_rules(weights):
             earlier = FoundRules.among(weights, shape)
             self._finder.guess(earlier.patterns, columns=shape[1])
@@ -48,7 +53,7 @@ class RuleFindingLearner(Learner[Any]):
         return self.inner.weights() | self.found_rules.arrays()
 
     def load_weights(self, weights: Arrays) -> None:
-        self.inner.load_weights(weights)
+        self.inner.load_weights(without_rules(weights))
         self._use(FoundRules.among(weights, self.shape))
 
     def training_state(self) -> Arrays:
@@ -59,7 +64,7 @@ class RuleFindingLearner(Learner[Any]):
         self._finder.load_state(unnested("finder", state))
 
     def _use(self, rules: FoundRules) -> None:
-        self.found_rules = rules
+        self.found_rules = self.inner.found_rules = rules
         self.inner.use_rules(rules)
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
@@ -67,7 +72,7 @@ class RuleFindingLearner(Learner[Any]):
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
-    ) -> Actions:
+    ) -> Actions | Explored:
         return self.inner.explore(observations, masks, progress, rng)
 
     def review(self, rng: np.random.Generator) -> Review | None:
@@ -80,10 +85,14 @@ class RuleFindingLearner(Learner[Any]):
         return self.inner.position_values(observations, masks)
 
     @property
-    def search_options(self) -> dict[str, Any]:
-        return self.inner.search_options
+    def games_per_shard(self) -> int | None:  # type: ignore[override]
+        return self.inner.games_per_shard
 
-    def search_model(self) -> tuple[Model, float]:
+    @property
+    def is_thread_safe(self) -> bool:
+        return self.inner.is_thread_safe
+
+    def search_model(self) -> Guide:
         return self.inner.search_model()
 
     @property

@@ -1,6 +1,7 @@
 """What the tabular learners share: a value for each move in each grid seen so far."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,13 @@ from inarow.agents.learners.base import Learner, LearnerSettings
 from inarow.agents.learners.exploration import best_value, between
 from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
-from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.arrays import MAX_CELLS, Actions, Masks, Observations, Scores
 from inarow.game.encoding import positions_of
 from inarow.game.index import MISSING, PositionIndex
 from inarow.kernels.jit import kernel
 
+#: A move's rank is its tries, and then its cell. This is past all of them.
+_UNRANKED = 2**32 * MAX_CELLS
 _INDEX_BYTES_PER_POSITION = 24
 
 
@@ -47,19 +50,18 @@ class TableLearner(Learner[TableSettings]):
         self._tries = np.zeros(self.values.shape, np.uint32)
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
-        rows = self._index.find(positions_of(observations))
-        scores = self.values.take(rows, axis=0)
-        scores[rows == MISSING] = 0
-        return scores
+        return _rows_of(self.values, self._index.find(positions_of(observations)))
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
     ) -> Actions:
         epsilon = between(self.settings.epsilon, self.settings.final_epsilon, progress)
-        rows = self.rows_for(observations)
-        return _least_tried(self.values, self._tries, rows, masks, rng.random(len(rows)) < epsilon)
+        numbers = (distinct := PositionIndex()).add(positions_of(observations))
+        rows = self._index.find(distinct.positions)
+        values, tries = (_rows_of(table, rows) for table in (self.values, self._tries))
+        return _least_tried(values, tries, numbers, masks, rng.random(len(masks)) < epsilon)
 
-    def rows_for(self, observations: Observations) -> NDArray[np.int64]:
+    def _rows_for(self, observations: Observations) -> NDArray[np.int64]:
         """Each grid's row in `values`, which grows to hold the new ones."""
         rows = self._index.add(positions_of(observations))
         if len(self._index) > len(self.values):
@@ -69,7 +71,8 @@ class TableLearner(Learner[TableSettings]):
     def learn(
         self, episodes: Episodes, progress: float, rng: np.random.Generator
     ) -> dict[str, float]:
-        rows, settings = self.rows_for(episodes.observations), self.settings
+        rows, settings = self._rows_for(episodes.observations), self.settings
+        _count_tries(self._tries, rows, episodes.actions, episodes.own)
         games = episodes.masks, episodes.actions, episodes.ends, episodes.results
         squared_error, updates = self.update(
             self.values, rows, *games, settings.learning_rate, settings.discount
@@ -104,6 +107,21 @@ class TableLearner(Learner[TableSettings]):
         self.values, self._tries = np.pad(self.values, added), np.pad(self._tries, added)
 
 
+def _rows_of(table: NDArray[Any], rows: NDArray[np.int64]) -> NDArray[Any]:
+    """A copy, with zeros for a grid that is `MISSING`."""
+    taken = table.take(rows, axis=0)
+    taken[rows == MISSING] = 0
+    return taken
+
+
+@kernel
+def _count_tries(
+    tries: NDArray[np.uint32], rows: NDArray[np.int64], actions: Actions, own: NDArray[np.bool_]
+) -> None:
+    for move in range(len(rows)):
+        tries[rows[move], actions[move]] += own[move]
+
+
 @kernel
 def _least_tried(
     values: Scores,
@@ -113,14 +131,16 @@ def _least_tried(
     exploring: NDArray[np.bool_],
 ) -> Actions:
     """Pick and count each grid's least-tried move: of all if exploring, else of the equal best."""
-    actions = np.empty(len(rows), np.int64)
+    actions, bests = np.empty(len(rows), np.int64), np.full(len(values), np.nan)
     for index, row in enumerate(rows):
-        worthwhile = -np.inf if exploring[index] else best_value(values[row], masks[index])
-        chosen, fewest = 0, 2**32
+        if np.isnan(bests[row]):
+            bests[row] = best_value(values[row], masks[index])
+        worthwhile = -np.inf if exploring[index] else bests[row]
+        least = _UNRANKED
         for cell in range(masks.shape[1]):
             candidate = (masks[index, cell] != 0) & (values[row, cell] >= worthwhile)
-            if candidate & (tries[row, cell] < fewest):
-                chosen, fewest = cell, tries[row, cell]
-        actions[index] = chosen
-        tries[row, chosen] += 1
+            ranked = np.int64(tries[row, cell]) * MAX_CELLS + cell
+            least = min(least, ranked if candidate else _UNRANKED)  # a branch would be mispredicted
+        actions[index] = least % MAX_CELLS
+        tries[row, actions[index]] += 1
     return actions

@@ -12,6 +12,8 @@ from inarow.game.arrays import Masks, Observations
 from inarow.game.tree.equivalence import Equivalence
 
 PLANES = 3
+#: Beside so many multiplications, the calls to torch for one more shard cost little.
+_SHARD_PRODUCTS, _LEAST_SHARD = 100_000_000, 32
 
 
 class Network(nn.Module):
@@ -20,6 +22,12 @@ class Network(nn.Module):
     #: Positions scored at once: few enough for the activations to stay in cache.
     inference_batch = 256
     precision = torch.float32  #: of its input
+
+    def shard_size(self, shape: tuple[int, int]) -> int:
+        """How many positions are worth a thread of their own. A power of 2, as batches are."""
+        cells = shape[0] * shape[1]
+        products = sum(w.numel() * (cells if w.ndim == 4 else 1) for w in self.parameters())
+        return max(_LEAST_SHARD, 1 << (_SHARD_PRODUCTS // products).bit_length())
 
     def batch_invariant(self) -> Self:
         """A copy whose outputs do not depend on the batch, once they are rounded to single."""

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.protocol import Assessment, by_cell_or_column
 from inarow.agents.players.timed import TimedPlayer
-from inarow.agents.search.policies import Search, check_simulations, uct
+from inarow.agents.search.model import Guide
+from inarow.agents.search.policies import check_simulations, uct_search
 from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
@@ -21,6 +22,8 @@ _EXPLORATION = math.sqrt(2)
 
 class MctsPlayer(TimedPlayer):
     """Plays the most visited move after `simulations` playouts; ties fall at random."""
+
+    is_thread_safe = True
 
     def __init__(self, game: Game, simulations: int, seed: int | None = None) -> None:
         check_simulations(simulations)
@@ -41,8 +44,10 @@ class MctsPlayer(TimedPlayer):
             order, moves = draw((2, *legal.shape), np.float32)
             return order, _random_results(game.compiled, positions_of(leaves), moves)
 
-        how = Search(game.compiled, playouts, self._simulations, _EXPLORATION)
-        found = uct(how, positions_of(observations), self._start_clock(len(masks)))
+        guide, go_on = Guide(playouts, _EXPLORATION), self._start_clock(len(masks))
+        found = uct_search(
+            game, guide, observations, masks, simulations=self._simulations, go_on=go_on
+        )
         moves = best_moves(np.add(found.visits, draw(masks.shape, np.float32) / 2), masks)
         return Assessment(moves, found.policies, found.values)
 

@@ -31,7 +31,7 @@ class _SearchingPlayer(BasePlayer):
         if seconds is not None:
             check_range("The thinking time in seconds", seconds, 0.001, MAX_SECONDS)
         self.game, self.seconds, self.depth_reached, self.guessed = engine.game, seconds, 0, False
-        self._engine = engine
+        self._engine, self.is_thread_safe = engine, seconds is None
         self._stop_asked = False
         self._rng = np.random.default_rng(seed)
 
@@ -155,7 +155,7 @@ class PerfectPlayer(_SearchingPlayer):
             )
         unsolved = scores == UNFINISHED
         self.guessed = bool(unsolved.any())
-        if self.guessed:
+        if unsolved.any():
             actions[unsolved] = self._guess(positions[unsolved], seeds[unsolved])
         else:
             self.depth_reached = self._free_cells(positions)

@@ -105,6 +105,8 @@ class BasePlayer(ABC):
     gives_probabilities = False
     may_forfeit = False  #: whether `act` may answer FORFEIT
     answers_singly = False  #: whether a batch takes as long as its positions one by one
+    #: Whether several threads may ask it at once, each with an `rng`, and get the same moves.
+    is_thread_safe = False
     ignores_rng = False  #: whether it is likely to repeat its moves, though not `deterministic`
 
     @property

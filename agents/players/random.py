@@ -10,7 +10,7 @@ from inarow.game.moves import random_legal_moves
 class RandomPlayer(BasePlayer):
     """Plays uniformly at random."""
 
-    gives_probabilities = True
+    gives_probabilities = is_thread_safe = True
 
     def __init__(self, seed: int | None = None) -> None:
         self._rng = np.random.default_rng(seed)

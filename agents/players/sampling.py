@@ -19,7 +19,7 @@ class SamplingPlayer(BasePlayer):
     def __init__(self, scorer: BasePlayer, temperature: float, seed: int | None = None) -> None:
         check_range("The temperature", temperature, 0.001, 1000)
         self._scorer, self._temperature = scorer, temperature
-        self._rng = np.random.default_rng(seed)
+        self._rng, self.is_thread_safe = np.random.default_rng(seed), scorer.is_thread_safe
 
     @by_cell_or_column
     def probabilities(self, observations: Observations, masks: Masks) -> Probabilities:

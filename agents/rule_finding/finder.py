@@ -137,7 +137,7 @@ class RuleFinder:
         return patterns[cell_counts(patterns).cumsum() <= MAX_MEMBERS][: most_patterns(self._cells)]
 
     def _study_masks(self, episodes: Episodes) -> None:
-        free = episodes.observations.sum(axis=3) == 0
+        free = (episodes.observations[..., 0] | episodes.observations[..., 1]) == 0
         masks = episodes.masks.reshape(free.shape) != 0
         if np.array_equal(masks, free):
             return

@@ -22,7 +22,11 @@ Shape: TypeAlias = tuple[tuple[int, ...], ...]
 
 @dataclass(frozen=True)
 class FoundRules(RuleSet):
-    """What best explains the games that a learner was shown. It may be incomplete, or wrong."""
+    """What best explains the games that a learner was shown. It may be incomplete, or wrong.
+
+    As a `Game` does, it has a `shape`, its `patterns` as tuples of cells, the switches `misere`
+    and `gravity`, and the `symmetries` that follow from those.
+    """
 
     @cached_property
     def bitboards(self) -> Bitboards:
@@ -72,4 +76,4 @@ def holds_rules(names_of_weights: Container[str]) -> bool:
 
 
 def without_rules(weights: Arrays) -> Arrays:
-    return {name: array for name, array in weights.items() if not name.startswith("rules/")}
+    return {name: array for name, array in weights.items() if name not in (_PATTERNS, _SWITCHES)}

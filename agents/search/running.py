@@ -1,16 +1,18 @@
 """Runs tree searches for a batch of positions.
 
-A compiled network searches one position at a time, in one kernel. Any other model is asked about
-a leaf of every tree at once.
+A compiled network searches one position at a time on each thread, in one kernel. Any other model
+is asked about a leaf of every tree at once.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.networks.patterns.compiled import CompiledNet, cached_forward
+from inarow import threads
+from inarow.agents.networks.patterns.compiled import CompiledModel, CompiledNet, cached_forward
 from inarow.agents.search.model import Model
 from inarow.agents.search.tree import (
     EDGE_LAYOUT,
@@ -24,6 +26,7 @@ from inarow.agents.search.tree import (
     expand,
     rewind,
 )
+from inarow.errors import InputError
 from inarow.game.arrays import ONGOING, WIN, Masks, Observations, Positions, Scores
 from inarow.game.rules import Rules
 from inarow.game.tally import Tally, is_open, make_tally, set_position
@@ -36,31 +39,13 @@ _MAX_EDGES_AT_ONCE = 10_000_000
 _NODES_PER_SIMULATION = 8
 #: Simulations between two looks at whether to go on.
 _STRETCH = 32
+_BETWEEN_SIGNAL_CHECKS = 1024
+#: The simulations that make a part for a thread. A smaller one is worth it only if a thread waits.
+_PART, _PART_FOR_AN_IDLE_THREAD = 500, 20
 _CERTAIN = 10_000  # less its plies, the rank of a win
 
 
-class Search(NamedTuple):
-    rules: Rules
-    model: Model | CompiledNet
-    simulations: int
-    exploration: float
-    forcing_nodes: int = 0  #: for each new position; see `tree`
-    temperature: float = 1  #: above 1, it flattens the model's priors
-    #: With forcing moves: how much worse than its position an untried move is expected to be,
-    #: once the likely ones are tried.
-    pessimism: float = 0.3
-    #: If set, `puct` favours the move with the best value less this over the root of its visits.
-    caution: float = 0
-
-    @property
-    def settings(self) -> Settings:
-        """For plain PUCT."""
-        own, none = (float(self.exploration), self.forcing_nodes), np.empty(0, np.int64)
-        shaping = float(self.temperature), float(self.pessimism)
-        return Settings(*own, *shaping, uct=False, noise_share=0.0, schedule=none, value_scale=0.0)
-
-
-class Searched(NamedTuple):
+class Roots(NamedTuple):
     """What searches found at their roots. A move proven worse than another has all zeros."""
 
     visits: Scores
@@ -68,19 +53,6 @@ class Searched(NamedTuple):
     move_values: Scores  #: for the moves with visits
     estimates: Floats  #: the model's values of the roots; NaN if it was not asked
     results: NDArray[np.int8]  #: ONGOING unless proven
-
-    @property
-    def policies(self) -> Scores:
-        """The shares of the visits. The priors count as one more, which breaks ties."""
-        weights = self.visits + self.priors
-        return weights / weights.sum(axis=1, keepdims=True)
-
-    @property
-    def values(self) -> Floats:
-        """Of each root: its result if that is proven, or else that of its most visited move."""
-        best = np.arange(len(self.visits)), self.policies.argmax(axis=1)
-        searched = np.where(self.visits[best] > 0, self.move_values[best], self.estimates)
-        return np.where(self.results == ONGOING, searched, self.results).astype(np.float32)
 
 
 class _Forest(NamedTuple):
@@ -94,6 +66,7 @@ class _Tools(NamedTuple):
     rules: Rules
     tally: Tally
     state: Forcing
+    lengths: NDArray[np.int64]  #: by cell, for timing wins
     settings: Settings
     forest: _Forest
     roots: Positions
@@ -101,72 +74,105 @@ class _Tools(NamedTuple):
 
 
 def search(
-    how: Search,
-    roots: Positions,
+    rules: Rules,
+    model: Model,
+    positions: Positions,
     settings: Settings,
     noise: Scores | None = None,
     go_on: Callable[[], bool] | None = None,
-) -> Searched:
-    """Search each root, unless `go_on`, which is asked now and then, ends that sooner."""
-    rules, model, simulations = how.rules, how.model, how.simulations
-    cells, count = int(rules["cells"]), len(roots)
-    noise = np.zeros((count, cells), np.float32) if noise is None else noise.astype(np.float32)
+) -> Roots:
+    """Search each position, unless `go_on`, which is asked now and then, ends that sooner."""
+    cells, count, simulations = int(rules["cells"]), len(positions), settings.simulations
+    noise = np.zeros((count, cells), np.float32) if noise is None else noise
+    noise = np.ascontiguousarray(noise, np.float32)
     visits, priors, values = np.zeros((3, count, cells), np.float32)
-    found = Searched(visits, priors, values, np.empty(count, np.float32), np.empty(count, np.int8))
+    found = Roots(visits, priors, values, np.empty(count, np.float32), np.empty(count, np.int8))
     nodes = (simulations + 2) * (_NODES_PER_SIMULATION if settings.forcing_nodes else 1) + 2 * cells
     edges = (simulations + 2) * cells + nodes
-    size = max(1, min(count, _MAX_EDGES_AT_ONCE // edges))
     # Searched whole and one after another, each tree takes the last one's room.
-    shared = isinstance(model, CompiledNet) and not go_on
-    trees, size = (1, max(count, 1)) if shared else (size, size)
-    forest = _Forest(
-        np.zeros(trees, HEAD_LAYOUT),
-        np.empty((trees, nodes), NODE_LAYOUT),
-        np.empty((trees, edges), EDGE_LAYOUT),
-        np.empty((trees, 2 << nodes.bit_length() if settings.forcing_nodes else 0), np.int32),
-    )
-    scratch, lengths = (make_tally(), make_forcing()), np.empty(cells, np.int64)
-    for start in range(0, count, size):
-        part = slice(start, start + size)
-        tools = _Tools(rules, *scratch, settings, forest, roots[part], noise[part])
-        into, done = Searched._make(array[part] for array in found), 0
-        while done < simulations and (done == 0 or not go_on or go_on()):
-            goal = min(done + _STRETCH, simulations) if go_on else simulations
-            if isinstance(model, CompiledNet):
-                _grow(tools, model, done == 0, goal, into, lengths)
-            else:
-                _grow_together(tools, model, done == 0, goal, into, lengths)
-            if forest.heads["simulations"].max() < goal:  # each root is proven, or has one move
-                break
-            done = goal
+    in_turn = isinstance(model, CompiledModel) and not go_on
+
+    def search_part(part: slice) -> None:
+        trees = 1 if in_turn else len(positions[part])
+        forest = _Forest(
+            np.zeros(trees, HEAD_LAYOUT),
+            np.empty((trees, nodes), NODE_LAYOUT),
+            np.empty((trees, edges), EDGE_LAYOUT),
+            np.empty((trees, 2 << nodes.bit_length() if settings.forcing_nodes else 0), np.int32),
+        )
+        scratch = make_tally(), make_forcing(), np.empty(cells, np.int64)
+        tools = _Tools(rules, *scratch, settings, forest, positions[part], noise[part])
+        _grow_in_stretches(tools, model, Roots._make(array[part] for array in found), go_on)
+
+    if in_turn:
+        effort = _PART_FOR_AN_IDLE_THREAD if threads.has_idle_thread() else _PART
+        threads.spread(search_part, threads.shards(count, math.ceil(effort / simulations)))
+    else:
+        size = max(1, _MAX_EDGES_AT_ONCE // edges)
+        for start in range(0, count, size):
+            search_part(slice(start, start + size))
     return found
 
 
-def _grow_together(
-    tools: _Tools, model: Model, anew: bool, goal: int, into: Searched, lengths: NDArray[np.int64]
+def _grow_in_stretches(
+    tools: _Tools, model: Model, into: Roots, go_on: Callable[[], bool] | None
 ) -> None:
+    simulations, done = tools.settings.simulations, 0
+    while done < simulations and (done == 0 or not go_on or go_on()):
+        goal = min(done + _STRETCH, simulations) if go_on else simulations
+        if isinstance(model, CompiledModel):
+            _grow(tools, model.net, done == 0, goal, into)
+        else:
+            _grow_together(tools, model, done == 0, goal, into)
+        if go_on and tools.forest.heads["simulations"].max() < goal:  # all are proven or forced
+            break
+        done = goal
+
+
+def _grow_together(tools: _Tools, model: Model, anew: bool, goal: int, into: Roots) -> None:
     count, cells = into.visits.shape
     shape = count, cells // tools.rules["columns"], tools.rules["columns"], 2
     waiting, power = np.empty(count, np.int64), 1 / tools.settings.temperature
     priors, values = np.empty((0, cells), np.float32), np.empty(0, np.float32)
     while True:
+        threads.check_abandoned()
         grids, masks = np.empty(shape, np.int8), np.empty((count, cells), np.int8)
         if not (asked := _next_leaves(tools, anew, goal, waiting, priors, values, grids, masks)):
-            return _report_all(tools, into, lengths)
-        answer = model(grids[:asked], masks[:asked])
-        priors, values = (np.ascontiguousarray(part, np.float32) for part in answer)
-        priors, anew = priors**power, False
+            return _report_all(tools, into)
+        priors, values = _checked_answer(model(grids[:asked], masks[:asked]), masks[:asked])
+        priors, anew = priors if power == 1 else abs(priors) ** power, False
+
+
+def _checked_answer(answer: tuple[Scores, Floats], masks: Masks) -> tuple[Scores, Floats]:
+    """The kernels check no bounds. What a model says of an illegal move does not matter."""
+    parts = [np.ascontiguousarray(part, np.float32) for part in answer]
+    if (shapes := [part.shape for part in parts]) != [masks.shape, masks.shape[:1]]:
+        raise InputError(
+            f"A model must give probabilities {masks.shape} and values {masks.shape[:1]}, "
+            f"but it gave {', '.join(map(str, shapes[:4]))}."
+        )
+    priors, values = parts
+    if math.isnan(least := _least_prior(priors, values, masks)):
+        raise InputError("A model's answer is not finite. Its training may have diverged.")
+    if least < 0:
+        raise InputError(f"A model must give probabilities, not logits such as {least:g}.")
+    return priors, values
 
 
 @no_alloc_kernel
-def _grow(
-    tools: _Tools,
-    net: CompiledNet,
-    anew: bool,
-    goal: int,
-    into: Searched,
-    lengths: NDArray[np.int64],
-) -> None:
+def _least_prior(priors: Scores, values: Floats, masks: Masks) -> float:
+    """Of the legal moves, or 0 if that is less. NaN if one of those or a value is not finite."""
+    least, whole = 0.0, 0.0
+    for leaf in range(len(masks)):
+        whole += values[leaf]
+        for cell in range(masks.shape[1]):
+            prior = priors[leaf, cell] if masks[leaf, cell] else 0.0
+            least, whole = min(least, prior), whole + prior
+    return least if np.isfinite(whole) else np.nan
+
+
+@no_alloc_kernel
+def _grow(tools: _Tools, net: CompiledNet, anew: bool, goal: int, into: Roots) -> None:
     """The network's scores are logits, and the grid's is the value before tanh."""
     rules, tally, settings = tools.rules, tools.tally, tools.settings
     sharpness = np.float32(1 / settings.temperature)
@@ -181,8 +187,9 @@ def _grow(
                 priors[cell] = np.exp(max((priors[cell] - highest) * sharpness, np.float32(-60)))
             expand(tree, settings, priors, value)
             rewind(rules, tally, tree)
-        _report(tools, tree, index, into, lengths)
-        check_signals()
+            if tree.head[0].simulations % _BETWEEN_SIGNAL_CHECKS == _BETWEEN_SIGNAL_CHECKS - 1:
+                check_signals()
+        _report(tools, tree, index, into)
 
 
 @no_alloc_kernel
@@ -202,7 +209,7 @@ def _next_leaves(
     """
     rules, tally, count = tools.rules, tools.tally, 0
     for place, value in enumerate(values):
-        expand(_tree(tools, waiting[place]), tools.settings, priors[place], value)
+        expand(_tree(tools, waiting[place]), tools.settings, priors[place], min(max(value, -1), 1))
     for index in range(len(tools.roots)):
         tree = _tree(tools, index)
         _visit(tools, tree, index, anew)
@@ -217,16 +224,14 @@ def _next_leaves(
 
 
 @no_alloc_kernel
-def _report_all(tools: _Tools, into: Searched, lengths: NDArray[np.int64]) -> None:
+def _report_all(tools: _Tools, into: Roots) -> None:
     for index in range(len(tools.roots)):
-        _report(tools, _tree(tools, index), index, into, lengths)
+        _report(tools, _tree(tools, index), index, into)
 
 
 @no_alloc_kernel
-def _report(
-    tools: _Tools, tree: Tree, index: int, into: Searched, lengths: NDArray[np.int64]
-) -> None:
-    root, forcing_nodes = tree.nodes[ROOT], tools.settings.forcing_nodes
+def _report(tools: _Tools, tree: Tree, index: int, into: Roots) -> None:
+    root, forcing_nodes, lengths = tree.nodes[ROOT], tools.settings.forcing_nodes, tools.lengths
     into.estimates[index], into.results[index] = root.estimate, root.result
     visits, priors, values = into.visits[index], into.priors[index], into.move_values[index]
     visits[:], priors[:], values[:], best = 0, 0, 0, -_CERTAIN - 1

@@ -59,6 +59,7 @@ HEAD_LAYOUT = np.dtype(
 
 
 class Settings(NamedTuple):
+    simulations: int
     exploration: float
     forcing_nodes: int
     temperature: float  #: of the model's priors

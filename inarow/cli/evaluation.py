@@ -32,6 +32,9 @@ Actions = Annotated[
 IllegalMoves = Annotated[
     Literal["lose", "raise"], Option(help="Whether one forfeits its game, or ends the command.")
 ]
+Threads = Annotated[
+    int | None, count_option("For our networks and searches.", show_default="all cores")
+]
 OpeningFile = Annotated[
     Path | None,
     Option(metavar="FILE", help="Play these openings, each from both seats: text, .sgf and more."),
@@ -89,13 +92,19 @@ def evaluate(
     learner: OwnLearner = None,
     actions: Actions = None,
     illegal_moves: IllegalMoves = "lose",
+    threads: Threads = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play a player against others in both seats."""
     from inarow.cli import evaluation_output as output
     from inarow.evaluation.gauntlet import evaluate
 
-    more: dict[str, Any] = {"seed": seed, "learner": learner, "actions": actions}
+    more: dict[str, Any] = {
+        "seed": seed,
+        "learner": learner,
+        "actions": actions,
+        "threads": threads,
+    }
     more |= {"opening_file": opening_file, "illegal_moves": illegal_moves, "force": force}
     if opening_moves is not None:
         more["opening_moves"] = opening_moves
@@ -154,6 +163,7 @@ def audit(
     learner: OwnLearner = None,
     actions: Actions = None,
     illegal_moves: IllegalMoves = "lose",
+    threads: Threads = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove that no opponent beats a player, or show the shortest game that does."""
@@ -164,7 +174,7 @@ def audit(
     source = resolve(player)
     chosen = game_for([source], game)
     limits: dict[str, Any] = {"budget": budget, "sample": sample, "max_nodes": max_nodes}
-    limits |= {"count": count, "tolerance": tolerance, "actions": actions}
+    limits |= {"count": count, "tolerance": tolerance, "actions": actions, "threads": threads}
     limits |= {"start": start, "positions": positions, "illegal_moves": illegal_moves}
     limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes, "force": force}
     show = print_json if as_json else partial(output.print_audit, player, chosen)
@@ -193,12 +203,13 @@ def compare(
     learner: OwnLearner = None,
     actions: Actions = None,
     illegal_moves: IllegalMoves = "lose",
+    threads: Threads = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Rate and audit players beside minimax, and write an HTML report."""
     options: dict[str, Any] = {"openings": openings, "opening_moves": opening_moves, "seed": seed}
     options |= {"count": count, "budget": budget, "learner": learner, "actions": actions}
-    options |= {"opening_file": opening_file, "illegal_moves": illegal_moves}
+    options |= {"opening_file": opening_file, "illegal_moves": illegal_moves, "threads": threads}
     _compare(players, game, out, as_json, last=last, at=at, force=force, **options)
 
 

@@ -37,7 +37,8 @@ def sweep(
         str | None, Option(metavar="HOST:PORT", help="Train on this Ray cluster, or on 'auto'.")
     ] = None,
     cpus: Annotated[
-        float | None, Option(metavar="N", help="Ray CPUs for a trial; by default its threads.")
+        float | None,
+        Option(metavar="N", help="Ray CPUs for a trial; by default 1, or its threads."),
     ] = None,
     gpus: Annotated[float, Option(metavar="N", help="Ray GPUs for a trial.")] = 0,
     no_report: Annotated[bool, Option("--no-report", help="Skip the comparison.")] = False,

@@ -37,6 +37,10 @@ def train(
     resume: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Continue the run in this folder.")
     ] = None,
+    address: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Play the games on this Ray cluster; or auto."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a learner from a config."""
@@ -58,9 +62,11 @@ def train(
             from inarow.training import loop
 
             if resume:
-                result = loop.resume(resume, overrides, progress=progress)
+                result = loop.resume(resume, overrides, address=address, progress=progress)
             else:
-                result = loop.train(source or "3x3", overrides, out=out, progress=progress)
+                result = loop.train(
+                    source or "3x3", overrides, out=out, address=address, progress=progress
+                )
     except Interrupted as stop:
         if stop.saved_in:
             command = _command("inarow", "train", "--resume", stop.saved_in)

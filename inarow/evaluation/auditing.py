@@ -13,7 +13,7 @@ from inarow.evaluation.audit.mistakes import write_mistakes
 from inarow.evaluation.audit.result import Audit
 from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.labels import labels_in, training_of
-from inarow.evaluation.players import load
+from inarow.evaluation.players import load, threads_for
 from inarow.evaluation.wording import Status, silent
 from inarow.game.text.loading import GameLike, dump_game
 from inarow.game.text.notation import parse_position
@@ -42,6 +42,7 @@ def audit(
     learner: str | None = None,
     actions: ActionKind | None = None,
     illegal_moves: IllegalMoves = "lose",
+    threads: int | None = None,
     status: Status = silent,
 ) -> Audit:
     """Prove or refute, for each seat, that `player` gets the game's value against any opponent.
@@ -66,6 +67,7 @@ def audit(
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if a player of your own answers by column and does not say so itself.
         illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
+        threads: For networks and searches of ours; by default all cores. It changes no result.
         status: Told what is being done, for a progress display.
 
     >>> as_o = audit(lambda observations, masks: masks.argmax(axis=1), "3x3").o
@@ -96,10 +98,11 @@ def audit(
         file = AnswerFile(answers_file, whose) if answers_file else None
         loaded = Ledger(loaded, chosen, max_calls, file)
     limits: dict[str, Any] = {"tolerance": tolerance, "budget": budget, "count": count}
-    try:
-        found = judge.audit(loaded, status=status, **limits)
-    except ChangedAnswersError:
-        found = judge.audit(loaded, status=status, **limits)
+    with threads_for([loaded], threads):
+        try:
+            found = judge.audit(loaded, status=status, **limits)
+        except ChangedAnswersError:
+            found = judge.audit(loaded, status=status, **limits)
     found = replace(found, **labels_in(training_of(source)))
     if mistakes_file:
         with keeping(lambda: found):

@@ -14,7 +14,7 @@ from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.judges.judge import check_limits
 from inarow.evaluation.labels import had, labels_in, training_of
 from inarow.evaluation.openings import distinct_openings, read_openings
-from inarow.evaluation.players import ladder, listed, load
+from inarow.evaluation.players import ladder, listed, load, threads_for
 from inarow.evaluation.ratings import curves
 from inarow.evaluation.ratings.budget import Budget, budget_at
 from inarow.evaluation.ratings.curves import History, RunsByConfig
@@ -58,6 +58,7 @@ def compare(
     learner: str | None = None,
     actions: ActionKind | None = None,
     illegal_moves: IllegalMoves = "lose",
+    threads: int | None = None,
     status: Status = silent,
 ) -> Comparison:
     """Rate and audit `players` together with `random`, the minimax levels and `perfect`.
@@ -80,6 +81,7 @@ def compare(
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if players of your own answer by column and do not say so themselves.
         illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
+        threads: For networks and searches of ours; by default all cores. It changes no result.
         status: Told what is being done, for a progress display.
     """
     check_limits(TOLERANCE, budget)
@@ -115,20 +117,21 @@ def compare(
 
     rng = np.random.default_rng(seed)
     starts = distinct_openings(chosen, openings, opening_moves, rng) if given is None else given
-    played = round_robin(
-        chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
-    )
-    audits = [
-        judge.audit(
-            player,
-            budget=budget,
-            count=count,
-            most_mistakes=0 if entrant.name in built_in else _MISTAKES_KEPT,
-            thorough=entrant.name not in built_in,
-            status=about(entrant.name),
+    with threads_for(loaded, threads):
+        played = round_robin(
+            chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
         )
-        for entrant, player in zip(entrants, loaded, strict=True)
-    ]
+        audits = [
+            judge.audit(
+                player,
+                budget=budget,
+                count=count,
+                most_mistakes=0 if entrant.name in built_in else _MISTAKES_KEPT,
+                thorough=entrant.name not in built_in,
+                status=about(entrant.name),
+            )
+            for entrant, player in zip(entrants, loaded, strict=True)
+        ]
     points = points_of(played, starts)
     ratings = Ratings(points, anchor=len(entrants) - 1)
     standings = _standings(entrants, points, ratings, audits)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from inarow.evaluation.openings import (
     would_repeat,
 )
 from inarow.evaluation.pairs import Overall, Sprt
-from inarow.evaluation.players import ladder, listed, load
+from inarow.evaluation.players import ladder, listed, load, threads_for
 from inarow.evaluation.wording import Status, silent
 from inarow.game.arrays import NO_MOVE, SEATS, Lines, Seat
 from inarow.game.definition import Game
@@ -35,6 +36,7 @@ from inarow.loading.source import LADDER, PlayerLike, Source, game_for, resolve
 from inarow.outputs import make_way_for
 from inarow.protocols.records import check_writable, files_at, write_records
 from inarow.protocols.records.common import Record
+from inarow.threads import spread_lazily
 
 #: A batch adds this share to the games so far. A test may play one batch more than it needs.
 _GROWTH, _GROWTH_IN_A_TEST = 0.5, 0.1
@@ -55,6 +57,7 @@ def evaluate(
     learner: str | None = None,
     actions: ActionKind | None = None,
     illegal_moves: IllegalMoves = "lose",
+    threads: int | None = None,
     status: Status = silent,
 ) -> Matches:
     """Play `player` against each opponent, as x and as o.
@@ -80,6 +83,7 @@ def evaluate(
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if players of your own answer by column and do not say so themselves.
         illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
+        threads: For networks and searches of ours; by default all cores. It changes no result.
         status: Told what is being done, for a progress display.
 
     >>> as_x, as_o = evaluate("perfect", "3x3", against="random")
@@ -127,7 +131,8 @@ def evaluate(
                     starts = random_openings(chosen, games, plies, rng)
                 if test:  # it needs them in no order, and a repeated game tells it nothing
                     starts = rng.permutation(np.unique(starts, axis=0) if repeats else starts)
-                gauntlet.play(opponent, rival, starts, rng)
+                with threads_for([loaded, rival], threads):
+                    gauntlet.play(opponent, rival, starts, rng)
         finally:
             with interrupts.held():
                 gauntlet.save()
@@ -184,19 +189,28 @@ class _Gauntlet:
         self._duels.append(duel := _Duel(opponent, openings))
         singly = self._player.answers_singly or rival.answers_singly
         growth = 0 if singly else _GROWTH_IN_A_TEST if self._test else _GROWTH
+        stages = [*_stages(len(openings), growth)]
+        seeds = rng.integers(2**63, size=(len(stages), len(SEATS)))
+
+        def play_batch(batch: tuple[int, int]) -> PlayedGames:
+            stage, seat = batch
+            players, own_rng = (self._player, rival), np.random.default_rng(seeds[batch])
+            return play_seat(self._game, *players, SEATS[seat], openings[stages[stage]], own_rng)
+
         standing = ""
-        for stage in _stages(len(openings), growth):
-            done = f"{len(SEATS) * stage.start:,} of {len(SEATS) * len(openings):,} games"
-            self._status(f"playing {opponent.name}: {done}{standing}")
-            for seat in SEATS:
-                played = play_seat(self._game, self._player, rival, seat, openings[stage], rng)
-                duel.stages.setdefault(seat, []).append(played)
-            self._openings_played += stage.stop - stage.start
-            self._save_now_and_then()
-            if self._test and (so_far := duel.overall(self._test)):
-                if so_far.sprt != "undecided":
-                    return
-                standing = f", log-likelihood ratio {so_far.llr:.2f}"
+        with closing(spread_lazily(play_batch, [*np.ndindex(seeds.shape)])) as batches:
+            for stage in stages:
+                done = f"{len(SEATS) * stage.start:,} of {len(SEATS) * len(openings):,} games"
+                self._status(f"playing {opponent.name}: {done}{standing}")
+                for seat in SEATS:
+                    played = next(batches)
+                    duel.stages.setdefault(seat, []).append(played)
+                self._openings_played += stage.stop - stage.start
+                self._save_now_and_then()
+                if self._test and (so_far := duel.overall(self._test)):
+                    if so_far.sprt != "undecided":
+                        return
+                    standing = f", log-likelihood ratio {so_far.llr:.2f}"
 
     def matches(self) -> Matches:
         matches = Matches()

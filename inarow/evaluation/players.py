@@ -1,6 +1,7 @@
 """Who is measured, and the ladder of built-in players."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import get_args
 
 from inarow.agents.players.protocol import (
@@ -14,6 +15,7 @@ from inarow.errors import InputError, suggestion
 from inarow.game.definition import Game
 from inarow.loading.players import build_player
 from inarow.loading.source import LADDER, PlayerLike, Source
+from inarow.threads import thread_count, using_threads
 
 
 def ladder(solved: bool) -> list[str]:
@@ -43,3 +45,11 @@ def load(
     if illegal_moves == "lose" and isinstance(loaded, FalliblePlayer):
         return loaded.forfeiting()
     return loaded
+
+
+def threads_for(players: Iterable[BasePlayer], wanted: int | None) -> AbstractContextManager[None]:
+    """Spreads their work, unless one of them may not be safe or may have threads of its own."""
+    count = thread_count(wanted)
+    if all(player.is_thread_safe for player in players):
+        return using_threads(count)
+    return using_threads(1, in_torch=None)

@@ -66,7 +66,7 @@ def play_out(
     results, forfeited = np.empty(len(starts), np.int8), np.zeros(len(starts), np.bool_)
     running, positions, turn = np.arange(len(starts)), starts.copy(), 0
     while len(running):
-        to_move, actions = sides[running, turn % 2], np.empty(len(running), np.int64)
+        to_move, actions = sides[:, turn % 2][running], np.empty(len(running), np.int64)
         for number, policy in enumerate(policies):
             games = np.flatnonzero(to_move == number)
             actions[games] = _answers(game, policy, positions.take(games, 0), rng)
@@ -76,7 +76,7 @@ def play_out(
                 part[~given_up] for part in (running, positions, actions)
             )
         outcomes = batch.play(game, positions, actions)
-        lines[running, turn], results[running] = actions, outcomes
+        lines[:, turn][running], results[running] = actions, outcomes
         kept = np.flatnonzero(outcomes == ONGOING)
         running, positions, turn = running[kept], positions.take(kept, 0), turn + 1
     return PlayedGames(lines, results, forfeited)

@@ -7,6 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from inarow.threads import check_abandoned
+
 
 @intrinsic
 def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
@@ -26,17 +28,18 @@ def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
 
 @intrinsic
 def check_signals(_typing: Any) -> Any:
-    """Run Python's signal handlers, so that Ctrl-C raises KeyboardInterrupt out of the kernel."""
+    """Let Ctrl-C raise its exception out of the kernel, on whichever thread that runs."""
 
     def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
         python = context.get_python_api(builder)
-        check = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.IntType(32), []), "PyErr_CheckSignals"
-        )
         lock = python.gil_ensure()
-        status = builder.call(check, [])
+        # Python runs the main thread's signal handlers as it enters any function.
+        check = python.unserialize(python.serialize_object(check_abandoned))
+        outcome = python.call_function_objargs(check, [])
+        python.decref(check)
+        python.decref(outcome)
         python.gil_release(lock)
-        with builder.if_then(cgutils.is_not_null(builder, status), likely=False):
+        with builder.if_then(cgutils.is_null(builder, outcome), likely=False):
             context.call_conv.return_exc(builder)
         return context.get_dummy_value()
 

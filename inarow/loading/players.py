@@ -16,7 +16,7 @@ from inarow.agents.players.random import RandomPlayer
 from inarow.agents.players.sampling import SamplingPlayer
 from inarow.agents.players.search import SearchPlayer
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.agents.search.policies import Search
+from inarow.agents.search.model import Guide
 from inarow.errors import InputError, notify
 from inarow.game.definition import Game
 from inarow.game.text.drawing import rules_in_words
@@ -115,9 +115,8 @@ def searching(
     checkpoint: Checkpoint, trained: Learner[Any], game: Game, simulations: int
 ) -> SearchPlayer:
     known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
-    model, exploration = trained.search_model()
-    effort = simulations, exploration
-    return SearchPlayer(Search(known.compiled, model, *effort, **trained.search_options))
+    guide = Guide(*trained.search_model())
+    return SearchPlayer(known, guide, simulations, trained.is_thread_safe)
 
 
 def check_seed(seed: int) -> None:

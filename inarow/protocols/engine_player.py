@@ -67,6 +67,7 @@ class EnginePlayer(BasePlayer):
         self._faults = 0
         #: The moves that led to the positions after its own latest moves.
         self._lines: dict[_Marks, list[int]] = {}
+        self._latest = frozenset[int]()  #: the other side's marks when it last moved
         try:
             self._manager: Manager | None = Manager(self._path, game, *self._limits)
         except (ProcessFault, OSError) as fault:
@@ -100,7 +101,7 @@ class EnginePlayer(BasePlayer):
         except BaseException:  # as Ctrl-C: its late answer must not pass for the next move
             self.close()
             raise
-        self._faults, self._lines[own | {move}, other] = 0, [*line, move]
+        self._faults, self._latest, self._lines[own | {move}, other] = 0, other, [*line, move]
         if len(self._lines) > _MOST_LINES_KEPT:
             del self._lines[next(iter(self._lines))]
         return move
@@ -118,7 +119,8 @@ class EnginePlayer(BasePlayer):
 
     def _line_to(self, own: frozenset[int], other: frozenset[int]) -> list[int]:
         """The order of play. For an opening, which it did not see, the sides just alternate."""
-        for last in other:
+        # Another game may have come here too, so the line that it is in the middle of goes first.
+        for last in sorted(other, key=self._latest.__contains__):
             if line := self._lines.get((own, other - {last})):
                 return [*line, last]
         backwards = chain(*zip_longest(sorted(other), sorted(own)))

@@ -24,10 +24,10 @@ from inarow.solver.limits import TO_THE_END, UNLIMITED_NODES
 from inarow.solver.scores import UNFINISHED
 from inarow.solver.threats import minimax
 from inarow.solver.threats.forcing import FORCING_LAYOUT
+from inarow.threads import MAX_THREADS
 
 DEFAULT_TABLE_MB = 64
 MAX_TABLE_MB = 16_384
-MAX_THREADS = 256
 MAX_DEPTH = 100
 
 #: By the number of free cells: up to how many plies an exact search times a win or a loss.

@@ -19,6 +19,7 @@ from inarow.game.text.loading import dump_game, load_game
 from inarow.inputs.defaults import ACCURACY_POSITIONS, MAX_NODES
 from inarow.inputs.settings import Settings
 from inarow.storage.player_text import SELF, PlayerText
+from inarow.threads import MAX_THREADS
 
 _Weight = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 _STEADY, _MOVING = TypeAdapter(_Weight), TypeAdapter(tuple[_Weight, _Weight])
@@ -131,8 +132,9 @@ class Config(Settings):
     seed: int = Field(0, ge=0, lt=2**63)
     #: A checkpoint to take the first weights from.
     init: PlayerText | None = None
-    #: For torch. Another count gives other weights, which is why it is part of the config.
-    threads: int = Field(1, ge=1, le=256)
+    #: By default all cores, for the same weights. But a learner that is not thread-safe gets one,
+    #: or else so many of torch's own, and there another count gives other weights.
+    threads: int | None = Field(None, ge=1, le=MAX_THREADS)
     #: Moves to play, by both sides. The run ends with the round that reaches this.
     steps: int = Field(500_000, ge=1, le=10**12 - 1)
     #: Games in a round. They are played side by side, and then the learner learns from them.

@@ -82,16 +82,18 @@ def _with_paced_audits(config: dict[str, Any]) -> dict[str, Any]:
 def equivalent_overrides(stored: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Overrides under each of which a `stored` config is still that of its run.
 
-    Format 1 had another default for `eval.solver_nodes`, and no `eval.audit_when`. Neither changes
-    what is learned.
+    Up to format 3 the default was one thread. Format 1 had another default for `eval.solver_nodes`,
+    and no `eval.audit_when`. None of these changes what is learned.
     """
     evaluation = stored.get("eval", {})
+    threads: list[dict[str, Any]] = [{}, {"threads": None}] if stored.get("threads") == 1 else [{}]
     if "audit_when" in evaluation:
-        return [{}]
+        return threads
     changed_default = evaluation.get("solver_nodes") == _FORMAT_1_NODES
     budgets = [{}, {"eval.solver_nodes": MAX_NODES}] if changed_default else [{}]
     return [
-        {**budget, "eval.audit_when": when}
+        {**count, **budget, "eval.audit_when": when}
+        for count in threads
         for budget in budgets
         for when in ("affordable", "always")
     ]

@@ -6,32 +6,24 @@ machine or Ctrl-C costs at most one slice of each trial.
 """
 
 import contextlib
-import logging
-import shutil
 import signal
-import socket
-import sys
 import tempfile
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import ray
 
-from inarow.errors import InputError, notify
-from inarow.inputs import plugins
+from inarow.errors import InputError
 from inarow.interrupts import Interrupted
 from inarow.outputs import write_atomically
-from inarow.storage.checkpoint import own_code
-from inarow.storage.labels import opponents_in
 from inarow.storage.run import Run
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
+from inarow.training.cluster import RETRIES, connected, warn_if_no_node_has
 
 SLICE_SECONDS = 120.0
-#: How often Ray repeats a slice whose worker or machine died.
-RETRIES = 3
 
 #: Contents by relative path. None stands for a file that the sweep has and training never reads.
 Files: TypeAlias = dict[str, bytes | None]
@@ -41,17 +33,17 @@ _NEVER_READ = ("events.out.tfevents.", "step-")
 def run_on_ray(
     trials: list[Trial], address: str, cpus: float | None, gpus: float, workers: int | None
 ) -> Generator[Trial, None, None]:
-    """Yield each trial as it ends. By default, a trial reserves a CPU for each of its threads."""
+    """Yield each trial as it ends. By default, a trial reserves one CPU, or its `threads`."""
     waiting, running = trials[::-1], dict[Any, Trial]()
-    with _connected(address, trials):
+    with connected(address, [trial.config for trial in trials]):
         # A process keeps the first GPU that it used, so with GPUs each slice gets a new one.
         task = ray.remote(max_retries=RETRIES, max_calls=1 if gpus else 0)(_train_slice)
         try:
             while waiting or running:
                 while waiting and len(running) < (workers or len(trials)):
                     trial = waiting.pop()
-                    needs = {"CPU": cpus or trial.config["threads"], "GPU": gpus}
-                    _warn_if_no_node_has(needs)
+                    needs = {"CPU": cpus or trial.config["threads"] or 1, "GPU": gpus}
+                    warn_if_no_node_has(needs)
                     # Ray leaves GPUs in sight of a task that reserved none.
                     hidden = {"env_vars": {} if gpus else gpus_hidden([trial])}
                     sized = task.options(num_cpus=needs["CPU"], num_gpus=gpus, runtime_env=hidden)
@@ -122,66 +114,3 @@ def _read(folder: Path) -> Files:
         name: None if file.name.startswith(_NEVER_READ) else file.read_bytes()
         for name, file in _listing(folder).items()
     }
-
-
-@contextlib.contextmanager
-def _runtime_env(trials: list[Trial]) -> Iterator[dict[str, Any]]:
-    """Ships what the configs' own code, or the caller, imports from the working folder."""
-    for config in (trial.config for trial in trials):
-        players = *opponents_in(config), *config["eval"]["against"]
-        for text in *own_code(config["learner"]).values(), *players:
-            if (prefix := text.partition(":")[0] + ":") in (plugins.PREFIX, "text:"):
-                plugins.import_named(text, prefix)
-    with tempfile.TemporaryDirectory() as shipped:
-        for path in _imported_from(Path.cwd()):
-            (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(shipped, path.name))
-        yield {"working_dir": shipped} if any(Path(shipped).iterdir()) else {}
-
-
-def _imported_from(folder: Path) -> set[Path]:
-    """The modules and packages in `folder`, be there an `__init__.py` or not."""
-    found = set()
-    for name, module in sys.modules.copy().items():
-        if module and (file := vars(module).get("__file__")):
-            top = name.partition(".")[0]
-            found |= {folder / top, folder / f"{top}.py"} & {Path(file), *Path(file).parents}
-    return found - {folder / "inarow"}
-
-
-@contextlib.contextmanager
-def _connected(address: str, trials: list[Trial]) -> Iterator[None]:
-    if ray.is_initialized():  # the caller's own connection stays theirs, with its `runtime_env`
-        yield
-        return
-    if address != "auto":
-        _check_reachable(address)
-    try:
-        with _runtime_env(trials) as modules:
-            ray.init(address, runtime_env=modules, log_to_driver=False, logging_level=logging.ERROR)
-    except RuntimeError as error:
-        raise InputError(
-            f"Cannot join the Ray cluster at {address}. Every machine needs the same Ray, and the "
-            f"same Python down to its patch version. Ray says: {error}"
-        ) from None
-    try:
-        yield
-    finally:
-        ray.shutdown()
-
-
-def _check_reachable(address: str) -> None:
-    """Ray itself would keep trying for minutes."""
-    host, _, port = address.removeprefix("ray://").rpartition(":")
-    if not (host and port.isdecimal() and int(port) < 2**16):
-        raise InputError(f"{address!r} is not a Ray address. Write HOST:PORT, or auto.")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"No Ray cluster answers at {address}: {error}.") from None
-
-
-def _warn_if_no_node_has(needs: dict[str, float]) -> None:
-    offers = (node["Resources"] for node in ray.nodes() if node["Alive"])
-    if not any(all(offer.get(kind, 0) >= need for kind, need in needs.items()) for offer in offers):
-        wanted = " and ".join(f"{need:g} {kind}" for kind, need in needs.items() if need)
-        notify(f"No node has {wanted}. Waiting for one to join.")

@@ -16,22 +16,17 @@ from unittest.mock import patch
 
 from inarow.errors import plain_notices
 from inarow.sweeps.plan import Trial, attempt, gpus_hidden
-
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+from inarow.threads import thread_count, usable_cores
 
 
 def run_locally(trials: list[Trial], workers: int | None) -> Generator[Trial, None, None]:
     """Yield each trial as it ends. By default, the workers' threads just fill the cores."""
-    threads = max(trial.config["threads"] for trial in trials)
-    most = workers or max(1, usable_cores() // threads)
-    environment = dict.fromkeys(_THREAD_LIMITS, str(threads))
-    if min(most, len(trials)) > 1:  # or all workers would crowd onto the first GPU
+    threads = max(trial.config["threads"] or 1 for trial in trials)
+    most = min(workers or max(1, usable_cores() // threads), len(trials))
+    # A run with no `threads` takes its worker's share. NumPy's threads would change its rounding.
+    environment = {"OMP_NUM_THREADS": str(max(threads, thread_count(None) // most))}
+    environment |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
+    if most > 1:  # or all workers would crowd onto the first GPU
         environment |= gpus_hidden(trials)
     waiting, idle = trials[::-1], list[_Worker]()
     busy: dict[Any, tuple[_Worker, Trial]] = {}

@@ -74,7 +74,7 @@ def sweep(
         out: The sweep's folder. By default, one under `runs/` that is named after the settings.
         workers: The most trials at once. By default, as many as the cores or the cluster can take.
         address: Of a Ray cluster, as `HOST:PORT` or `auto`. Without one, trials run here.
-        cpus: What a trial reserves on the cluster. By default, its `threads`.
+        cpus: What a trial reserves on the cluster. By default one, or its `threads`.
         gpus: Likewise; a fraction lets trials share one.
         report: End by comparing the finished runs.
         last: False compares their best checkpoints, which were picked by the reported measures.

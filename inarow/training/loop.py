@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-import torch
+import torch  # noqa: F401 (loaded first, so that its threads are set for any learner)
 
-from inarow.errors import InputError
+from inarow.errors import InputError, require_extra
 from inarow.evaluation.metrics import Row
 from inarow.interrupts import Interrupted, Interrupts
 from inarow.kernels.clock import compiling_seconds, working_seconds
@@ -17,6 +18,7 @@ from inarow.storage.config import Config
 from inarow.storage.config_loading import ConfigLike, Overrides, load_config, read_overrides
 from inarow.storage.ignored_keys import notify_of_ignored_keys
 from inarow.storage.run import Run, default_name, is_run
+from inarow.threads import thread_count, using_threads
 from inarow.training.memory import memory_advice
 from inarow.training.recording.advice import advice
 from inarow.training.recording.monitor import Monitor
@@ -34,6 +36,7 @@ def train(
     overrides: Overrides = (),
     *,
     out: str | Path | None = None,
+    address: str | None = None,
     progress: Progress | None = None,
 ) -> TrainingResult:
     """Train a learner in a new run folder.
@@ -45,13 +48,15 @@ def train(
         overrides: Text such as `seed=1` or `learner.hidden=[64,64]`, or a mapping such as
             `{"seed": 1, "learner.hidden": [64, 64]}`.
         out: An empty or new folder. By default, a new one under `runs/`.
+        address: Of a Ray cluster, as `HOST:PORT` or `auto`. The games are then played there, to
+            the same weights.
         progress: Called after each round with the steps played, the steps to play, and the
             latest metrics.
     """
     checked, interrupts = load_config(config, overrides), Interrupts()
     notify_of_ignored_keys(checked)
-    with _threads(checked.threads):
-        session = _Session(checked, interrupts)  # before any folder, as it may refuse the config
+    session = _Session(checked, interrupts)  # before any folder, as it may refuse the config
+    with session.at_work(address):
         run = Run(Path(out) if out is not None else _new_folder(checked))
         with interrupts.listening(), run.locked():
             with interrupts.held():
@@ -63,11 +68,12 @@ def resume(
     folder: str | Path | TrainingResult,
     overrides: Overrides = (),
     *,
+    address: str | None = None,
     progress: Progress | None = None,
 ) -> TrainingResult:
     """Continue a run from its last save, to the same end as if it had never stopped.
 
-    `overrides` may change `steps`, `learner.device` and `learner.memory_mb`.
+    `overrides` may change `steps`, `threads`, `learner.device` and `learner.memory_mb`.
     """
     run = Run(folder.path if isinstance(folder, TrainingResult) else Path(folder))
     overrides = read_overrides(overrides)
@@ -86,8 +92,8 @@ def resume(
     with interrupts.listening(), run.locked():
         config = load_config(run.read_config(tell=True), overrides)
         save = last_save(run, config)
-        with _threads(config.threads):
-            session = _Session(config, interrupts, save)
+        session = _Session(config, interrupts, save)
+        with session.at_work(address):
             if save:
                 with memory_advice(config, "saving or loading"):
                     session.trainer.load_state(save.trainer, save.arrays(run))
@@ -103,11 +109,29 @@ class _Session:
     def __init__(self, config: Config, interrupts: Interrupts, save: Save | None = None) -> None:
         started, self._compiled_before = working_seconds(), compiling_seconds()
         self._config, self._interrupts, self._save = config, interrupts, save
-        self._monitor = Monitor(config)
-        with memory_advice(config, "training"):
-            self.trainer = Trainer(config, save.checkpoint if save else None)
-            _warm_up(config)
+        with using_threads(1):  # Ctrl-C could not stop another thread while it compiles
+            self._monitor = Monitor(config)
+            with memory_advice(config, "training"):
+                self.trainer = Trainer(config, save.checkpoint if save else None)
+                _warm_up(config)
         self._loading_seconds = working_seconds() - started
+
+    @contextmanager
+    def at_work(self, address: str | None) -> Iterator[None]:
+        """With the run's threads, and on the cluster at `address`, if there is one."""
+        trainer, wanted = self.trainer, self._config.threads
+        is_safe = trainer.learner.is_thread_safe
+        own, in_torch = (thread_count(wanted), 1) if is_safe else (1, wanted or 1)
+        trainer.threads = own * in_torch
+        with ExitStack() as entered:
+            if address is not None:
+                _check_fit_for_a_cluster(trainer)
+                from inarow.training import cluster
+
+                entered.enter_context(cluster.connected(address, [self._config.plain()]))
+                trainer.venue = partial(cluster.on_ray, torch_threads=in_torch)
+            entered.enter_context(using_threads(own, in_torch))
+            yield
 
     def run(self, run: Run, progress: Progress | None) -> TrainingResult:
         trainer = self.trainer
@@ -171,14 +195,13 @@ def _warm_up(config: Config) -> None:
         trainer.advance()
 
 
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+def _check_fit_for_a_cluster(trainer: Trainer) -> None:
+    require_extra("ray", "ray")
+    if trainer.learner.games_per_shard is None:
+        raise InputError(
+            f"{trainer.config.learner.name} plays each round whole, so it cannot use --address. "
+            "That takes a neural learner on the CPU, or one of your own with `games_per_shard`."
+        )
 
 
 def _new_folder(config: Config) -> Path:

@@ -1,62 +1,113 @@
-"""Plays a round of games side by side, and turns it into what a learner may see."""
+"""Plays a round of games in shards, and turns it into what a learner may see."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow import threads
 from inarow.agents.episodes import Episodes
+from inarow.agents.notes import Explore, Explored, Notebook, Notes
+from inarow.agents.search.knowledge import noting_searches
 from inarow.errors import InputError
 from inarow.game import batch
-from inarow.game.arrays import NO_MOVE, Lines, Positions
+from inarow.game.arrays import NO_MOVE, Actions, Lines, Masks, Observations, Positions
 from inarow.game.definition import Game
 from inarow.game.playout import Policy, play_out
 from inarow.game.symmetry import images_of
 
-#: The learner's place among the policies.
+#: The learner's number among the sides. Its opponents follow.
 LEARNER = 0
+
+
+class Shard(NamedTuple):
+    """Some games of a round, which are played side by side."""
+
+    games: slice
+    rng: np.random.Generator
+
+
+class PlayedShard(NamedTuple):
+    """Without the games that were forfeited, which say nothing true about the rules."""
+
+    starts: Positions
+    lines: Lines
+    own: NDArray[np.bool_]  #: for each move, whether the learner made it
+    notes: Notes
+    knowledge: set[str]  #: the labels for what the learner searched
+    rng: np.random.Generator  #: as the games left it
 
 
 @dataclass(frozen=True)
 class RoundPlan:
     """Where each game of a round starts, and who plays it."""
 
+    game: Game
     starts: Positions
-    policies: Sequence[Policy]
-    #: (games, 2): the places in `policies` of the side that moves first, and of the other.
+    explore: Explore
+    opponents: Sequence[Policy]
+    #: (games, 2): the number of the side that moves first, and of the other.
     sides: NDArray[np.int64]
 
+    def shards(self, size: int | None, rng: np.random.Generator) -> list[Shard]:
+        """The first goes on with the round's `rng`, and each other has a child of it."""
+        parts = threads.shards(len(self.starts), size or len(self.starts))
+        return [*map(Shard, parts, [rng, *rng.spawn(len(parts) - 1)])]
 
-def play_round(
-    game: Game, plan: RoundPlan, rng: np.random.Generator, symmetry: bool = False
+    def play(self, shard: Shard) -> PlayedShard:
+        starts, sides, knowledge = self.starts[shard.games], self.sides[shard.games], set[str]()
+
+        def explore(
+            observations: Observations, masks: Masks, rng: np.random.Generator
+        ) -> Actions | Explored:
+            with noting_searches(knowledge):
+                return self.explore(observations, masks, rng)
+
+        notebook = Notebook(explore)
+        policies: list[Policy] = [notebook, *self.opponents]
+        lines, _, forfeited = play_out(self.game, starts, policies, sides, shard.rng)
+        own, played = (sides == LEARNER)[:, np.arange(self.game.cells) % 2], lines != NO_MOVE
+        asked = own & played
+        if forfeited.any():
+            games, turns = np.flatnonzero(forfeited), played[forfeited].sum(axis=1)
+            asked[games, turns], played[games] = own[games, turns], False
+            starts, lines = starts[~forfeited], lines[~forfeited]
+        notes = notebook.by_move(asked, played)
+        return PlayedShard(starts, lines, own[played], notes, knowledge, shard.rng)
+
+
+#: Plays the shards of a round, and returns them in order.
+Venue: TypeAlias = Callable[[RoundPlan, Sequence[Shard]], list[PlayedShard]]
+
+
+def one_by_one(plan: RoundPlan, shards: Sequence[Shard]) -> list[PlayedShard]:
+    return [*map(plan.play, shards)]
+
+
+def on_all_threads(plan: RoundPlan, shards: Sequence[Shard]) -> list[PlayedShard]:
+    return threads.spread(plan.play, shards)
+
+
+def episodes_of(
+    game: Game, shards: Sequence[PlayedShard], mirroring: np.random.Generator | None = None
 ) -> Episodes:
-    """Play every game to its end. With `symmetry`, each is then turned or mirrored at random.
-
-    A game that was forfeited says nothing true about the rules, so it is left out.
-    """
-    lines, _, forfeited = play_out(game, plan.starts, plan.policies, plan.sides, rng)
-    if forfeited.all():
+    """With `mirroring`, each game is turned or mirrored at random."""
+    starts, lines, own = (
+        np.concatenate([getattr(shard, name) for shard in shards])
+        for name in ("starts", "lines", "own")
+    )
+    if not len(lines):
         raise InputError("An opponent forfeited every game of a round, so training cannot go on.")
-    kept = ~forfeited if forfeited.any() else slice(None)
-    mirroring = rng if symmetry else None
-    return _episodes_of(game, plan.starts[kept], plan.sides[kept], lines[kept], mirroring)
-
-
-def _episodes_of(
-    game: Game,
-    starts: Positions,
-    sides: NDArray[np.int64],
-    lines: Lines,
-    mirroring: np.random.Generator | None,
-) -> Episodes:
-    """The games that these `lines` finish. `starts` and `sides` are as in a `RoundPlan`."""
-    played = lines != NO_MOVE
+    notes, played = Notes.joined([shard.notes for shard in shards]), lines != NO_MOVE
     if mirroring:
         moved = game.symmetries[mirroring.integers(len(game.symmetries), size=len(lines))]
         starts = images_of(starts, moved)
         lines = np.where(played, np.take_along_axis(moved, lines, 1), NO_MOVE).astype(lines.dtype)
+        notes = notes.mirrored(moved.repeat(played.sum(1), axis=0)) if notes.by_cell else notes
     positions, moves = batch.replay(starts, lines)
-    own, ends = (sides == LEARNER)[:, np.arange(game.cells) % 2][played], played.sum(1).cumsum()
+    ends = played.sum(1).cumsum()
     results = batch.play(game, positions[ends - 1], moves[ends - 1])
-    return Episodes(*batch.observe(game, positions), moves, own, ends, results)
+    seen = batch.observe(game, positions)
+    return Episodes(*seen, moves, own, ends, results, notes.by_cell | notes.by_position)

@@ -4,14 +4,17 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from inarow.agents.catalog import build_learner
 from inarow.agents.episodes import Episodes
-from inarow.agents.learners.base import GreedyPlayer, Review
+from inarow.agents.learners.base import GreedyPlayer, Learner, Review
 from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.notes import Explored
+from inarow.agents.search.knowledge import noting_searches
 from inarow.errors import InputError
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.kernels.clock import working_seconds
@@ -19,7 +22,7 @@ from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import merged
 from inarow.training.opponents.mix import TrainingOpponents
-from inarow.training.rounds import play_round
+from inarow.training.rounds import Venue, episodes_of, on_all_threads, one_by_one
 from inarow.training.streams import Stream, generator
 from inarow.training.warm_start import OUTSIDE_WEIGHTS, warm_start
 
@@ -34,6 +37,10 @@ class Trainer:
         self.player = GreedyPlayer(self.learner)
         self._opponents = TrainingOpponents(config, self.learner)
         self.exploiter = self._opponents.exploiter
+        safe = self.learner.is_thread_safe and self._opponents.are_thread_safe
+        #: Where the shards of a round are played.
+        self.venue: Venue = on_all_threads if safe else one_by_one
+        self.threads = 1  #: on this machine
         self.knowledge = merged(self.learner.knowledge, ["symmetry"] * config.symmetry)
         self.help = self._opponents.help
         self.parent: Parent | None = None
@@ -57,7 +64,7 @@ class Trainer:
 
     def let_learner_review(self) -> None:
         """It is safe to interrupt."""
-        with self._timed():
+        with self._timed(), self._labelling_searches():
             self.review = self.learner.review(generator(self.config.seed, Stream.REVIEW, self.step))
 
     def update_opponents(self) -> None:
@@ -84,16 +91,26 @@ class Trainer:
         yield
         self.seconds += working_seconds() - started
 
+    @contextmanager
+    def _labelling_searches(self, *earlier: set[str]) -> Iterator[None]:
+        """Add the labels for what the learner searches within this block, and did `earlier`."""
+        labels = set[str]().union(*earlier)
+        with noting_searches(labels):
+            yield
+        if labels and not self.learner.finds_rules:  # so whatever it searched, it was given
+            labels = {"simulator"}
+        self.knowledge = merged(self.knowledge, sorted(labels))
+
     def _play_and_learn(self) -> Episodes:
         config, progress = self.config, self.step / self.config.steps
         rng = generator(config.seed, Stream.ROUND, self.step)
 
-        def explore(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
-            return self.learner.explore(observations, masks, progress, rng)
-
-        plan = self._opponents.plan(explore, rng, progress)
-        episodes = play_round(config.game, plan, rng, config.symmetry)
-        metrics = self.learner.learn(episodes, progress, rng) or {}
+        plan = self._opponents.plan(partial(_explore, self.learner, progress), rng, progress)
+        shards = self.venue(plan, plan.shards(self.learner.games_per_shard, rng))
+        rng = shards[0].rng  # the round's own, which may have been on another machine
+        episodes = episodes_of(config.game, shards, rng if config.symmetry else None)
+        with self._labelling_searches(*(shard.knowledge for shard in shards)):
+            metrics = self.learner.learn(episodes, progress, rng) or {}
         for name, value in metrics.items():
             if not math.isfinite(value):
                 raise self.diverged(f"its {name} is {value}")
@@ -136,3 +153,14 @@ class Trainer:
         for name, value in metrics.items():
             self._metrics[name][0] += float(value)
             self._metrics[name][1] += 1
+
+
+def _explore(
+    learner: Learner[Any],
+    progress: float,
+    observations: Observations,
+    masks: Masks,
+    rng: np.random.Generator,
+) -> Actions | Explored:
+    """No closure, so that nothing but the learner goes with it to a cluster."""
+    return learner.explore(observations, masks, progress, rng)

@@ -4,16 +4,12 @@ import numpy as np
 
 import inarow
 from inarow.agents.catalog import build_learner, learner_settings
-from inarow.agents.players.random import RandomPlayer
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.game import batch
-from inarow.training.rounds import RoundPlan, play_round
+from tests.training.rounds import random_round
 
 
 def random_games(game, count, seed=0):
-    game, sides = inarow.load_game(game), np.zeros((count, 2), int)
-    plan = RoundPlan(batch.empty_positions(count, game), [RandomPlayer().act], sides)
-    return play_round(game, plan, np.random.default_rng(seed))
+    return random_round(inarow.load_game(game), count=count, rng=np.random.default_rng(seed))
 
 
 def true_rules(game):

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.agents.catalog import build_learner, learner_settings
-from inarow.agents.search.policies import Search, puct
 from inarow.game import batch
 from inarow.game.text.notation import parse_position
 from tests.training.tiny import tiny
@@ -27,25 +25,11 @@ def test_search_alone_finds_the_right_move(text, position, right_move):
         return masks / masks.sum(axis=1, keepdims=True), np.zeros(len(masks), np.float32)
 
     board = parse_position(game, position)
-    (visits,) = puct(Search(game.compiled, ignorant, 3000, 1.5), board.positions).visits
+    (visits,) = inarow.puct_search(
+        game, inarow.Guide(ignorant), *board.observe(), simulations=3000
+    ).visits
     assert visits.sum() == visits[list(board.legal_moves)].sum() == 3000
     assert visits.argmax() == right_move
-
-
-def test_search_targets_turn_with_the_grid_only_where_symmetry_is_allowed():
-    game = inarow.load_game("3x3")
-    learner = build_learner(game, learner_settings({"name": "alphazero", "simulations": 99}), 0)
-    seen = [parse_position(game, text).observe()[0] for text in (".ox/.ox/...", "x../.../...")]
-
-    def policies():
-        learner.explore(*parse_position(game, "xx./oo./...").observe(), 0, np.random.default_rng(0))
-        return learner.take_searches(np.concatenate(seen))[0]
-
-    assert not policies().any()
-    learner.use_symmetries(game.symmetries)
-    turned, unsearched = policies()
-    assert turned.argmax() == 8
-    assert not unsearched.any()
 
 
 @pytest.mark.slow

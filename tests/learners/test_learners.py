@@ -12,10 +12,9 @@ from inarow.agents.learners.neural.learner import masked_log_softmax
 from inarow.agents.learners.neural.muon import _orthogonal
 from inarow.agents.learners.neural.q_lambda import move_targets
 from inarow.agents.learners.ppo import lambda_returns
-from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch
 from inarow.game.board import Board
-from inarow.training.rounds import RoundPlan, play_round
+from tests.training.rounds import random_round
 from tests.training.tiny import BLIND, LEARNERS
 
 GAME = inarow.load_game("3x3")
@@ -46,6 +45,11 @@ def played_values(learner, episodes):
     return scores[np.arange(len(episodes)), episodes.actions]
 
 
+def explored(learner, observations, masks, rng):
+    answer = learner.explore(observations, masks, 0.5, rng)
+    return answer if isinstance(answer, inarow.Explored) else inarow.Explored(answer)
+
+
 def as_bytes(learner):
     return {name: array.tobytes() for name, array in learner.weights().items()}
 
@@ -53,15 +57,15 @@ def as_bytes(learner):
 @pytest.mark.parametrize("name", BLIND)
 def test_one_stream_gives_the_same_weights_whatever_the_rules(name):
     rng = np.random.default_rng(0)
-    plan = RoundPlan(batch.empty_positions(50), [RandomPlayer().act], np.zeros((50, 2), int))
-    stream = [play_round(GAME, plan, rng) for _ in range(3)]
+    stream = [random_round(GAME, count=50, rng=rng) for _ in range(3)]
 
     def trained(game, rounds):
         learner, rng = new_learner(name, inarow.load_game(game)), np.random.default_rng(1)
         moves = []
         for episodes in rounds:
-            moves += learner.explore(episodes.observations, episodes.masks, 0.5, rng).tolist()
-            learner.learn(episodes, 0.5, rng)
+            chosen = explored(learner, episodes.observations, episodes.masks, rng)
+            moves += chosen.moves.tolist()
+            learner.learn(replace(episodes, notes=chosen.by_cell | chosen.by_position), 0.5, rng)
         return as_bytes(learner), moves
 
     assert trained("3x3", stream) == trained("3x3k2+misere+gravity", stream)
@@ -139,8 +143,8 @@ def test_exploring_and_playing_keep_to_the_mask(name):
         game, batch.random_openings(game, np.arange(200) % 19, rng)[0]
     )
     learner = new_learner(name, game)
-    explored = learner.explore(observations, masks, 0, rng)
-    for actions in explored, GreedyPlayer(learner).act(observations, masks):
+    moves = explored(learner, observations, masks, rng).moves
+    for actions in moves, GreedyPlayer(learner).act(observations, masks):
         assert masks[np.arange(200), actions].all()
 
 
@@ -178,8 +182,7 @@ def test_muon_evens_out_singular_values_and_keeps_directions(shape):
 @pytest.mark.parametrize("text", ["4x4", "3x5", "4x4+gravity"])
 def test_a_tied_network_learns_and_scores_all_images_alike(text, optimiser):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
-    plan = RoundPlan(batch.empty_positions(50), [RandomPlayer().act], np.zeros((50, 2), int))
-    episodes = play_round(game, plan, rng)
+    episodes = random_round(game, count=50, rng=rng)
     learner = new_learner("dqn", game, optimiser=optimiser, learning_rate=0.01)
     learner.use_symmetries(game.symmetries)
     losses = [learner.learn(episodes, 0, rng)["loss"] for _ in range(10)]

@@ -78,7 +78,7 @@ def test_a_sweeps_default_folder_follows_from_its_settings_alone():
     def folder(*settings):
         return plan(["3x3"], ["learner.learning_rate=1e-3,3e-3", *settings], 1, None)[0]
 
-    assert folder() == folder("threads=1") != folder("threads=2")
+    assert folder() == folder("threads=null") != folder("threads=2")
 
 
 def test_info_reports_only_the_keys_that_a_learner_has():

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -64,7 +65,10 @@ def assert_as_if_trained_here(folder):
     def content(run):
         files = [run.best, run.last, *run.checkpoints()]
         weights = {f.name: {k: v.tolist() for k, v in load_file(f).items()} for f in files}
-        rows = [{k: v for k, v in row.items() if "second" not in k} for row in run.metrics()]
+        rows = [
+            {k: v for k, v in row.items() if not re.search("second|threads", k)}
+            for row in run.metrics()
+        ]
         return weights, rows
 
     def check(path):

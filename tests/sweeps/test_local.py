@@ -11,6 +11,7 @@ import pytest
 import inarow
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.run import Run
+from inarow.threads import usable_cores
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +34,7 @@ def test_failures_leave_the_others_and_a_rerun_finishes_them(
     notes = [(folder / name).read_text().split()[:2] for name in ("raise", "none")]
     assert notes[0] == notes[1]  # one process served both
     assert (folder / "visible-none").read_text() == os.getenv("CUDA_VISIBLE_DEVICES", "all")
-    assert (notes[0][1], os.environ["OMP_NUM_THREADS"]) == ("1", "7")
+    assert (notes[0][1], os.environ["OMP_NUM_THREADS"]) == (str(min(7, usable_cores())), "7")
 
     before = modified(folder / spared["path"])
     second = cli(*command)

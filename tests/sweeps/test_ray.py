@@ -1,4 +1,4 @@
-"""Sweeps on a real Ray cluster that keeps to loopback."""
+"""Sweeps and runs on a real Ray cluster that keeps to loopback."""
 
 import json
 import socket
@@ -10,8 +10,28 @@ import pytest
 
 import inarow
 from tests.examples import ROOT
+from tests.training.test_threads import CONFIGS
+from tests.training.tiny import weights
 
 pytestmark = pytest.mark.slow
+
+#: On a cluster, it logs a dot for each shard that it begins, and dies in the fifth.
+MORTAL = """
+import os, signal
+from pathlib import Path
+
+from inarow.agents.learners.gumbel import Gumbel
+
+class Mortal(Gumbel):
+    def explore(self, *arguments):
+        if "RAY_RAYLET_PID" in os.environ and "begun" not in vars(self):
+            self.begun, log = True, Path({log!r})
+            with log.open("a") as file:
+                file.write(".")
+            if len(log.read_text()) == 5:
+                os.kill(os.getpid(), signal.SIGKILL)
+        return super().explore(*arguments)
+"""
 
 
 @pytest.fixture
@@ -82,6 +102,31 @@ def test_all_the_code_that_a_config_names_is_sent_along(address, folder, cli):
     for name in "no_init", "no_init.net", "its_layers", "rival", "examiner":
         del sys.modules[name]
     assert [trial["error"] for trial in json.loads(ran.out)["trials"]] == [None]
+
+
+def test_a_run_plays_on_the_cluster_to_the_same_weights_and_a_death_costs_one_shard(
+    address, folder, cli
+):
+    (folder / "mortal.py").write_text(MORTAL.format(log=str(folder / "shards")))
+    config = CONFIGS["compiled"] | {"steps": 1200, "parallel_games": 24}
+    config["learner"] = config["learner"] | {"name": "py:mortal:Mortal"}
+    (folder / "mortal.yaml").write_text(json.dumps(config))
+    here = inarow.train("mortal.yaml", {"opponents": {"self": 1}}, out="here")
+    ran = cli("train", "mortal.yaml", "opponents={self: 1}", "--out", "there", "--address", address)
+    assert ran.status == 0, ran.err
+    assert weights(folder / "there") == weights(here.path)
+    assert len((folder / "shards").read_text()) == here.last["games"] / 8 + 1
+
+    built_in = inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="built-in")
+    spread = inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="spread", address=address)
+    assert weights(spread.path) == weights(built_in.path)
+    del sys.modules["mortal"]
+
+
+def test_a_learner_that_plays_its_rounds_whole_is_refused_before_it_has_a_folder(folder, cli):
+    refused = cli("train", "unlucky.yaml", "--out", "run", "--address", "auto")
+    assert (refused.status, (folder / "run").exists()) == (2, False)
+    assert "games_per_shard" in refused.err
 
 
 def test_a_bad_address_is_refused_at_once(folder, cli):

@@ -3,7 +3,7 @@ import numpy as np
 from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch
 from inarow.game.moves import best_moves
-from inarow.training.rounds import RoundPlan, play_round
+from inarow.training.rounds import RoundPlan, episodes_of, one_by_one
 
 
 class Extreme:
@@ -20,6 +20,15 @@ class Extreme:
         )
 
 
-def random_round(game, symmetry=False):
-    plan = RoundPlan(batch.empty_positions(200), [RandomPlayer().act], np.zeros((200, 2), int))
-    return play_round(game, plan, np.random.default_rng(0), symmetry)
+def play_round(plan, rng, symmetry=False):
+    return episodes_of(plan.game, one_by_one(plan, plan.shards(None, rng)), symmetry and rng)
+
+
+def self_play_plan(game, count, explore):
+    starts = batch.empty_positions(count, game)
+    return RoundPlan(game, starts, explore, [], np.zeros((count, 2), int))
+
+
+def random_round(game, symmetry=False, count=200, rng=None):
+    plan = self_play_plan(game, count, RandomPlayer().act)
+    return play_round(plan, rng or np.random.default_rng(0), symmetry)

@@ -44,7 +44,7 @@ def test_games_of_one_rule_set_under_the_name_of_another_teach_the_first():
         learner.learn(random_games("9x9k3", 100, seed), 0, rng)
     assert learner.found_rules == true_rules("9x9k3")
     three_would_win = Board(inarow.load_game("9x9k5")).play_all([0, 80, 1, 60])
-    assert learner.explore(*three_would_win.observe(), 0, rng) == 2
+    assert learner.explore(*three_would_win.observe(), 0, rng).moves == 2
 
 
 def test_returns_pass_over_forced_moves_and_stop_at_proofs():
@@ -100,7 +100,7 @@ def test_a_search_beats_the_bare_network_and_does_not_depend_on_its_batch(run):
 def test_a_search_keeps_to_its_seconds(run):
     player, seen = inarow.load_player(f"search:100000:{run.path}"), Board(inarow.load_game("9x9k5"))
     player.seconds = 0.01
-    assert 1 < np.exp(player.scores(*seen.observe())).sum() < 50_000
+    assert 1 < player._search(*seen.observe()).visits.sum() < 50_000
 
 
 @pytest.mark.parametrize(("game", "assumed"), [("7x7k5",) * 2, ("20x20k5",) * 2, ("6x6", "6x6k5")])
@@ -167,7 +167,7 @@ def test_every_learner_trains_against_the_exploiter(game, learner, guided, tmp_p
         "learner": learner,
         "opponents": {"self": 1, "exploiter": 1, "minimax:easy": 1},
         "openings": {"share": 0.5, "candidates": 2},
-        "exploiter": {"every": 500, "width": 20, "guided": guided},
+        "exploiter": {"every": 500, "width": 200, "guided": guided},
         "eval": {"games": 2, "against": "random", "audit_positions": 0, "early": False},
     }
     result = inarow.train(config, out=tmp_path)

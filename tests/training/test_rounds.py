@@ -5,8 +5,7 @@ import inarow
 from inarow.game import batch
 from inarow.game.arrays import ONGOING
 from inarow.game.encoding import positions_of
-from inarow.training.rounds import RoundPlan, play_round
-from tests.training.rounds import Extreme, random_round
+from tests.training.rounds import Extreme, play_round, random_round, self_play_plan
 
 
 @pytest.mark.parametrize("symmetry", [False, True])
@@ -28,6 +27,6 @@ def test_episodes_are_whole_legal_games_also_when_turned_or_mirrored(text, symme
     ("text", "first_moves"), [("3x3", {0, 2, 6, 8}), ("4x4+gravity", {12, 15})]
 )
 def test_symmetry_shows_every_image_that_keeps_the_rules(text, first_moves):
-    plan = RoundPlan(batch.empty_positions(99), [Extreme(-1).act], np.zeros((99, 2), int))
-    episodes = play_round(inarow.load_game(text), plan, np.random.default_rng(0), symmetry=True)
+    plan = self_play_plan(inarow.load_game(text), 99, Extreme(-1).act)
+    episodes = play_round(plan, np.random.default_rng(0), symmetry=True)
     assert set(episodes.actions[episodes.ends[:-1]]) == first_moves

@@ -13,6 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from inarow import threads
 from inarow.agents.learners.base import Learner
 from inarow.agents.learners.neural.devices import CPU, choose_device
 from inarow.agents.learners.neural.optimiser import Optimiser, arrays_of, tensors_of
@@ -23,14 +24,18 @@ from inarow.agents.networks.layers import Network, planes_of
 from inarow.agents.networks.mlp import Mlp
 from inarow.agents.networks.own import OwnNetwork
 from inarow.agents.networks.patterns.network import PatternNet
+from inarow.agents.networks.sharding import sharded_outputs
 from inarow.agents.networks.tying import tie_weights
-from inarow.agents.rule_finding.found_rules import FoundRules, without_rules
-from inarow.agents.search.model import Model
+from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.agents.search.model import Guide
 from inarow.errors import InputError
 from inarow.game.arrays import Masks, Observations, Scores
 from inarow.game.tree.equivalence import Equivalence
 
 Values: TypeAlias = NDArray[np.float32]
+
+#: With no search a move costs little, so a shard must have many games.
+GAMES_WITH_NO_SEARCH = 1024
 
 OwnSettings = TypeVar("OwnSettings", bound=NeuralSettings)
 
@@ -43,6 +48,8 @@ class NeuralLearner(Learner[OwnSettings]):
 
     #: How much a tree search trusts the network's move probabilities.
     puct_constant = 1.5
+    #: The attributes that a copy goes without, as when it is sent to play on a cluster.
+    _only_for_learning: tuple[str, ...] = ("_optimiser",)
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
@@ -56,6 +63,23 @@ class NeuralLearner(Learner[OwnSettings]):
         )
         averages = max(map(settings.average_over_at, (0, 1))) > 1
         self.average = copy.deepcopy(self.network) if averages else self.network
+        self._shard_size = network.shard_size(shape)
+        self.finds_rules |= settings.network == "patterns"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in self._only_for_learning}
+
+    @property
+    def games_per_shard(self) -> int | None:  # type: ignore[override]
+        return self._games_worth_a_shard() if self.device == CPU else None
+
+    def _games_worth_a_shard(self) -> int:
+        return GAMES_WITH_NO_SEARCH
+
+    @property
+    def is_thread_safe(self) -> bool:
+        """A user's module may keep what it computes, and a GPU gains nothing by shards."""
+        return not isinstance(self.network, OwnNetwork) and self.device == CPU
 
     @abstractmethod
     def priors_and_values(
@@ -75,18 +99,17 @@ class NeuralLearner(Learner[OwnSettings]):
         return self.average.equivalence
 
     def use_rules(self, rules: FoundRules) -> None:
-        self.found_rules = rules
         for network in self.network, self.average:
             network.use_rules(rules)
 
-    def search_model(self) -> tuple[Model, float]:
+    def search_model(self) -> Guide:
         # A search magnifies the shift in outputs between batch sizes past any tolerance.
-        return partial(self._guide, self.average.batch_invariant()), self.puct_constant
+        return Guide(partial(self._evaluate, self.average.batch_invariant()), self.puct_constant)
 
     def position_values(self, observations: Observations, masks: Masks) -> Values:
-        return self._guide(self.average, observations, masks)[1]
+        return self._evaluate(self.average, observations, masks)[1]
 
-    def _guide(
+    def _evaluate(
         self, network: Network, observations: Observations, masks: Masks
     ) -> tuple[Scores, Values]:
         return self.priors_and_values(*self.predict(network, observations, masks), masks)
@@ -104,16 +127,21 @@ class NeuralLearner(Learner[OwnSettings]):
         cell_scores = np.empty(np.shape(masks), np.float32)
         grid_scores = np.empty(len(masks), np.float32)
         size = network.inference_batch
-        with torch.inference_mode():
-            for start in range(0, len(masks), size):
-                part = slice(start, start + size)
-                planes = self.planes(observations[part], masks[part])
+
+        def predict_from(start: int) -> None:
+            part = slice(start, start + size)
+            planes = self.planes(observations[part], masks[part])
+            with torch.inference_mode():  # which holds for one thread
                 cells, grid = network(planes.to(network.precision))
-                cell_scores[part], grid_scores[part] = cells.cpu().numpy(), grid.cpu().numpy()
+            cell_scores[part], grid_scores[part] = cells.cpu().numpy(), grid.cpu().numpy()
+
+        threads.spread(predict_from, range(0, len(masks), size), if_safe=self.is_thread_safe)
         return cell_scores, grid_scores
 
     def training_outputs(self, planes: Tensor, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         """`network`'s outputs for a gradient step. Dropout draws from `rng`, so runs repeat."""
+        if self.is_thread_safe:
+            return sharded_outputs(self.network, planes, self._shard_size)
         if not isinstance(self.network, OwnNetwork):  # no other has a training mode
             return self.network(planes)
         with _seeded(int(rng.integers(2**63)), self.device):
@@ -150,7 +178,7 @@ class NeuralLearner(Learner[OwnSettings]):
         return arrays_of(self.average.state_dict())
 
     def load_weights(self, weights: Arrays) -> None:
-        self.average.load_weights(tensors_of(without_rules(weights)))
+        self.average.load_weights(_network_weights(weights))
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         if shape != self.shape and isinstance(self.network, Mlp):
@@ -159,7 +187,7 @@ class NeuralLearner(Learner[OwnSettings]):
                 "fit no other. learner.network=conv and patterns fit any board."
             )
         try:
-            self.network.load_weights(tensors_of(without_rules(weights)))
+            self.network.load_weights(_network_weights(weights))
         except RuntimeError as error:
             cause = textwrap.shorten(str(error), 200)
             raise InputError(
@@ -176,9 +204,14 @@ class NeuralLearner(Learner[OwnSettings]):
         self._optimiser.load_state(state)
 
     def _update_average(self, share: float) -> None:
-        for averaged, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
-            if now.requires_grad:
-                averaged.detach().lerp_(now.detach(), share)
+        with torch.no_grad():
+            torch._foreach_lerp_(*self._averaged_and_trained, share)
+
+    @cached_property
+    def _averaged_and_trained(self) -> tuple[list[Tensor], list[Tensor]]:
+        pairs = zip(self.average.parameters(), self.network.parameters(), strict=True)
+        trained = [pair for pair in pairs if pair[1].requires_grad]
+        return [averaged for averaged, _ in trained], [now for _, now in trained]
 
     @cached_property
     def _optimiser(self) -> Optimiser:
@@ -197,6 +230,11 @@ def ranked_cross_entropy(logits: Tensor, ranks: Tensor) -> Tensor:
     A move that ranks only a little lower counts in part.
     """
     return logits.logsumexp(1) - (logits + ranks - ranks.amax(1, keepdim=True)).logsumexp(1)
+
+
+def _network_weights(weights: Arrays) -> dict[str, Tensor]:
+    """Without what any learner has kept about the rules."""
+    return tensors_of({k: array for k, array in weights.items() if not k.startswith("rules/")})
 
 
 def _new_network(shape: tuple[int, int], settings: NeuralSettings) -> Network:

@@ -11,6 +11,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from inarow import threads
+from inarow.agents.networks.sharding import without_denormals
+
 _MOMENTUM = 0.95
 # A polynomial that drives every singular value towards 1 in a few rounds.
 _LINEAR, _CUBIC, _QUINTIC, _ROUNDS = 3.4445, -4.775, 2.0315, 5
@@ -22,27 +25,31 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, weights: Iterable[Tensor], weight_decay: float) -> None:
         super().__init__(weights, {"lr": 0.0, "weight_decay": weight_decay})
 
-    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
         # Small matrices cost little but the calls, so those of one shape take their steps together.
         by_shape = defaultdict[torch.Size, list[Tensor]](list)
-        for weight in group["params"]:
+        for weight in self.param_groups[0]["params"]:
             if weight.grad is not None:
                 by_shape[weight.shape].append(weight)
-        for weights in by_shape.values():
-            directions = _orthogonal(torch.stack([*map(self._with_momentum, weights)]).flatten(2))
-            size = group["lr"] * _STEP_SIZE * max(directions.shape[1:]) ** 0.5
-            for weight, direction in zip(weights, directions, strict=True):
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(direction.reshape(weight.shape), alpha=size)
+        threads.spread(self._step_together, [*by_shape.values()][::-1])
 
-    def _with_momentum(self, weight: Tensor) -> Tensor:
-        """Its gradient, with Nesterov's momentum."""
-        assert weight.grad is not None
+    @torch.no_grad()
+    @without_denormals()
+    def _step_together(self, weights: list[Tensor]) -> None:
+        (group,) = self.param_groups
+        gradients = [weight.grad for weight in weights if weight.grad is not None]
+        momenta = [*map(self._momentum_of, weights)]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        nesterov = torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM)
+        directions = _orthogonal(nesterov.flatten(2))
+        size = group["lr"] * _STEP_SIZE * max(directions.shape[1:]) ** 0.5
+        torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+        torch._foreach_sub_(weights, directions.reshape(nesterov.shape).unbind(), alpha=size)
+
+    def _momentum_of(self, weight: Tensor) -> Tensor:
         if "momentum" not in (state := self.state[weight]):
             state["momentum"] = torch.zeros_like(weight)
-        return weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
+        return state["momentum"]
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:

@@ -1,8 +1,5 @@
 """Gradient steps for a network: AdamW, or Muon for the matrices of its body."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,6 +8,7 @@ from inarow.agents.learners.exploration import between
 from inarow.agents.learners.neural.muon import Muon
 from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.agents.named_arrays import Arrays, nested, unnested
+from inarow.agents.networks.sharding import without_denormals
 
 
 class Optimiser:
@@ -35,7 +33,7 @@ class Optimiser:
         if settings.decay_steps:
             learning_rate /= 1 + self._steps / settings.decay_steps
         self._steps += 1
-        with _without_denormals():
+        with without_denormals():
             loss.backward()
             for part in self._parts.values():
                 part.param_groups[0]["lr"] = learning_rate
@@ -70,13 +68,3 @@ def tensors_of(arrays: Arrays) -> dict[str, Tensor]:
 def _laid_out(moment: Tensor, weight: Tensor) -> Tensor:
     """Fused Adam takes a weight's strides for its moments' too, as with `channels_last`."""
     return torch.empty_like(weight).copy_(moment) if moment.shape == weight.shape else moment
-
-
-@contextmanager
-def _without_denormals() -> Iterator[None]:
-    """An idle unit's momentum decays into numbers so small that CPUs take a slow path for them."""
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)

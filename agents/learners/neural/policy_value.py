@@ -9,9 +9,8 @@ from pydantic import Field
 from inarow.agents.learners.neural.learner import NeuralLearner, Values, masked_log_softmax
 from inarow.agents.learners.neural.settings import NeuralSettings
 from inarow.agents.networks.patterns import bridge
-from inarow.game.arrays import Masks, Observations, Positions, Scores
+from inarow.game.arrays import Masks, Observations, Scores
 from inarow.game.encoding import positions_of
-from inarow.game.index import MISSING, PositionIndex
 from inarow.game.moves import softmax
 
 LOSSES = "loss", "policy_loss", "value_loss"
@@ -38,12 +37,10 @@ class PolicyValueLearner(NeuralLearner[OwnSettings]):
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
         self.puct_constant = settings.exploration
-        self._views = np.arange(shape[0] * shape[1])[None]  # no mirror images, unless allowed
-        self._searches: list[tuple[Positions, Scores, Values]] = []  # of the round being played
 
-    def use_symmetries(self, symmetries: NDArray[np.int64]) -> None:
-        super().use_symmetries(symmetries)
-        self._views = symmetries
+    def _games_worth_a_shard(self) -> int:
+        """A search asks about one position of each game at once, and games end one by one."""
+        return self._shard_size
 
     def priors_and_values(
         self, cell_scores: Scores, grid_scores: Values, masks: Masks
@@ -52,33 +49,7 @@ class PolicyValueLearner(NeuralLearner[OwnSettings]):
 
     def evaluate(self, observations: Observations, masks: Masks) -> tuple[Scores, Values]:
         """The model of the network that is being trained."""
-        return self._guide(self.network, observations, masks)
-
-    def note_search(self, roots: Positions, policies: Scores, values: Values | None = None) -> None:
-        values = np.full(len(roots), np.nan, np.float32) if values is None else values
-        self._searches.append((roots, policies, values))
-
-    def take_searches(self, observations: Observations) -> tuple[Scores, Values]:
-        """The mean policy and value of this round's searches in each position.
-
-        Under `symmetry` a game comes back turned or mirrored, so a position that was not searched
-        takes those of an image that was. With none, it has a policy of zeros and the value NaN.
-        """
-        cells = observations.reshape(len(observations), -1, 2)
-        policies, values = np.zeros(cells.shape[:2]), np.full(len(cells), np.nan, np.float32)
-        searches, self._searches = self._searches, []
-        if searches:
-            roots, found_policies, found_values = map(np.concatenate, zip(*searches, strict=True))
-            numbers = (searched := PositionIndex()).add(roots)
-            totals = np.zeros((len(searched), cells.shape[1]), np.float32)
-            np.add.at(totals, numbers, found_policies)
-            means = np.bincount(numbers, found_values) / np.bincount(numbers)
-            for view in self._views:
-                numbers = searched.find(positions_of(cells[:, view].reshape(observations.shape)))
-                found = np.flatnonzero((numbers != MISSING) & ~policies.any(axis=1))
-                policies[np.ix_(found, view)] = totals[numbers[found]]
-                values[found] = means[numbers[found]]
-        return shares(policies), values
+        return self._evaluate(self.network, observations, masks)
 
     def train_on(
         self,

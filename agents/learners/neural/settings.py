@@ -46,10 +46,6 @@ class NeuralSettings(LearnerSettings):
     def average_over_at(self, progress: float) -> float:
         return between(self.average_over, self.final_average_over or self.average_over, progress)
 
-    @property
-    def finds_rules(self) -> bool:
-        return self.network == "patterns"
-
     @field_validator("network", mode="before")
     @classmethod
     def _known_network(cls, name: object) -> object:

@@ -36,10 +36,6 @@ class PlannerSettings(QSettings):
     mistakes: int = Field(128, ge=0, le=65_536)
     mistake_memory: int = Field(50_000, ge=1, le=1_000_000)
 
-    @property
-    def finds_rules(self) -> bool:
-        return True
-
 
 class _Kept(NamedTuple):
     expert: Expert | None
@@ -50,7 +46,9 @@ class _Kept(NamedTuple):
 class Planner(QLearner[PlannerSettings]):
     settings_class = PlannerSettings
     knowledge = ("planning",)
+    finds_rules = True
     found_rules: FoundRules
+    _only_for_learning = (*QLearner._only_for_learning, "_kept")
 
     def use_rules(self, rules: FoundRules) -> None:
         """All that was remembered rests on the earlier rules, so it goes."""

@@ -18,11 +18,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 from torch import Tensor
 
+from inarow import threads
 from inarow.agents.episodes import Episodes
 from inarow.agents.expert.expert import Expert, OutOfReachError
 from inarow.agents.learners.base import Review
 from inarow.agents.learners.gumbel import Gumbel, GumbelSettings
-from inarow.agents.learners.neural.learner import Values
+from inarow.agents.learners.neural.learner import GAMES_WITH_NO_SEARCH, Values
 from inarow.agents.learners.prover.lesson import Lesson, priorities
 from inarow.agents.learners.prover.losses import TEMPERATURE, sample_losses, tree_losses
 from inarow.agents.learners.prover.samples import solved_samples
@@ -30,6 +31,7 @@ from inarow.agents.learners.prover.tree import SAMPLED, Choices, Nodes, Pass, Tr
 from inarow.agents.named_arrays import Arrays
 from inarow.agents.networks.layers import Network
 from inarow.agents.networks.patterns.network import PatternNet
+from inarow.agents.notes import Explored
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.errors import notify
 from inarow.game.arrays import Actions, Bitboards, Masks, Observations, Positions, Scores
@@ -64,6 +66,10 @@ class Prover(Gumbel):
     settings_class = ProverSettings
     settings: ProverSettings
     _gave_up = False
+    _only_for_learning = (*Gumbel._only_for_learning, "_expert", "_lesson")
+
+    def _games_worth_a_shard(self) -> int:
+        return GAMES_WITH_NO_SEARCH if self._proves else super()._games_worth_a_shard()
 
     @property
     def _proves(self) -> bool:
@@ -86,7 +92,7 @@ class Prover(Gumbel):
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
-    ) -> Actions:
+    ) -> Actions | Explored:
         if not self._proves:
             return super().explore(observations, masks, progress, rng)
         return random_legal_moves(masks, rng)
@@ -146,11 +152,13 @@ class Prover(Gumbel):
         return max(1, math.ceil(batches / _BATCHES_PER_ROUND))
 
     def _choose(self, nodes: Nodes) -> Choices:
-        parts = []
-        for start in range(0, len(nodes.positions) or 1, _SCORED_AT_ONCE):
+        def choices_from(start: int) -> Choices:
             some = nodes.select(slice(start, start + _SCORED_AT_ONCE))
             scores = self.scores(*self._seen(some.positions, some.legal))
-            parts.append(tree_losses(some, self.tensor(scores))[1])
+            return tree_losses(some, self.tensor(scores))[1]
+
+        starts = range(0, len(nodes.positions) or 1, _SCORED_AT_ONCE)
+        parts = threads.spread(choices_from, starts, if_safe=self.is_thread_safe)
         return Choices._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def learn(

@@ -1,14 +1,16 @@
 """Hands a torch network's weights to the compiled passes, and their gradients back to torch."""
 
+from collections.abc import Sequence
 from typing import Any, TypeGuard
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
+from inarow import threads
 from inarow.agents.networks.patterns.backward import add_gradients
-from inarow.agents.networks.patterns.compiled import CompiledNet, Weights, make_net
+from inarow.agents.networks.patterns.compiled import CompiledModel, Weights
 from inarow.agents.networks.patterns.network import DISTANT_SCALE, TYPICAL_CELLS, PatternNet
 from inarow.game.arrays import Positions, Scores
 from inarow.game.tally import make_tally
@@ -16,6 +18,8 @@ from inarow.kernels.vectors import rows_of
 
 #: LLVM makes slow code of other vectors, and wider ones are far from fitting in the registers.
 _WIDTHS = 8, 16, 32, 64
+#: The positions whose gradient one thread adds up.
+_SHARD = 32
 
 
 def compiles(network: nn.Module) -> TypeGuard[PatternNet]:
@@ -24,9 +28,9 @@ def compiles(network: nn.Module) -> TypeGuard[PatternNet]:
     return network.nearby and network.is_plain and len(network.blank) in _WIDTHS
 
 
-def compiled(network: PatternNet) -> CompiledNet:
+def compiled(network: PatternNet) -> CompiledModel:
     """With its weights as they are now."""
-    return make_net(_as_weights(_packed(network)), network.rules.compiled)
+    return CompiledModel(_as_weights([part.detach() for part in _packed(network)]), network.rules)
 
 
 def policy_value_losses(
@@ -34,14 +38,21 @@ def policy_value_losses(
 ) -> tuple[Tensor, float, float]:
     """The loss towards these policies and values, ready for `backward`, and its two parts."""
     packed, rules, count = _packed(network), network.rules.compiled, len(batch[0])
-    net = make_net(_as_weights(packed), rules, training=True)
-    gradients = _as_weights([*map(torch.zeros_like, packed)])
-    transposed = rows_of(packed[3].detach().mT)
-    policy_loss, value_loss = add_gradients(
-        net, transposed, rules, make_tally(), batch, value_weight, gradients
-    )
-    slopes = np.concatenate([array.view(np.float32).ravel() for array in gradients])
-    linear = torch.cat([part.flatten() for part in packed]) @ torch.from_numpy(slopes)
+    weights = [part.detach() for part in packed]
+    model = CompiledModel(_as_weights(weights), network.rules, training=True)
+    transposed = rows_of(weights[3].mT)
+    zeros = [np.zeros(part.shape, np.float32) for part in weights]
+
+    def gradient_of(shard: slice) -> tuple[tuple[float, float], NDArray[np.float32]]:
+        some, gradients = (batch[0][shard], batch[1][shard], batch[2][shard]), _as_weights(zeros)
+        losses = add_gradients(
+            model.net, transposed, rules, make_tally(), some, value_weight, gradients
+        )
+        return losses, np.concatenate([array.view(np.float32).ravel() for array in gradients])
+
+    losses, slopes = zip(*threads.spread(gradient_of, threads.shards(count, _SHARD)), strict=True)
+    policy_loss, value_loss = np.sum(losses, axis=0).tolist()
+    linear = torch.cat([part.flatten() for part in packed]) @ torch.from_numpy(sum(slopes))
     loss = linear - linear.detach() + policy_loss + value_weight * value_loss
     return loss / count, policy_loss / count, value_loss / count
 
@@ -71,6 +82,6 @@ def _packed(network: PatternNet) -> list[Tensor]:
     ]
 
 
-def _as_weights(packed: list[Tensor]) -> Weights:
-    states, ends, vectors, matrices = (rows_of(part.detach()) for part in packed[:-1])
-    return Weights(states, ends, vectors, matrices, packed[-1].detach().numpy())
+def _as_weights(packed: Sequence[ArrayLike]) -> Weights:
+    states, ends, vectors, matrices = map(rows_of, packed[:-1])
+    return Weights(states, ends, vectors, matrices, np.asarray(packed[-1]).copy())

@@ -3,16 +3,21 @@
 It mirrors a `nearby` `PatternNet` without misere and gravity, and a test holds the two equal.
 """
 
-from typing import NamedTuple
+import threading
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow import threads
 from inarow.agents.networks.patterns.graph import Graph, Indexes, add_position, room_for
-from inarow.game.arrays import Scores
+from inarow.agents.rule_finding.found_rules import FoundRules
+from inarow.game.arrays import Masks, Observations, Positions, Scores
+from inarow.game.encoding import positions_of
 from inarow.game.index import position_hash
+from inarow.game.moves import softmax
 from inarow.game.rules import Rules
-from inarow.game.tally import FREE, Tally
+from inarow.game.tally import FREE, Tally, make_tally, set_position
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.kernels.matrices import add_sparse_product, add_to, largest, multiply, sum_of
 from inarow.kernels.vectors import Row, Rows, load, rows_of, store, total, width_of, zeros
@@ -29,6 +34,8 @@ INPUTS, GATED, UNNORMED, NORMED, RECTIFIED = range(5)
 _NORM_EPSILON = np.float32(1e-5)
 #: Enough for a search to find again most of what it asked a move before.
 _ANSWERS_KEPT = 8192
+_SCORED_AT_ONCE = 48
+_ODD_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Weights(NamedTuple):
@@ -51,33 +58,100 @@ class CompiledNet(NamedTuple):
     hidden: Rows
     pattern_sums: Rows
     kept: Rows  # (layers, 5, cells) for a backward pass, and otherwise empty
-    keys: Indexes  # of the positions that `answers` are for
-    answers: NDArray[np.float32]  # each cell's score, and then the grid's
+    answers: NDArray[np.float32]  # each cell's score, and then the grid's; all threads share them
+    seals: Indexes  # of each answer and its position
 
 
-def make_net(weights: Weights, rules: Rules, training: bool = False) -> CompiledNet:
-    layers, _, width = weights.matrices.shape
-    rows = np.zeros((rules["cells"] + 1, width))
-    kept = rows_of(np.zeros((layers * training, RECTIFIED + 1, *rows.shape)))
-    by_cell = np.empty((2, rules["cells"]), np.int64)
-    room = room_for(rules, 1), by_cell, rows_of(rows), rows_of(rows), rows_of(rows), kept
-    answers = np.empty((_ANSWERS_KEPT, len(rows)), np.float32)
-    return CompiledNet(weights, *room, np.zeros(_ANSWERS_KEPT, np.int64), answers)
+class CompiledModel:
+    """A `Model` whose scores are logits, and whose grid's score is the value before tanh.
+
+    Any number of threads may use it at once.
+    """
+
+    def __init__(self, weights: Weights, rules: FoundRules, training: bool = False) -> None:
+        self.weights, self.rules, self._training = weights, rules, training
+        self._answers = np.zeros((0 if training else _ANSWERS_KEPT, rules.cells + 1), np.float32)
+        self._seals, self._by_thread = np.zeros(len(self._answers), np.int64), threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CompiledModel, (self.weights, self.rules, self._training)
+
+    def __call__(self, observations: Observations, masks: Masks) -> tuple[Scores, Scores]:
+        logits, values = self.outputs(positions_of(observations))
+        return softmax(logits, masks), np.tanh(values)
+
+    def outputs(self, positions: Positions) -> tuple[Scores, Scores]:
+        """The scores of the cells, and of the grids."""
+        rules, count = self.rules.compiled, len(positions)
+        cells, grids = np.empty((count, self.rules.cells), np.float32), np.empty(count, np.float32)
+
+        def score(part: slice) -> None:
+            _forward_each(self.net, rules, make_tally(), positions[part], cells[part], grids[part])
+
+        threads.spread(score, threads.shards(count, _SCORED_AT_ONCE))
+        return cells, grids
+
+    @property
+    def net(self) -> CompiledNet:
+        """With room for the present thread alone."""
+        if not hasattr(self._by_thread, "net"):
+            layers, _, width = self.weights.matrices.shape
+            rows = np.zeros((self.rules.cells + 1, width), np.float32)
+            kept = np.zeros((layers * self._training, RECTIFIED + 1, *rows.shape), np.float32)
+            self._by_thread.net = CompiledNet(
+                weights=self.weights,
+                graph=room_for(self.rules.compiled, 1),
+                by_cell=np.empty((2, self.rules.cells), np.int64),
+                cells=rows_of(rows),
+                hidden=rows_of(rows),
+                pattern_sums=rows_of(rows),
+                kept=rows_of(kept),
+                answers=self._answers,
+                seals=self._seals,
+            )
+        return self._by_thread.net
+
+
+@no_alloc_kernel
+def _forward_each(
+    net: CompiledNet,
+    rules: Rules,
+    tally: Tally,
+    positions: Positions,
+    scores: Scores,
+    grid_scores: Scores,
+) -> None:
+    for index in range(len(positions)):
+        set_position(rules, tally, positions[index])
+        grid_scores[index] = forward(net, rules, tally, scores[index])
 
 
 @no_alloc_kernel
 def cached_forward(net: CompiledNet, rules: Rules, tally: Tally, scores: Scores) -> float:
+    """It takes no lock: an answer that another thread is writing does not match its seal."""
     key = 1  # not the tally's own, which depends on where it was set
     for cell in range(rules.cells):
         mark = tally.marks[cell]
         key ^= position_hash(1 + (mark ^ tally.turn), cell) * (mark != FREE)
     slot = key % _ANSWERS_KEPT
     answer = net.answers[slot]
-    if net.keys[slot] != key:
-        net.keys[slot], answer[-1] = key, forward(net, rules, tally, answer[:-1])
     for cell in range(rules.cells):
         scores[cell] = answer[cell]
-    return answer[-1]
+    grid_score = answer[-1]
+    if net.seals[slot] != _seal(key, scores, grid_score):
+        grid_score = np.float32(forward(net, rules, tally, scores))
+        for cell in range(rules.cells):
+            answer[cell] = scores[cell]
+        answer[-1], net.seals[slot] = grid_score, _seal(key, scores, grid_score)
+    return grid_score
+
+
+@no_alloc_kernel
+def _seal(key: int, scores: Scores, grid_score: np.float32) -> int:
+    seal: Any = np.int64(np.float32(grid_score).view(np.int32))
+    for score in scores:
+        seal = seal * _ODD_FACTOR + np.float32(score).view(np.int32)
+    return seal ^ key
 
 
 @no_alloc_kernel

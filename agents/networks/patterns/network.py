@@ -58,6 +58,9 @@ class PatternNet(Network):
             self.empty = nn.Parameter(0.1 * torch.randn(width))
             self.distant = nn.Parameter(torch.tensor(-1.0))
 
+    def shard_size(self, shape: tuple[int, int]) -> int:
+        return 256 if self.rules.fits_one_word else 32
+
     def use_rules(self, rules: FoundRules) -> None:
         self.rules = rules
         if self.dense:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.players.protocol import BasePlayer, Player, as_player, checked_by_cell
 from inarow.evaluation.audit.ledger import OutOfCallsError
 from inarow.game import batch
@@ -31,7 +32,7 @@ from inarow.game.moves import best_moves
 from inarow.game.playout import moves_or_forfeits
 from inarow.game.tree.children import Edges, may_fail
 from inarow.game.tree.equivalence import Equivalence
-from inarow.game.tree.walk import MAX_PLY_SIZE, Walk, shuffled
+from inarow.game.tree.walk import LARGEST_BATCH, MAX_PLY_SIZE, Walk, shuffled
 from inarow.inputs.defaults import BUDGET, TOLERANCE
 from inarow.kernels.bits import cell_counts, single_cells
 from inarow.kernels.jit import kernel
@@ -66,6 +67,8 @@ class FailureWalk(Walk):
         self._player, self._seat, self._goal = as_player(player), seat, goal
         self._tolerance, self._progress, self._watch = float(tolerance), progress, watch
         self.scored = self._scored_before = 0
+        if isinstance(player, GreedyPlayer) and player.is_thread_safe and game.fits_one_word:
+            self.batch_size = LARGEST_BATCH  # enough for many threads to share
         #: From the positions in which it has just forfeited. Their moves only hold the place.
         self.forfeits: Edges = self.ended.edges
 

@@ -14,7 +14,7 @@ from inarow.evaluation.datasets.self_play import SelfPlay, self_play
 from inarow.evaluation.datasets.solved import Dataset, check_solvable, solved_positions
 from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.openings import check_games, random_openings, varied_openings, would_repeat
-from inarow.evaluation.players import load
+from inarow.evaluation.players import load, threads_for
 from inarow.evaluation.wording import Status, silent
 from inarow.game.text.loading import GameLike, load_game
 from inarow.inputs.defaults import GAMES, MAX_NODES
@@ -88,7 +88,8 @@ def dataset(
             openings = varied_openings(chosen, games, rng)
         else:
             openings = random_openings(chosen, games, opening_moves or 0, rng)
-        played = self_play(chosen, loaded, source.name, openings, rng, status)
+        with threads_for([loaded], None):
+            played = self_play(chosen, loaded, source.name, openings, rng, status)
         data = replace(played, **labels_in(training_of(source)))
     else:
         data = solved_positions(chosen, sample, seed, max_nodes, status)

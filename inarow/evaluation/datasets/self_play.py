@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.episodes import Episodes
-from inarow.agents.players.protocol import Assessment, BasePlayer
+from inarow.agents.notes import Explored, Notebook
+from inarow.agents.players.protocol import BasePlayer
 from inarow.errors import InputError, notify
 from inarow.evaluation import wording
 from inarow.evaluation.audit.odds import checked_probabilities
@@ -116,26 +117,21 @@ def _played(
     game: Game, player: BasePlayer, openings: Lines, rng: np.random.Generator
 ) -> _Games | None:
     """None after a forfeit. Only an engine can make one here, and it plays game by game."""
-    turns: list[Assessment] = []
 
-    def policy(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
-        turns.append(player.assess(observations, masks, rng))
+    def assess(observations: Observations, masks: Masks, rng: np.random.Generator) -> Explored:
+        moves, policies, values = player.assess(observations, masks, rng)
         if player.gives_probabilities:
-            checked_probabilities(game, positions_of(observations), masks, turns[-1].policies)
-        return turns[-1].moves
+            checked_probabilities(game, positions_of(observations), masks, policies)
+        return Explored(moves, {"policy": policies.astype(np.float32)}, {"value": values})
 
-    sides = np.zeros((len(openings), 2), np.int64)
-    lines, results, forfeited = play_out(game, _after(game, openings), [policy], sides, rng)
+    notebook, sides = Notebook(assess), np.zeros((len(openings), 2), np.int64)
+    lines, results, forfeited = play_out(game, _after(game, openings), [notebook], sides, rng)
     if forfeited.any():
         return None
-    made = lines[:, : len(turns)] != NO_MOVE
-    policies = np.zeros((len(lines), len(turns), game.cells), np.float32)
-    values = np.full((len(lines), len(turns) + 1), np.nan, np.float32)
-    for turn in reversed(range(len(turns))):
-        running, found = made[:, turn], turns[turn]
-        policies[running, turn] = found.policies
-        # A search values no position in which its move is forced, but it values the next.
-        values[running, turn] = np.where(
-            np.isnan(found.values), -values[running, turn + 1], found.values
-        )
-    return _Games(openings, lines, results, policies[made], values[:, :-1][made])
+    made, values = lines != NO_MOVE, np.full((len(lines), game.cells + 1), np.nan, np.float32)
+    notes = notebook.by_move(made, made)
+    values[:, :-1][made] = notes.by_position["value"]
+    # A search values no position in which its move is forced, but it values the next.
+    for turn in reversed(range(game.cells)):
+        values[:, turn] = np.where(np.isnan(values[:, turn]), -values[:, turn + 1], values[:, turn])
+    return _Games(openings, lines, results, notes.by_cell["policy"], values[:, :-1][made])

@@ -23,9 +23,10 @@ from inarow.kernels.jit import kernel
 #: From positions to their indexes, with those that are most worth keeping first.
 Order: TypeAlias = Callable[[Positions], NDArray[np.int64]]
 
-_BATCH = 2048
+#: The parents that are moved from at once: as a rule, and at the most.
+_BATCH, LARGEST_BATCH = 2048, 16_384
 #: The most positions in one ply that edges can tell apart, on a board of one word.
-MAX_PLY_SIZE = 2**32 // WORD - _BATCH * WORD
+MAX_PLY_SIZE = 2**32 // WORD - LARGEST_BATCH * WORD
 
 
 class Ply(NamedTuple):
@@ -55,6 +56,8 @@ class Walk:
     >>> walk.advance(), walk.lines(walk.open.edges)[:, 0].tolist(), walk.open.weights.tolist()
     (True, [0, 1, 4], [4, 4, 1])
     """
+
+    batch_size = _BATCH
 
     def __init__(
         self,
@@ -96,8 +99,8 @@ class Walk:
         """
         parents, fits = self.open, True
         opened, ended = (_Collector(self.game, parents, self._equivalence) for _ in range(2))
-        for start in range(0, len(parents.positions), _BATCH):
-            some = parents.positions[start : start + _BATCH]
+        for start in range(0, len(parents.positions), self.batch_size):
+            some = parents.positions[start : start + self.batch_size]
             children, results, edges = expand(self.game, some, moves and moves(some), start)
             self.visited += len(children)
             kept = wanted(children, results) if wanted else True

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from inarow.agents.learners.base import GreedyPlayer, Learner
 from inarow.agents.named_arrays import Arrays, nested, unnested
-from inarow.agents.players.protocol import Player
+from inarow.agents.notes import Explore, moves_only
+from inarow.agents.players.protocol import Player, as_player
 from inarow.errors import InputError
 from inarow.game import batch
 from inarow.game.arrays import Positions
@@ -39,6 +40,7 @@ class TrainingOpponents:
         passed_on = (saved.help for _, saved in loaded.values() if saved)
         #: A checkpoint among the opponents passes on the help that it had.
         self.help = merged(help_in(config.plain(), config.game), *passed_on)
+        self.are_thread_safe = all(as_player(one).is_thread_safe for one in self._players.values())
         self._snapshots = Snapshots(config)
         self._snapshot_at = -1  # the step of the latest
         self.exploiter = Exploiter(config) if EXPLOITER in weights else None
@@ -52,7 +54,7 @@ class TrainingOpponents:
             self._snapshot_at = step
         return self.exploiter.search(GreedyPlayer(self._learner), step) if self.exploiter else {}
 
-    def plan(self, explore: Policy, rng: np.random.Generator, progress: float = 0) -> RoundPlan:
+    def plan(self, explore: Explore, rng: np.random.Generator, progress: float = 0) -> RoundPlan:
         """The next round. `explore` makes the learner's moves."""
         config, count = self._config, self._config.parallel_games
         opened = rng.random(count) < config.openings.share
@@ -61,19 +63,19 @@ class TrainingOpponents:
         learner_first = rng.random(count) < 0.5
         weights = [*config.weights_at(progress).values()]
         drawn = rng.choice(len(weights), count, p=np.array(weights) / sum(weights))
-        policies, opponents = [explore], np.full(count, LEARNER)
+        policies, opponents = list[Policy](), np.full(count, LEARNER)
         for number, name in enumerate(self._names):
             exploiter = self.exploiter if name == EXPLOITER else None
             if name == SELF or (exploiter and not exploiter.has_lines):
                 continue
             games = np.flatnonzero(drawn == number)
-            opponents[games] = len(policies)
             policies.append(self._policy(name, explore, rng))
+            opponents[games] = LEARNER + len(policies)
             if exploiter:
                 starts[games], learner_first[games] = exploiter.openings(len(games), rng)
         first = np.where(learner_first, LEARNER, opponents)
         second = np.where(learner_first, opponents, LEARNER)
-        return RoundPlan(starts, policies, np.stack([first, second], axis=1))
+        return RoundPlan(config.game, starts, explore, policies, np.stack([first, second], axis=1))
 
     def state(self) -> Arrays:
         state = self._snapshots.state() | {"snapshot_at": np.array(self._snapshot_at)}
@@ -94,9 +96,9 @@ class TrainingOpponents:
         most_even = abs(values).reshape(-1, candidates).argmin(axis=1)
         return starts[candidates * np.arange(len(plies)) + most_even]
 
-    def _policy(self, name: str, explore: Policy, rng: np.random.Generator) -> Policy:
+    def _policy(self, name: str, explore: Explore, rng: np.random.Generator) -> Policy:
         if name == SELF:
-            return explore
+            return moves_only(explore)
         if name == SNAPSHOTS:
             return self._snapshots.draw(rng).act
         if name == EXPLOITER and self.exploiter:

@@ -60,7 +60,7 @@ class Recorder:
         row |= proof_times([*self.history, row])
         if self.history:
             steps, seconds = (row[clock] - self.history[-1][clock] for clock in ("step", "seconds"))
-            row["time/steps_per_second"] = steps / seconds
+            row |= {"time/steps_per_second": steps / seconds, "time/threads": trainer.threads}
             self._draw_openings(row)
         if self._is_main_evaluation:  # patterns come and go at first, and drawing is slow
             self._draw_patterns()

@@ -17,7 +17,7 @@ from inarow.storage.migration import current_arrays, current_save
 from inarow.storage.run import Run
 
 RESUME_KIND = "resume file"
-CHANGEABLE_ON_RESUME = ("steps", "learner.device", "learner.memory_mb")
+CHANGEABLE_ON_RESUME = ("steps", "threads", "learner.device", "learner.memory_mb")
 
 
 @dataclass(frozen=True)

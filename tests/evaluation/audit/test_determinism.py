@@ -121,6 +121,7 @@ def test_only_a_built_in_network_gets_the_short_test(values):
             settings=SimpleNamespace(**settings),
             scores=values,
             equivalence=None,
+            is_thread_safe=False,
             score_kind="value",
         )
 

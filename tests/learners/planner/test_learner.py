@@ -65,7 +65,7 @@ def test_a_player_of_exact_values_has_no_loss_and_makes_no_mistake_to_keep():
             return np.float32(sign * masks * solver.move_values(positions_of(observations)))
 
         planner = Planner(game.shape, settings, 0)
-        planner.use_rules(true_rules(game))
+        planner.found_rules = true_rules(game)
         planner.move_values = lambda _network, *seen: values(*seen)
         planner.training_values = lambda *seen: torch.tensor(values(*seen[:2]), requires_grad=True)
         loss = planner.learn(episodes, 0, rng)["loss"]

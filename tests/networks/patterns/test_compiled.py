@@ -32,7 +32,7 @@ def prepared(text):
 @CASES
 def test_the_forward_pass_equals_torchs(text):
     game, network, positions, masks, (scores, grid_scores) = prepared(text)
-    net, tally, ours = bridge.compiled(network), make_tally(), np.empty(game.cells, np.float32)
+    net, tally, ours = bridge.compiled(network).net, make_tally(), np.empty(game.cells, np.float32)
     for index, position in enumerate(positions):
         set_position(game.compiled, tally, position)
         assert forward(net, game.compiled, tally, ours) == pytest.approx(
@@ -44,7 +44,11 @@ def test_the_forward_pass_equals_torchs(text):
 
 def test_an_answer_is_kept_for_its_position_however_that_was_reached():
     game, network, *_ = prepared("gomoku")
-    net, tally, scores = bridge.compiled(network), make_tally(), np.empty(game.cells, np.float32)
+    net, tally, scores = (
+        bridge.compiled(network).net,
+        make_tally(),
+        np.empty(game.cells, np.float32),
+    )
 
     def answer(function, before, after):
         set_position(game.compiled, tally, Board(game).play_all(before).positions[0])
@@ -58,6 +62,18 @@ def test_an_answer_is_kept_for_its_position_however_that_was_reached():
     assert answer(cached_forward, [97], [113, 112]) == kept
     assert answer(cached_forward, [113], [112, 97]) == answer(forward, [113], [112, 97])
     assert answer(forward, [97], [113, 112]) != kept
+
+
+def test_an_answer_that_another_thread_has_half_written_is_not_used():
+    game, network, positions, *_ = prepared("gomoku")
+    net, tally = bridge.compiled(network).net, make_tally()
+    set_position(game.compiled, tally, positions[0])
+    first, again = np.empty((2, game.cells), np.float32)
+    value = cached_forward(net, game.compiled, tally, first)
+    for torn in 0, game.cells - 1, game.cells:
+        net.answers[:, torn] += 1
+        assert cached_forward(net, game.compiled, tally, again) == value
+        assert np.array_equal(first, again)
 
 
 @CASES

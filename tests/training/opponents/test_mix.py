@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-import inarow
 from inarow.agents.catalog import build_learner
 from inarow.storage.config_loading import load_config
 from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.opponents.snapshots import Snapshots
-from inarow.training.rounds import LEARNER, play_round
+from inarow.training.rounds import LEARNER
 from inarow.training.trainer import Trainer
-from tests.training.rounds import Extreme, random_round
+from tests.training.rounds import Extreme, play_round, random_round
 from tests.training.tiny import tiny
 
 
@@ -23,7 +22,7 @@ def test_opponents_come_by_weight_in_both_seats_and_stay_for_the_whole_game():
     learner_moves = (plan.sides == LEARNER).tolist()
     for seats, share in ([True, True], 1 / 4), ([True, False], 3 / 8), ([False, True], 3 / 8):
         assert learner_moves.count(seats) / 4000 == pytest.approx(share, abs=0.03)
-    episodes = play_round(inarow.load_game("3x3"), plan, np.random.default_rng(0))
+    episodes = play_round(plan, np.random.default_rng(0))
     lowest, highest = (Extreme(direction).act(None, episodes.masks) for direction in (-1, 1))
     assert np.array_equal(episodes.actions, np.where(episodes.own, lowest, highest))
 
