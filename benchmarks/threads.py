@@ -23,6 +23,7 @@ from benchmarks.common import record
 from inarow import threads
 from inarow.agents.networks.patterns import bridge
 from inarow.agents.search import running
+from inarow.evaluation import gauntlet
 from inarow.kernels.clock import working_seconds
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.config_loading import load_config
@@ -52,8 +53,8 @@ class Profile:
     @contextmanager
     def watching(self, *kernels):
         with ExitStack() as patches:
-            for module in "inarow.threads", "inarow.evaluation.gauntlet":
-                patches.enter_context(patch(f"{module}.spread_lazily", self._spread))
+            for module in threads, gauntlet:
+                patches.enter_context(patch.object(module, "spread_lazily", self._spread))
             for module, name in kernels:
                 patches.enter_context(
                     patch.object(module, name, self._timed(getattr(module, name)))
@@ -231,7 +232,7 @@ def main():
     if chosen := [part for part in speed_ups if part in parts]:
         header = "work", "one thread, s", "two", "speed-up", "same result", "serial", *projected
         rows = (speed_up_row(*speed_ups[part]()) for part in chosen)
-        record("threads" if chosen == [*speed_ups] else None, "threads", header, rows)
+        record("threads", f"threads {' '.join(chosen)}", header, rows)
     if "shares" in parts:
         gomoku_trainer("init=pretrained:gomoku")
         header = "`gomoku`", "a round, s", "games", "serial", "Python in shards", "MB out and back"

@@ -1,4 +1,4 @@
-# The learner of own_search.py. docs/tutorial.md trains it.
+# The learner of own_search.py. docs/extending.md explains it.
 game: 9x9k5
 steps: 30_000
 parallel_games: 32

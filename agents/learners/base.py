@@ -54,7 +54,8 @@ class Learner(ABC, Generic[OwnSettings]):
     #: If so, these are they: revised before each `learn`, and saved beside its `weights`.
     found_rules: FoundRules | None = None
     #: If set, a round is played in shards of so many games, on all threads or on a cluster. That
-    #: promises that `explore` and `scores` change nothing, and may run on several threads at once.
+    #: promises that `explore`, `scores` and any model for a search change nothing, and may run on
+    #: several threads at once.
     games_per_shard: int | None = None
 
     def __init__(self, shape: tuple[int, int], settings: OwnSettings, seed: int) -> None:

@@ -147,6 +147,7 @@ class PerfectPlayer(_SearchingPlayer):
         super().__init__(Engine(game, book=book, table_mb=table_mb, threads=threads), seconds, seed)
         self.max_nodes = int(max_nodes)
         self._warn = warn
+        self.is_thread_safe = False  # whether its nodes suffice depends on what its table holds
 
     def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
         with self._time_limit(len(positions) / 2):
@@ -155,7 +156,7 @@ class PerfectPlayer(_SearchingPlayer):
             )
         unsolved = scores == UNFINISHED
         self.guessed = bool(unsolved.any())
-        if unsolved.any():
+        if self.guessed:
             actions[unsolved] = self._guess(positions[unsolved], seeds[unsolved])
         else:
             self.depth_reached = self._free_cells(positions)

@@ -31,7 +31,7 @@ class Searched(NamedTuple):
     moves: Actions  #: the ones to play; always legal
     policies: Scores  #: (n, cells): shares that add up to 1, and improve on the model's
     values: Floats  #: for the side to move; exact if proven, and NaN where its move is forced
-    visits: Scores  #: (n, cells): the simulations that went to each move
+    visits: Scores  #: (n, cells): each move's simulations; `caution` lifts its choice's to the top
 
 
 def puct_search(
@@ -64,7 +64,9 @@ def puct_search(
     """
     check_range("The share of noise", noise_share, 0, 1)
     positions = _checked_positions(rules, observations, masks)
-    if noise is not None and (np.shape(noise) != np.shape(masks) or not np.all(noise >= 0)):
+    if noise is not None and (
+        np.shape(noise) != np.shape(masks) or not np.min(noise, initial=0) >= 0
+    ):
         raise InputError(f"The noise must be probabilities of the shape {np.shape(masks)}.")
     share = 0.0 if noise is None else float(noise_share)
     settings = _settings(guide, simulations)._replace(noise_share=share)

@@ -117,7 +117,10 @@ def compare(
 
     rng = np.random.default_rng(seed)
     starts = distinct_openings(chosen, openings, opening_moves, rng) if given is None else given
-    with threads_for(loaded, threads):
+    entered = (
+        one for entrant, one in zip(entrants, loaded, strict=True) if entrant.name not in built_in
+    )
+    with threads_for(entered, threads):  # no other thread asks the built-in ones
         played = round_robin(
             chosen, loaded, starts, rng, lambda x: status(f"round robin: {entrants[x].name} as x")
         )

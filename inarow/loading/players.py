@@ -127,8 +127,8 @@ def check_seed(seed: int) -> None:
 def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
     if learner.found_rules is None:
         raise InputError(
-            f"{checkpoint.path} holds no rules. Only `planner`, `gumbel` and the network "
-            "`patterns` work them out, as in: inarow train auto game=4x4"
+            f"{checkpoint.path} holds no rules. Only `planner`, `gumbel`, the network `patterns` "
+            "and a learner that `finds_rules` work them out, as in: inarow train auto game=4x4"
         )
     return learner.found_rules
 

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import shutil
+import signal
 import socket
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from inarow.inputs import plugins
 from inarow.storage.checkpoint import own_code
 from inarow.storage.labels import opponents_in
 from inarow.threads import using_threads
-from inarow.training.rounds import PlayedShard, RoundPlan, Shard
+from inarow.training.rounds import LostRoundError, PlayedShard, RoundPlan, Shard
 
 #: How often Ray repeats a task whose worker or machine died.
 RETRIES = 3
@@ -35,8 +36,8 @@ def on_ray(plan: RoundPlan, shards: Sequence[Shard], torch_threads: int) -> list
     except ray.exceptions.RayTaskError as error:
         raise error.cause from error  # as it would have been raised here
     except ray.exceptions.RayError as error:
-        raise InputError(
-            f"The cluster failed to play a round, so the run stops at its last save. {error}"
+        raise LostRoundError(
+            f"The cluster failed to play a round, so the run stops. {error}"
         ) from None
 
 
@@ -54,6 +55,7 @@ def connected(address: str, configs: Iterable[dict[str, Any]]) -> Iterator[None]
         return
     if address != "auto":
         _check_reachable(address)
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         with _runtime_env(configs) as modules:
             ray.init(address, runtime_env=modules, log_to_driver=False, logging_level=logging.ERROR)
@@ -63,6 +65,8 @@ def connected(address: str, configs: Iterable[dict[str, Any]]) -> Iterator[None]
             f"same Python down to its patch version. Ray says: {error}"
         ) from None
     try:
+        if signal.getsignal(signal.SIGTERM) is not on_sigterm:  # Ray's own exits, with no save
+            signal.signal(signal.SIGTERM, on_sigterm)
         yield
     finally:
         ray.shutdown()

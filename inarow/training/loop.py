@@ -25,6 +25,7 @@ from inarow.training.recording.monitor import Monitor
 from inarow.training.recording.recorder import Recorder
 from inarow.training.recording.saves import CHANGEABLE_ON_RESUME, Save, last_save
 from inarow.training.result import TrainingResult
+from inarow.training.rounds import LostRoundError
 from inarow.training.trainer import Trainer
 
 #: Called after each round with the steps played, the steps to play, and the latest metrics.
@@ -90,7 +91,8 @@ def resume(
             raise InputError(f"A resumed run cannot change {key!r}, only {allowed}.")
     interrupts = Interrupts()
     with interrupts.listening(), run.locked():
-        config = load_config(run.read_config(tell=True), overrides)
+        stored = run.read_config(tell=True)
+        config = load_config(stored, overrides)
         save = last_save(run, config)
         session = _Session(config, interrupts, save)
         with session.at_work(address):
@@ -98,8 +100,8 @@ def resume(
                 with memory_advice(config, "saving or loading"):
                     session.trainer.load_state(save.trainer, save.arrays(run))
             run.last.parent.mkdir(exist_ok=True)
-            if overrides:
-                run.write_config(config.plain())
+            if overrides:  # `threads` is for this machine, and a sweep knows the run by the rest
+                run.write_config(config.plain() | {"threads": stored.get("threads")})
             return session.run(run, progress)
 
 
@@ -122,7 +124,7 @@ class _Session:
         trainer, wanted = self.trainer, self._config.threads
         is_safe = trainer.learner.is_thread_safe
         own, in_torch = (thread_count(wanted), 1) if is_safe else (1, wanted or 1)
-        trainer.threads = own * in_torch
+        trainer.threads, self._is_on_a_cluster = own * in_torch, address is not None
         with ExitStack() as entered:
             if address is not None:
                 _check_fit_for_a_cluster(trainer)
@@ -143,6 +145,10 @@ class _Session:
                 with suppress(Interrupted), self._interrupts.held():
                     recorder.save()
                 stop.saved_in = run.path
+                raise
+            except LostRoundError:
+                with self._interrupts.held():
+                    recorder.save()
                 raise
         last = recorder.history[-1]
         best = recorder.best or last
@@ -177,8 +183,10 @@ class _Session:
                 return
             with memory_advice(config, "updating the opponents"):
                 trainer.update_opponents()
+            # On a cluster the games change nothing here, and may wait long for a machine.
+            played = trainer.play_round() if self._is_on_a_cluster else None
             with self._interrupts.held(), memory_advice(config, "training"):
-                trainer.train_round()
+                trainer.learn_from(played or trainer.play_round())
 
     def _is_over(self, recorder: Recorder) -> bool:
         return self.trainer.finished or recorder.stopped_by_proof
@@ -201,6 +209,11 @@ def _check_fit_for_a_cluster(trainer: Trainer) -> None:
         raise InputError(
             f"{trainer.config.learner.name} plays each round whole, so it cannot use --address. "
             "That takes a neural learner on the CPU, or one of your own with `games_per_shard`."
+        )
+    if unsafe := trainer.unsafe_opponents:
+        raise InputError(
+            f"The opponent {unsafe[0]} may depend on what it was asked before, so copies of it "
+            "cannot play on a cluster. Leave out --address, or that opponent."
         )
 
 

@@ -22,6 +22,10 @@ from inarow.game.symmetry import images_of
 LEARNER = 0
 
 
+class LostRoundError(InputError):
+    """A round could not be played elsewhere. The learner is as it was, so the run can be saved."""
+
+
 class Shard(NamedTuple):
     """Some games of a round, which are played side by side."""
 

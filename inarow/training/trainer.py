@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from inarow.agents.catalog import build_learner
-from inarow.agents.episodes import Episodes
+from inarow.agents.catalog import LEARNERS, build_learner
 from inarow.agents.learners.base import GreedyPlayer, Learner, Review
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.notes import Explored
 from inarow.agents.search.knowledge import noting_searches
 from inarow.errors import InputError
+from inarow.game import batch
 from inarow.game.arrays import Actions, Masks, Observations
 from inarow.kernels.clock import working_seconds
 from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import merged
 from inarow.training.opponents.mix import TrainingOpponents
-from inarow.training.rounds import Venue, episodes_of, on_all_threads, one_by_one
+from inarow.training.rounds import PlayedShard, Venue, episodes_of, on_all_threads, one_by_one
 from inarow.training.streams import Stream, generator
 from inarow.training.warm_start import OUTSIDE_WEIGHTS, warm_start
 
@@ -37,7 +37,8 @@ class Trainer:
         self.player = GreedyPlayer(self.learner)
         self._opponents = TrainingOpponents(config, self.learner)
         self.exploiter = self._opponents.exploiter
-        safe = self.learner.is_thread_safe and self._opponents.are_thread_safe
+        self.unsafe_opponents = self._opponents.unsafe
+        safe = self.learner.is_thread_safe and not self.unsafe_opponents
         #: Where the shards of a round are played.
         self.venue: Venue = on_all_threads if safe else one_by_one
         self.threads = 1  #: on this machine
@@ -72,12 +73,36 @@ class Trainer:
         with self._timed():
             self._note(self._opponents.follow_learner(self.step))
 
-    def train_round(self) -> None:
+    def play_round(self) -> list[PlayedShard]:
+        config, progress = self.config, self.step / self.config.steps
         with self._timed():
-            episodes = self._play_and_learn()
+            rng = generator(config.seed, Stream.ROUND, self.step)
+            plan = self._opponents.plan(partial(_explore, self.learner, progress), rng, progress)
+            return self.venue(plan, plan.shards(self.learner.games_per_shard, rng))
+
+    def learn_from(self, shards: list[PlayedShard]) -> None:
+        config, progress = self.config, self.step / self.config.steps
+        rng = shards[0].rng  # the round's own, which may have been on another machine
+        with self._timed(), self._labelling_searches(*(shard.knowledge for shard in shards)):
+            episodes = episodes_of(config.game, shards, rng if config.symmetry else None)
+            metrics = self.learner.learn(episodes, progress, rng) or {}
+        for name, value in metrics.items():
+            if not math.isfinite(value):
+                raise self.diverged(f"its {name} is {value}")
+        self._note(metrics | {"game_length": len(episodes) / config.parallel_games})
         self.step += len(episodes)
         self.games += len(episodes.ends)
         self.review = None
+
+    def train_round(self) -> None:
+        self.learn_from(self.play_round())
+
+    def label_its_play(self) -> None:
+        """A user's learner may search for its `scores`, which training need never ask for."""
+        if self.config.learner.name not in LEARNERS:
+            game = self.config.game
+            with self._labelling_searches():
+                self.learner.scores(*batch.observe(game, batch.empty_positions(1, game)))
 
     def advance(self) -> None:
         """All that a run does from one round to the next, but for its evaluations."""
@@ -100,22 +125,6 @@ class Trainer:
         if labels and not self.learner.finds_rules:  # so whatever it searched, it was given
             labels = {"simulator"}
         self.knowledge = merged(self.knowledge, sorted(labels))
-
-    def _play_and_learn(self) -> Episodes:
-        config, progress = self.config, self.step / self.config.steps
-        rng = generator(config.seed, Stream.ROUND, self.step)
-
-        plan = self._opponents.plan(partial(_explore, self.learner, progress), rng, progress)
-        shards = self.venue(plan, plan.shards(self.learner.games_per_shard, rng))
-        rng = shards[0].rng  # the round's own, which may have been on another machine
-        episodes = episodes_of(config.game, shards, rng if config.symmetry else None)
-        with self._labelling_searches(*(shard.knowledge for shard in shards)):
-            metrics = self.learner.learn(episodes, progress, rng) or {}
-        for name, value in metrics.items():
-            if not math.isfinite(value):
-                raise self.diverged(f"its {name} is {value}")
-        self._note(metrics | {"game_length": len(episodes) / config.parallel_games})
-        return episodes
 
     def diverged(self, symptom: str) -> InputError:
         return InputError(

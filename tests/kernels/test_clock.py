@@ -6,8 +6,8 @@ from numba.core.compiler_lock import global_compiler_lock
 
 import inarow
 from inarow.kernels.clock import compiling_seconds
+from inarow.training.opponents.mix import TrainingOpponents
 from inarow.training.recording.monitor import Monitor
-from inarow.training.trainer import Trainer
 from tests.training.tiny import tiny
 
 
@@ -20,7 +20,7 @@ def test_only_the_first_call_of_a_kernel_counts_as_compiling():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("part", "work"), [(Trainer, "_play_and_learn"), (Monitor, "measure")])
+@pytest.mark.parametrize(("part", "work"), [(TrainingOpponents, "plan"), (Monitor, "measure")])
 def test_a_kernel_that_is_first_needed_late_in_a_run_is_not_timed(
     part, work, monkeypatch, tmp_path
 ):

@@ -106,6 +106,7 @@ class Told(inarow.Learner):
         return lambda _, masks: (masks, np.zeros(len(masks))), 1.5
 
     def scores(self, observations, masks):
+        self.search("scores", observations, masks)
         return np.zeros(masks.shape, np.float32)
 
     def explore(self, observations, masks, progress, rng):
@@ -126,7 +127,7 @@ class Finding(Told):
     finds_rules = True
 
 
-@pytest.mark.parametrize("when", ["explore", "learn"])
+@pytest.mark.parametrize("when", ["explore", "learn", "scores"])
 @pytest.mark.parametrize(
     ("learner", "searches", "knowledge"),
     [

@@ -1,6 +1,7 @@
 """Sweeps and runs on a real Ray cluster that keeps to loopback."""
 
 import json
+import signal
 import socket
 import sys
 import tempfile
@@ -118,7 +119,19 @@ def test_a_run_plays_on_the_cluster_to_the_same_weights_and_a_death_costs_one_sh
     assert len((folder / "shards").read_text()) == here.last["games"] / 8 + 1
 
     built_in = inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="built-in")
-    spread = inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="spread", address=address)
+
+    def terminate(step, *_):
+        if step > played[-1]:
+            played.append(step)
+            signal.raise_signal(signal.SIGTERM)
+
+    played, there = [0], {"address": address, "progress": terminate}
+    with pytest.raises(KeyboardInterrupt):
+        inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="spread", **there)
+    with pytest.raises(KeyboardInterrupt):
+        inarow.resume("spread", **there)
+    assert inarow.info("spread/checkpoints/last.safetensors")["step"] == played[2]
+    spread = inarow.resume("spread")
     assert weights(spread.path) == weights(built_in.path)
     del sys.modules["mortal"]
 
@@ -127,6 +140,9 @@ def test_a_learner_that_plays_its_rounds_whole_is_refused_before_it_has_a_folder
     refused = cli("train", "unlucky.yaml", "--out", "run", "--address", "auto")
     assert (refused.status, (folder / "run").exists()) == (2, False)
     assert "games_per_shard" in refused.err
+    assert (
+        "perfect may depend" in cli("train", "3x3", "opponents.perfect=1", "--address", "auto").err
+    )
 
 
 def test_a_bad_address_is_refused_at_once(folder, cli):

@@ -48,7 +48,7 @@ def spread_parts(monkeypatch):
         caller = threading.current_thread()
         return spread_lazily(noted, parts)
 
-    for module in "threads", "evaluation.gauntlet":
+    for module in "evaluation.gauntlet", "threads":
         monkeypatch.setattr(f"inarow.{module}.spread_lazily", noting)
     return names
 

@@ -40,7 +40,7 @@ class PolicyValueLearner(NeuralLearner[OwnSettings]):
 
     def _games_worth_a_shard(self) -> int:
         """A search asks about one position of each game at once, and games end one by one."""
-        return self._shard_size
+        return self._shard_size if self.is_thread_safe else super()._games_worth_a_shard()
 
     def priors_and_values(
         self, cell_scores: Scores, grid_scores: Values, masks: Masks

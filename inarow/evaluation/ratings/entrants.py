@@ -121,4 +121,5 @@ def _settings(run: Run) -> dict[str, Any]:
     if config.get("learner", {}).get("name") in LEARNERS:  # resolving another would import it
         with suppress(InputError):
             config = load_config(config).plain()
+    config = config | {"threads": config.get("threads") or 1}  # all cores give the weights of one
     return {key: value for key, value in flattened(config) if key != "seed"}

@@ -40,7 +40,8 @@ class TrainingOpponents:
         passed_on = (saved.help for _, saved in loaded.values() if saved)
         #: A checkpoint among the opponents passes on the help that it had.
         self.help = merged(help_in(config.plain(), config.game), *passed_on)
-        self.are_thread_safe = all(as_player(one).is_thread_safe for one in self._players.values())
+        #: Those whose moves may depend on what they were asked before, or on which thread.
+        self.unsafe = [name for name in loaded if not as_player(self._players[name]).is_thread_safe]
         self._snapshots = Snapshots(config)
         self._snapshot_at = -1  # the step of the latest
         self.exploiter = Exploiter(config) if EXPLOITER in weights else None

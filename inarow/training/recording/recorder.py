@@ -47,10 +47,11 @@ class Recorder:
         return bool(self.history) and self._stops(self.history[-1])
 
     def evaluate(self) -> Row:
-        """Measure the learner as it is now. This changes nothing, so it is safe to interrupt."""
+        """Measure the learner as it is now. This changes no weight, so it is safe to interrupt."""
         trainer, started = self._trainer, working_seconds()
         if has_diverged(trainer.learner.weights(), dict(self._config.learner)):
             raise trainer.diverged("its weights are no longer finite")
+        trainer.label_its_play()
         row: Row = {"step": trainer.step, "games": trainer.games, "seconds": trainer.seconds}
         if trainer.exploiter and trainer.exploiter.positions is not None:
             row["exploiter/positions"] = trainer.exploiter.positions
