@@ -87,7 +87,7 @@ class Notebook:
         """For the moves that are `kept`, game by game. Both arguments are (games, turns)."""
         notes = Notes.joined(self._turns)
         if not (notes.by_cell or notes.by_position):
-            return notes._replace(length=np.count_nonzero(kept))
+            return notes._replace(length=int(np.count_nonzero(kept)))
         # It was asked turn by turn, and within a turn in the order of the games.
         rows = asked.T.cumsum().reshape(asked.T.shape).T - 1
         return notes.placed(rows[asked & kept], asked[kept])

@@ -139,7 +139,7 @@ def _least_tried(
         least = _UNRANKED
         for cell in range(masks.shape[1]):
             candidate = (masks[index, cell] != 0) & (values[row, cell] >= worthwhile)
-            ranked = np.int64(tries[row, cell]) * MAX_CELLS + cell
+            ranked = tries[row, cell] * MAX_CELLS + cell
             least = min(least, ranked if candidate else _UNRANKED)  # a branch would be mispredicted
         actions[index] = least % MAX_CELLS
         tries[row, actions[index]] += 1
