@@ -118,7 +118,7 @@ def test_a_run_plays_on_the_cluster_to_the_same_weights_and_a_death_costs_one_sh
     assert weights(folder / "there") == weights(here.path)
     assert len((folder / "shards").read_text()) == here.last["games"] / 8 + 1
 
-    built_in = inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="built-in")
+    built_in = inarow.train(CONFIGS["compiled"], out="built-in")
 
     def terminate(step, *_):
         if step > played[-1]:
@@ -127,7 +127,7 @@ def test_a_run_plays_on_the_cluster_to_the_same_weights_and_a_death_costs_one_sh
 
     played, there = [0], {"address": address, "progress": terminate}
     with pytest.raises(KeyboardInterrupt):
-        inarow.train(CONFIGS["compiled"], {"steps": 1200}, out="spread", **there)
+        inarow.train(CONFIGS["compiled"], out="spread", **there)
     with pytest.raises(KeyboardInterrupt):
         inarow.resume("spread", **there)
     assert inarow.info("spread/checkpoints/last.safetensors")["step"] == played[2]

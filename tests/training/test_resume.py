@@ -155,7 +155,7 @@ def test_signals_to_a_real_process(tmp_path, cli):
 
 
 @pytest.mark.parametrize("first", [signal.SIGTERM, signal.SIGINT])
-@pytest.mark.parametrize("moment", ["train_round", "let_learner_review", "update_opponents"])
+@pytest.mark.parametrize("moment", ["play_round", "let_learner_review", "update_opponents"])
 def test_a_sigterm_after_another_signal_still_saves(first, moment, tmp_path, monkeypatch):
     """Slurm signals every process of a job, and a sweep then signals its workers again."""
     original = getattr(Trainer, moment)

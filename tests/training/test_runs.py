@@ -183,7 +183,7 @@ def test_snapshots_count_against_a_tables_memory(tmp_path):
 @pytest.mark.parametrize(
     ("owner", "method", "allocate", "setting"),
     [
-        (Trainer, "train_round", torch.empty, "while training.*parallel_games=32"),
+        (Trainer, "play_round", torch.empty, "while training.*parallel_games=32"),
         (Monitor, "measure", np.empty, "while evaluating.*eval.games=10"),
     ],
 )
