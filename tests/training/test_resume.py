@@ -166,7 +166,7 @@ def test_a_sigterm_after_another_signal_still_saves(first, moment, tmp_path, mon
                 signal.raise_signal(first)
             finally:
                 signal.raise_signal(signal.SIGTERM)
-        original(trainer)
+        return original(trainer)
 
     monkeypatch.setattr(Trainer, moment, signalled)
     with pytest.raises(KeyboardInterrupt):
