@@ -1,9 +1,10 @@
-"""What the benchmarks share: recording their figures, and pinning to one core."""
+"""What the benchmarks share: recording their figures, a stopwatch, and pinning to one core."""
 
 import json
 import os
 import platform
 import re
+import time
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +15,22 @@ import inarow
 
 #: Every table that the docs show. `make tables` copies them there.
 FIGURES = Path(__file__).with_name("figures.json")
+
+
+class Stopwatch:
+    """Adds up the time spent in the functions that it wraps."""
+
+    def __init__(self):
+        self.seconds = 0.0
+
+    def around(self, function):
+        def timed(*arguments):
+            started = time.perf_counter()
+            result = function(*arguments)
+            self.seconds += time.perf_counter() - started
+            return result
+
+        return timed
 
 
 def record(

@@ -13,7 +13,6 @@ from benchmarks.common import pin_to_one_core, record
 from benchmarks.environments import best_rates, our_vector
 from inarow.game import batch
 from inarow.game.playout import play_out
-from inarow.game.tally import make_tally, set_position
 
 GAME = inarow.load_game("gomoku")
 PLAYER = "pretrained:gomoku"
@@ -30,23 +29,19 @@ def middle_game_positions():
 
 
 def network_rows():
-    import numba
     import torch
 
     from inarow.agents.networks.patterns import bridge
-    from inarow.agents.networks.patterns.compiled import forward
 
     (network, planes_of), positions = inarow.load_network(PLAYER), middle_game_positions()
     network.dense = None  # torch's fastest form, of sparse sums, is the one to beat
     observations, masks = batch.observe(GAME, positions)
     planes, policies = planes_of(observations, masks), np.float32(masks / masks.sum(1)[:, None])
 
-    @numba.njit  # as a search calls it
-    def one_at_a_time(net, rules, tally, positions, scores):
-        for position in positions:
-            set_position(rules, tally, position)
-            forward(net, rules, tally, scores)
-        return len(positions)
+    model = bridge.compiled(network)
+
+    def forward():
+        return len(model.outputs(positions)[1])
 
     def in_torch(size, training):
         with torch.set_grad_enabled(training):
@@ -61,14 +56,7 @@ def network_rows():
         bridge.policy_value_losses(network, wanted, 1.0)[0].backward()
         return POSITIONS
 
-    arguments = (
-        bridge.compiled(network).net,
-        GAME.compiled,
-        make_tally(),
-        positions,
-        policies[0].copy(),
-    )
-    compiled = {"forward": partial(one_at_a_time, *arguments), "with the gradient": with_gradient}
+    compiled = {"forward": forward, "with the gradient": with_gradient}
     for name, ours in compiled.items():
         bursts = {size: partial(in_torch, size, name != "forward") for size in TORCH_BATCHES}
         rates = best_rates(bursts | {"ours": ours}, rounds=8)

@@ -19,7 +19,7 @@ from unittest.mock import patch
 import torch  # noqa: F401 (loaded first, so that its threads are set)
 
 import inarow
-from benchmarks.common import record
+from benchmarks.common import Stopwatch, record
 from inarow import threads
 from inarow.agents.networks.patterns import bridge
 from inarow.agents.search import running
@@ -27,7 +27,7 @@ from inarow.evaluation import gauntlet
 from inarow.kernels.clock import working_seconds
 from inarow.storage.checkpoint import Checkpoint
 from inarow.storage.config_loading import load_config
-from inarow.training.rounds import on_all_threads
+from inarow.training.rounds import play_here
 from inarow.training.trainer import Trainer
 
 CORES = 16, 64
@@ -48,7 +48,7 @@ class Profile:
     """Times all that is spread, on one thread."""
 
     def __init__(self):
-        self.seconds, self.spreadings, self._spared, self._in_kernels = 0.0, [], [], 0.0
+        self.seconds, self.spreadings, self._spared, self._kernels = 0.0, [], [], Stopwatch()
 
     @contextmanager
     def watching(self, *kernels):
@@ -56,9 +56,8 @@ class Profile:
             for module in threads, gauntlet:
                 patches.enter_context(patch.object(module, "spread_lazily", self._spread))
             for module, name in kernels:
-                patches.enter_context(
-                    patch.object(module, name, self._timed(getattr(module, name)))
-                )
+                kernel = self._kernels.around(getattr(module, name))
+                patches.enter_context(patch.object(module, name, kernel))
             started = working_seconds()
             yield
             self.seconds += working_seconds() - started
@@ -70,16 +69,8 @@ class Profile:
     def projected(self, seconds_of):
         return f"{self.seconds / (self.serial + sum(map(seconds_of, self.spreadings))):.1f}x"
 
-    def _timed(self, kernel):
-        def timed(*arguments):
-            started, result = working_seconds(), kernel(*arguments)
-            self._in_kernels += working_seconds() - started
-            return result
-
-        return timed
-
     def _spread(self, work, parts):
-        seconds, chain, in_kernels = 0.0, 0.0, self._in_kernels
+        seconds, chain, in_kernels = 0.0, 0.0, self._kernels.seconds
         try:
             for part in parts:
                 self._spared.append(0.0)
@@ -88,7 +79,7 @@ class Profile:
                 seconds, chain = seconds + taken, max(chain, taken - self._spared.pop())
                 yield result
         finally:
-            in_kernels = self._in_kernels - in_kernels
+            in_kernels = self._kernels.seconds - in_kernels
             if self._spared:
                 self._spared[-1] += seconds - chain
             elif chain < seconds:
@@ -191,7 +182,7 @@ def share_row(name, rounds, *overrides):
     )
 
     def weighing(plan, shards):
-        played = on_all_threads(plan, shards)
+        played = play_here(plan, shards)
         travelling.append((plan, played))
         return played
 

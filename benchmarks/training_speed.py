@@ -6,34 +6,17 @@ python -m benchmarks.training_speed      (about 3 minutes)
 import multiprocessing
 import resource
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
 import inarow
-from benchmarks.common import pin_to_one_core, record
+from benchmarks.common import Stopwatch, pin_to_one_core, record
 from inarow.storage.config_loading import load_config
 from inarow.training.trainer import Trainer
 
 BOARDS = ["3x3", "4x4", "5x5", "6x6"]
 SECONDS = 5
-
-
-class Stopwatch:
-    """Adds up the time spent in the functions that it wraps."""
-
-    def __init__(self):
-        self.seconds = 0.0
-
-    def around(self, function):
-        def timed(*arguments):
-            started = time.perf_counter()
-            result = function(*arguments)
-            self.seconds += time.perf_counter() - started
-            return result
-
-        return timed
 
 
 def speed(preset, opponent):

@@ -86,12 +86,8 @@ class RoundPlan:
 Venue: TypeAlias = Callable[[RoundPlan, Sequence[Shard]], list[PlayedShard]]
 
 
-def one_by_one(plan: RoundPlan, shards: Sequence[Shard]) -> list[PlayedShard]:
-    return [*map(plan.play, shards)]
-
-
-def on_all_threads(plan: RoundPlan, shards: Sequence[Shard]) -> list[PlayedShard]:
-    return threads.spread(plan.play, shards)
+def play_here(plan: RoundPlan, shards: Sequence[Shard], if_safe: bool = True) -> list[PlayedShard]:
+    return threads.spread(plan.play, shards, if_safe)
 
 
 def episodes_of(

@@ -22,7 +22,7 @@ from inarow.storage.checkpoint import Checkpoint, Parent
 from inarow.storage.config import Config
 from inarow.storage.labels import merged
 from inarow.training.opponents.mix import TrainingOpponents
-from inarow.training.rounds import PlayedShard, Venue, episodes_of, on_all_threads, one_by_one
+from inarow.training.rounds import PlayedShard, Venue, episodes_of, play_here
 from inarow.training.streams import Stream, generator
 from inarow.training.warm_start import OUTSIDE_WEIGHTS, warm_start
 
@@ -40,7 +40,7 @@ class Trainer:
         self.unsafe_opponents = self._opponents.unsafe
         safe = self.learner.is_thread_safe and not self.unsafe_opponents
         #: Where the shards of a round are played.
-        self.venue: Venue = on_all_threads if safe else one_by_one
+        self.venue: Venue = partial(play_here, if_safe=safe)
         self.threads = 1  #: on this machine
         self.knowledge = merged(self.learner.knowledge, ["symmetry"] * config.symmetry)
         self.help = self._opponents.help

@@ -9,7 +9,7 @@ import inarow
 from inarow.agents.players.random import RandomPlayer
 from inarow.game.arrays import FORFEIT
 from inarow.game.text.notation import parse_position
-from inarow.training.rounds import episodes_of, one_by_one
+from inarow.training.rounds import episodes_of, play_here
 from tests.training.rounds import play_round, self_play_plan
 from tests.training.tiny import tiny, weights
 
@@ -43,7 +43,7 @@ def test_each_move_of_the_learner_has_its_notes_turned_with_its_game(text, symme
         opponents=[forfeiting],
         sides=rng.integers(2, size=(60, 2)),
     )
-    episodes = episodes_of(game, one_by_one(plan, plan.shards(shard, rng)), symmetry and rng)
+    episodes = episodes_of(game, play_here(plan, plan.shards(shard, rng)), symmetry and rng)
     assert 10 < len(episodes.ends) < 60
     for some in episodes, *episodes.batches(50):
         own, grids = some.own, some.observations.reshape(*some.masks.shape, 2)

@@ -3,7 +3,7 @@ import numpy as np
 from inarow.agents.players.random import RandomPlayer
 from inarow.game import batch
 from inarow.game.moves import best_moves
-from inarow.training.rounds import RoundPlan, episodes_of, one_by_one
+from inarow.training.rounds import RoundPlan, episodes_of, play_here
 
 
 class Extreme:
@@ -21,7 +21,7 @@ class Extreme:
 
 
 def play_round(plan, rng, symmetry=False):
-    return episodes_of(plan.game, one_by_one(plan, plan.shards(None, rng)), symmetry and rng)
+    return episodes_of(plan.game, play_here(plan, plan.shards(None, rng)), symmetry and rng)
 
 
 def self_play_plan(game, count, explore):

@@ -31,6 +31,7 @@ class Muon(torch.optim.Optimizer):
         for weight in self.param_groups[0]["params"]:
             if weight.grad is not None:
                 by_shape[weight.shape].append(weight)
+        # The last layers tend to be the widest, so threads begin with those.
         threads.spread(self._step_together, [*by_shape.values()][::-1])
 
     @torch.no_grad()
