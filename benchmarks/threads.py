@@ -69,7 +69,10 @@ class Profile:
     def projected(self, seconds_of):
         return f"{self.seconds / (self.serial + sum(map(seconds_of, self.spreadings))):.1f}x"
 
-    def _spread(self, work, parts):
+    def _spread(self, work, parts, if_safe=True):
+        if not if_safe:
+            yield from map(work, parts)
+            return
         seconds, chain, in_kernels = 0.0, 0.0, self._kernels.seconds
         try:
             for part in parts:
@@ -215,15 +218,20 @@ def share_row(name, rounds, *overrides):
 
 
 def main():
-    speed_ups = {"gomoku": gomoku, "eval": evaluation, "audit": audit, "prove": prove}
-    if not set(parts := sys.argv[1:] or [*speed_ups, "shares"]) <= {*speed_ups, "shares"}:
+    tables = {
+        "threads": {"gomoku": gomoku, "eval": evaluation},
+        "threads-proofs": {"audit": audit, "prove": prove},
+    }
+    known = [part for speed_ups in tables.values() for part in speed_ups] + ["shares"]
+    if not set(parts := sys.argv[1:] or known) <= set(known):
         sys.exit(__doc__)
     warnings.simplefilter("ignore", inarow.Notice)
     projected = [f"projected: {count} threads" for count in CORES]
-    if chosen := [part for part in speed_ups if part in parts]:
-        header = "work", "one thread, s", "two", "speed-up", "same result", "serial", *projected
-        rows = (speed_up_row(*speed_ups[part]()) for part in chosen)
-        record("threads", f"threads {' '.join(chosen)}", header, rows)
+    header = "work", "one thread, s", "two", "speed-up", "same result", "serial", *projected
+    for name, speed_ups in tables.items():
+        if chosen := [part for part in speed_ups if part in parts]:
+            rows = (speed_up_row(*speed_ups[part]()) for part in chosen)
+            record(name, f"threads {' '.join(chosen)}", header, rows)
     if "shares" in parts:
         gomoku_trainer("init=pretrained:gomoku")
         header = "`gomoku`", "a round, s", "games", "serial", "Python in shards", "MB out and back"

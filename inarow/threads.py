@@ -96,15 +96,15 @@ def spread(
     work: Callable[[Part], Result], parts: Sequence[Part], if_safe: bool = True
 ) -> list[Result]:
     """`work` on each part. It may spread work of its own. If that is not safe, it takes turns."""
-    return [*(spread_lazily if if_safe else map)(work, parts)]
+    return [*spread_lazily(work, parts, if_safe)]
 
 
 def spread_lazily(
-    work: Callable[[Part], Result], parts: Sequence[Part]
+    work: Callable[[Part], Result], parts: Sequence[Part], if_safe: bool = True
 ) -> Generator[Result, None, None]:
     """Yields each result once those before it are there. Closing it abandons the rest."""
     pool, enclosing = _pool.get(), _abandoned.get()
-    if pool is None or len(parts) < 2:
+    if pool is None or len(parts) < 2 or not if_safe:
         check_abandoned()
         yield from map(work, parts)
         return

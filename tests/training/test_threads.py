@@ -39,14 +39,14 @@ def spread_parts(monkeypatch):
     names, spread_lazily = set(), threads.spread_lazily
     monkeypatch.setattr(layers, "_SHARD_PRODUCTS", 1)
 
-    def noting(work, parts):
+    def noting(work, parts, if_safe=True):
         def noted(part):
             if threading.current_thread() is not caller:
                 names.add(work.__name__)
             return work(part)
 
         caller = threading.current_thread()
-        return spread_lazily(noted, parts)
+        return spread_lazily(noted, parts, if_safe)
 
     for module in "evaluation.gauntlet", "threads":
         monkeypatch.setattr(f"inarow.{module}.spread_lazily", noting)
@@ -128,4 +128,4 @@ def test_matches_and_audits_are_the_same_on_any_number_of_threads(spread_parts):
         return [*matches], [*tested], inarow.audit("pretrained:4x4", sample=100, threads=count)
 
     assert measured(1) == measured(3)
-    assert {"play_batch", "predict_from"} <= spread_parts
+    assert {"play_batch", "predict_from", "_ask"} <= spread_parts

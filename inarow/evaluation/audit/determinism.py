@@ -4,6 +4,7 @@ from itertools import cycle
 
 import numpy as np
 
+from inarow import threads
 from inarow.agents.catalog import LEARNERS
 from inarow.agents.learners.base import GreedyPlayer
 from inarow.agents.players.protocol import BasePlayer
@@ -67,8 +68,9 @@ class DeterminismTest:
         if self._recent_count >= _WATCH_EVERY:
             recent = np.concatenate(self._recent)
             sample = recent[self._rng.integers(len(recent), size=_WATCH_SAMPLE)]
-            self._ask(sample[_WATCH_SINGLY:], len(sample))
-            self._ask(sample[:_WATCH_SINGLY], 1)
+            with threads.using_threads(1, in_torch=None):  # the others have a whole ply to do
+                self._ask(sample[_WATCH_SINGLY:], len(sample))
+                self._ask(sample[:_WATCH_SINGLY], 1)
             self._kept.append(recent if len(self._kept) == 1 else sample)  # all the early plies
             self._recent, self._recent_count = [], 0
 

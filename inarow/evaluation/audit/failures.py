@@ -1,12 +1,13 @@
 """Follows a deterministic player through every reply, to the games that end short of its goal."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.learners.base import GreedyPlayer
+from inarow import threads
 from inarow.agents.players.protocol import BasePlayer, Player, as_player, checked_by_cell
 from inarow.evaluation.audit.ledger import OutOfCallsError
 from inarow.game import batch
@@ -32,7 +33,7 @@ from inarow.game.moves import best_moves
 from inarow.game.playout import moves_or_forfeits
 from inarow.game.tree.children import Edges, may_fail
 from inarow.game.tree.equivalence import Equivalence
-from inarow.game.tree.walk import LARGEST_BATCH, MAX_PLY_SIZE, Walk, shuffled
+from inarow.game.tree.walk import MAX_PLY_SIZE, Walk, shuffled
 from inarow.inputs.defaults import BUDGET, TOLERANCE
 from inarow.kernels.bits import cell_counts, single_cells
 from inarow.kernels.jit import kernel
@@ -67,8 +68,6 @@ class FailureWalk(Walk):
         self._player, self._seat, self._goal = as_player(player), seat, goal
         self._tolerance, self._progress, self._watch = float(tolerance), progress, watch
         self.scored = self._scored_before = 0
-        if isinstance(player, GreedyPlayer) and player.is_thread_safe and game.fits_one_word:
-            self.batch_size = LARGEST_BATCH  # enough for many threads to share
         #: From the positions in which it has just forfeited. Their moves only hold the place.
         self.forfeits: Edges = self.ended.edges
 
@@ -79,9 +78,12 @@ class FailureWalk(Walk):
     def step(self, limit: int = MAX_PLY_SIZE) -> bool:
         """Advance a ply, as `advance` does. The games in `ended` are then failures."""
         self.forfeits, self._scored_before = self.forfeits[:0], self.scored
-        return self.advance(
-            self._followed_moves if self.players_turn else None, self._wanted, limit
-        )
+        if not self.players_turn:
+            return self.advance(None, self._wanted, limit)
+        # Other threads ask the player ahead, while this one plays the moves that are there.
+        in_any_order = self._player.is_thread_safe and self._player.deterministic
+        with closing(threads.spread_lazily(self._ask, self.batches, in_any_order)) as answers:
+            return self.advance(lambda some: self._noted(some, next(answers)), self._wanted, limit)
 
     def _wanted(self, children: Positions, results: Results) -> NDArray[np.bool_]:
         if self._progress:
@@ -93,8 +95,10 @@ class FailureWalk(Walk):
             )
         return may_fail(self.game.compiled, children, results, self.players_turn, self._goal)
 
-    def _followed_moves(self, positions: Positions) -> Bitboards:
-        moves = followed_moves(self.game, self._player, positions, self._tolerance)
+    def _ask(self, positions: Positions) -> Bitboards:
+        return followed_moves(self.game, self._player, positions, self._tolerance)
+
+    def _noted(self, positions: Positions, moves: Bitboards) -> Bitboards:
         if self._player.may_forfeit:
             numbers = self.scored - self._scored_before + np.flatnonzero(cell_counts(moves) == 0)
             self.forfeits = np.append(self.forfeits, (numbers * self.game.cells).astype(np.uint32))

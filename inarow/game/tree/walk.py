@@ -23,10 +23,10 @@ from inarow.kernels.jit import kernel
 #: From positions to their indexes, with those that are most worth keeping first.
 Order: TypeAlias = Callable[[Positions], NDArray[np.int64]]
 
-#: The parents that are moved from at once: as a rule, and at the most.
-_BATCH, LARGEST_BATCH = 2048, 16_384
+#: The parents that are moved from at once.
+_BATCH = 2048
 #: The most positions in one ply that edges can tell apart, on a board of one word.
-MAX_PLY_SIZE = 2**32 // WORD - LARGEST_BATCH * WORD
+MAX_PLY_SIZE = 2**32 // WORD - _BATCH * WORD
 
 
 class Ply(NamedTuple):
@@ -57,8 +57,6 @@ class Walk:
     (True, [0, 1, 4], [4, 4, 1])
     """
 
-    batch_size = _BATCH
-
     def __init__(
         self,
         game: Game,
@@ -86,6 +84,12 @@ class Walk:
     def __bool__(self) -> bool:
         return len(self.open.positions) > 0
 
+    @property
+    def batches(self) -> list[Positions]:
+        """The open positions, as `advance` hands them to its `moves`."""
+        positions = self.open.positions
+        return [positions[start : start + _BATCH] for start in range(0, len(positions), _BATCH)]
+
     def advance(
         self,
         moves: Callable[[Positions], Bitboards] | None = None,
@@ -99,9 +103,9 @@ class Walk:
         """
         parents, fits = self.open, True
         opened, ended = (_Collector(self.game, parents, self._equivalence) for _ in range(2))
-        for start in range(0, len(parents.positions), self.batch_size):
-            some = parents.positions[start : start + self.batch_size]
-            children, results, edges = expand(self.game, some, moves and moves(some), start)
+        for number, some in enumerate(self.batches):
+            first = number * _BATCH
+            children, results, edges = expand(self.game, some, moves and moves(some), first)
             self.visited += len(children)
             kept = wanted(children, results) if wanted else True
             ended.add(children, edges, kept & (results != ONGOING))
