@@ -55,7 +55,7 @@ def info(player: Trained, as_json: JsonFlag = False) -> None:
     stdout.print(table)
 
 
-def rules(player: Trained, as_json: JsonFlag = False) -> None:
+def rules(player: Trained, learner: OwnLearner = None, as_json: JsonFlag = False) -> None:
     """Draw the patterns that a learner worked out from the results of its games."""
     from inarow.agents.rule_finding.found_rules import examples_of, shapes_of
     from inarow.evaluation.wording import counted
@@ -64,7 +64,7 @@ def rules(player: Trained, as_json: JsonFlag = False) -> None:
     from inarow.loading.source import checkpoint_of, resolve
 
     with status_display():
-        found = inspection.rules(source := resolve(player))
+        found = inspection.rules(source := resolve(player), learner=learner)
     if as_json:
         return print_json(found)
     game = checkpoint_of(source).game

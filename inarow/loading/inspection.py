@@ -22,10 +22,13 @@ def info(player: PlayerLike) -> dict[str, Any]:
     return checkpoint.header() | labels | {"path": str(checkpoint.path)}
 
 
-def rules(player: PlayerLike) -> FoundRules:
+def rules(player: PlayerLike, *, learner: str | None = None) -> FoundRules:
     """The `patterns`, `misere` and `gravity` that a learner worked out from its games.
 
     A pattern is a tuple of actions. They may be incomplete or wrong, above all early in a run.
+
+    Args:
+        learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
     """
     checkpoint = checkpoint_of(player)
-    return found_rules(checkpoint, checkpoint.restore(checkpoint.game))
+    return found_rules(checkpoint, checkpoint.restore(checkpoint.game, learner))
