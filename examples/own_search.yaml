@@ -8,6 +8,6 @@ openings: {share: 0.97, plies: 7}
 eval:
   every: 10_000
   early: false
-  against: [minimax:medium]
+  against: [minimax:easy, minimax:medium]
   games: 50
   opening_moves: 4

@@ -1,0 +1,82 @@
+"""The presets `dqn`, `ppo` and `alphazero` beside `auto`, after five minutes of one core each.
+
+python -m benchmarks.baselines      (about 70 minutes on two cores; it goes on where it stopped)
+"""
+
+import multiprocessing
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+
+import inarow
+from benchmarks.common import record
+from benchmarks.connect_four import GAME
+from benchmarks.connect_four_network import POSITIONS
+from benchmarks.runs import finished_run, labels
+from inarow.evaluation.judges.choice import judge_of
+from inarow.threads import usable_cores
+
+GAMES, PRESETS, SEEDS = ("connect4", "9x9k5"), ("dqn", "ppo", "alphazero", "auto"), range(3)
+#: What takes about five minutes. The other presets have that as their own `steps`.
+STEPS_OF_AUTO = {"connect4": 195_000, "9x9k5": 510_000}
+UNMEASURED = ["eval.audit_positions=0", "eval.stop_when_proven=false", "eval.early=false"]
+PAIRS, SEARCHED_PAIRS, SEARCH = 200, 100, "search:32"
+#: For the others, a search would be knowledge that they trained without.
+SEARCHERS = "alphazero", "auto"
+
+
+def trained(game, preset, seed):
+    warnings.simplefilter("ignore", inarow.Notice)
+    overrides = [f"game={game}", f"seed={seed}", "threads=1", "eval.every=1e9", *UNMEASURED]
+    if preset == "auto":
+        overrides.append(f"steps={STEPS_OF_AUTO[game]}")
+    return finished_run(f"baselines/{game}-{preset}-{seed}", preset, overrides)
+
+
+def score(player, against, pairs=PAIRS):
+    match, _ = inarow.evaluate(player, against=against, games=pairs, opening_moves=4)
+    return match.overall.score
+
+
+def accuracy(player):
+    judge = judge_of(GAME, positions=POSITIONS)
+    return judge.accuracy(inarow.load_player(player)).player.overall
+
+
+def row(game, preset, runs):
+    players = [str(run.last) for run in runs]
+
+    def by_seed(measure):
+        return " / ".join(f"{100 * measure(player):.1f}" for player in players)
+
+    def searching(player):
+        return score(f"{SEARCH}:{player}", "minimax:medium", SEARCHED_PAIRS)
+
+    return (
+        f"`{game}`",
+        f"`{preset}`",
+        *labels(players[0]),
+        f"{runs[0].metrics()[-1]['step'] / 1e6:.2f}M",
+        " / ".join(f"{run.metrics()[-1]['seconds']:.0f}" for run in runs),
+        by_seed(lambda player: score(player, "minimax:easy")),
+        by_seed(lambda player: score(player, "minimax:medium")),
+        by_seed(searching) if preset in SEARCHERS else "",
+        by_seed(accuracy) if game == "connect4" else "",
+    )
+
+
+def main():
+    trials = [*product(GAMES, PRESETS, SEEDS)]
+    with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn")) as workers:
+        runs = dict(zip(trials, workers.map(trained, *zip(*trials, strict=True)), strict=True))
+    header = ["game", "preset", "knowledge", "help", "steps", "training, s"]
+    header += ["against `minimax:easy`, %", "`minimax:medium`", f"the same with `{SEARCH}`"]
+    rows = (
+        row(game, preset, [runs[game, preset, seed] for seed in SEEDS])
+        for game, preset in product(GAMES, PRESETS)
+    )
+    record("baselines", "baselines", [*header, "accuracy, %"], rows)
+
+
+if __name__ == "__main__":
+    main()
