@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md, with fewer steps, seeds and games."""
+"""Runs the commands of docs/tutorial.md, with a smaller sweep and fewer games."""
 
 import re
 from pathlib import Path
@@ -14,15 +14,16 @@ pytestmark = pytest.mark.slow
 def test_the_tutorial_leads_to_a_figure_and_a_sequential_test(inarow):
     page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
     commands = re.findall(r"^inarow (.*)", page.replace("\\\n", ""), re.M)
-    train, rules, sweep, sprt, info = (re.sub(r"steps=\d+", "steps=1", one) for one in commands)
-    brief = "parallel_games=16 eval.games=1"
-    inarow(f"{train} {brief}")
+    train, rules, sweep, sprt, info = commands
+    inarow(train)
     assert inarow(rules)["patterns"]
-    trials = inarow(f"{sweep.replace('--seeds 3', '--workers 1')} {brief}")["trials"]
+    brief = "steps=600 eval.every=200 parallel_games=4 eval.games=1"
+    sweep = re.sub(r"steps=\d+\s+eval.every=\d+", brief, sweep)
+    trials = inarow(sweep.replace("--seeds 3", "--workers 1"))["trials"]
     assert [trial["error"] for trial in trials] == [None] * 4
     for name in re.findall(r"`(\w+\.(?:svg|csv|tex))`", page):
         assert Path("runs/tutorial/report", name).stat().st_size > 200
-    as_x, _ = inarow(f"{sprt} --games 4")["matches"]
+    as_x, _ = inarow(f"{sprt} --games 4")
     assert as_x["overall"]["sprt"] == "undecided"  # four pairs are too few
     labels = inarow(info)
     assert (labels["knowledge"], labels["help"]) == (["rule-family", "planning"], [])

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("preset", "steps", "knowledge"),
-    [("dqn", 40_000, []), ("ppo", 40_000, []), ("alphazero", 15_000, ["simulator"])],
+    [("dqn", 150_000, []), ("ppo", 150_000, []), ("alphazero", 15_000, ["simulator"])],
 )
 def test_a_baseline_learns_another_game_with_no_help(preset, steps, knowledge, tmp_path):
     changes = {"game": "3x3", "steps": steps, "eval.early": False, "eval.games": 2}
