@@ -17,7 +17,7 @@ import numpy as np
 
 import inarow
 from benchmarks.common import pin_to_one_core, record
-from benchmarks.runs import finished_run
+from benchmarks.runs import accuracies, by_seed, finished_run
 from inarow.errors import Notice
 from inarow.evaluation.judges.choice import judge_of
 from inarow.game.text.loading import dump_game
@@ -118,12 +118,6 @@ def proof_row(game, runs):
     return f"`{game}`", claim_of(runs[0]), *times, tree, accuracies(runs, judge)
 
 
-def accuracies(runs, judge, prefix=""):
-    """As `inarow audit` measures it. A short run leaves it out, so it is not in the times."""
-    players = (inarow.load_player(f"{prefix}{run.last}") for run in runs)
-    return " / ".join(f"{100 * judge.accuracy(player).player.overall:.1f}" for player in players)
-
-
 def claim_of(run):
     """A run audits only the seats that are not lost anyway."""
     seats = [seat for seat in "xo" if f"audit/{seat}/proven" in run.metrics()[-1]]
@@ -136,10 +130,6 @@ def total_seconds(runs):
     return " / ".join(
         seconds(end["time/total_seconds"]) if end.get("audit/proven") else "none" for end in ends
     )
-
-
-def by_seed(runs, metric, written="{:,}".format):
-    return " / ".join(written(run.metrics()[-1][metric]) for run in runs)
 
 
 def short(count):

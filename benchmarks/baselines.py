@@ -12,7 +12,7 @@ import inarow
 from benchmarks.common import record
 from benchmarks.connect_four import GAME
 from benchmarks.connect_four_network import POSITIONS
-from benchmarks.runs import finished_run, labels
+from benchmarks.runs import accuracies, by_seed, finished_run, labels
 from inarow.evaluation.judges.choice import judge_of
 from inarow.threads import usable_cores
 
@@ -33,35 +33,24 @@ def trained(game, preset, seed):
     return finished_run(f"baselines/{game}-{preset}-{seed}", preset, overrides)
 
 
-def score(player, against, pairs=PAIRS):
-    match, _ = inarow.evaluate(player, against=against, games=pairs, opening_moves=4)
-    return match.overall.score
-
-
-def accuracy(player):
-    judge = judge_of(GAME, positions=POSITIONS)
-    return judge.accuracy(inarow.load_player(player)).player.overall
+def scores(runs, against, pairs=PAIRS, prefix=""):
+    options = {"against": against, "games": pairs, "opening_moves": 4}
+    matches = (inarow.evaluate(f"{prefix}{run.last}", **options)[0] for run in runs)
+    return " / ".join(f"{100 * match.overall.score:.1f}" for match in matches)
 
 
 def row(game, preset, runs):
-    players = [str(run.last) for run in runs]
-
-    def by_seed(measure):
-        return " / ".join(f"{100 * measure(player):.1f}" for player in players)
-
-    def searching(player):
-        return score(f"{SEARCH}:{player}", "minimax:medium", SEARCHED_PAIRS)
-
+    searches = preset in SEARCHERS
     return (
         f"`{game}`",
         f"`{preset}`",
-        *labels(players[0]),
+        *labels(runs[0].last),
         f"{runs[0].metrics()[-1]['step'] / 1e6:.2f}M",
-        " / ".join(f"{run.metrics()[-1]['seconds']:.0f}" for run in runs),
-        by_seed(lambda player: score(player, "minimax:easy")),
-        by_seed(lambda player: score(player, "minimax:medium")),
-        by_seed(searching) if preset in SEARCHERS else "",
-        by_seed(accuracy) if game == "connect4" else "",
+        by_seed(runs, "seconds", "{:.0f}".format),
+        scores(runs, "minimax:easy"),
+        scores(runs, "minimax:medium"),
+        scores(runs, "minimax:medium", SEARCHED_PAIRS, f"{SEARCH}:") if searches else "",
+        accuracies(runs, judge_of(GAME, positions=POSITIONS)) if game == "connect4" else "",
     )
 
 

@@ -33,6 +33,16 @@ def minutes(run):
     return [f"{end[clock] / 60:.0f}" for clock in ("time/total_seconds", "seconds")]
 
 
+def by_seed(runs, metric, written="{:,}".format):
+    return " / ".join(written(run.metrics()[-1][metric]) for run in runs)
+
+
+def accuracies(runs, judge, prefix=""):
+    """As `inarow audit` measures it. A short run leaves it out, so it is not in the times."""
+    players = (inarow.load_player(f"{prefix}{run.last}") for run in runs)
+    return " / ".join(f"{100 * judge.accuracy(player).player.overall:.1f}" for player in players)
+
+
 def style(axes, across, up):
     axes.set(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
