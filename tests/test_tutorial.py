@@ -21,8 +21,9 @@ def test_the_tutorial_leads_to_a_figure_and_a_sequential_test(inarow):
     sweep = re.sub(r"steps=\d+\s+eval.every=\d+", brief, sweep)
     trials = inarow(sweep.replace("--seeds 3", "--workers 1"))["trials"]
     assert [trial["error"] for trial in trials] == [None] * 4
-    for name in re.findall(r"`(\w+\.(?:svg|csv|tex))`", page):
-        assert Path("runs/tutorial/report", name).stat().st_size > 200
+    for name in re.findall(r"`(\w+\.(?:svg|csv))`", page):
+        assert Path("runs/tutorial/report", name).stat().st_size > 1000
+    assert "alphazero" in Path("runs/tutorial/report/configs.tex").read_text(encoding="utf-8")
     as_x, _ = inarow(f"{sprt} --games 4")
     assert as_x["overall"]["sprt"] == "undecided"  # four pairs are too few
     labels = inarow(info)
