@@ -1,7 +1,6 @@
 """What the tabular learners share: a value for each move in each grid seen so far."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +13,12 @@ from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
 from inarow.game.arrays import MAX_CELLS, Actions, Masks, Observations, Scores
 from inarow.game.encoding import positions_of
-from inarow.game.index import MISSING, PositionIndex
+from inarow.game.index import PositionIndex
 from inarow.kernels.jit import kernel
 
-#: A move's rank is its tries, and then its cell. This is past all of them.
-_UNRANKED = 2**32 * MAX_CELLS
+#: A move's rank is its tries, and then its cell. A power of 2 is quick to divide by.
+_ONE_TRY = 1 << MAX_CELLS.bit_length()
+_UNRANKED = 2**32 * _ONE_TRY
 _INDEX_BYTES_PER_POSITION = 24
 
 
@@ -46,11 +46,12 @@ class TableLearner(Learner[TableSettings]):
     def __init__(self, shape: tuple[int, int], settings: TableSettings, seed: int) -> None:
         super().__init__(shape, settings, seed)
         self._index = PositionIndex()
+        # The last row is never used, so that its zeros stand for any grid that is `MISSING`.
         self.values = np.zeros((1, shape[0] * shape[1]), np.float32)
         self._tries = np.zeros(self.values.shape, np.uint32)
 
     def scores(self, observations: Observations, masks: Masks) -> Scores:
-        return _rows_of(self.values, self._index.find(positions_of(observations)))
+        return self.values.take(self._index.find(positions_of(observations)), axis=0)
 
     def explore(
         self, observations: Observations, masks: Masks, progress: float, rng: np.random.Generator
@@ -58,13 +59,13 @@ class TableLearner(Learner[TableSettings]):
         epsilon = between(self.settings.epsilon, self.settings.final_epsilon, progress)
         numbers = (distinct := PositionIndex()).add(positions_of(observations))
         rows = self._index.find(distinct.positions)
-        values, tries = (_rows_of(table, rows) for table in (self.values, self._tries))
+        values, tries = self.values.take(rows, axis=0), self._tries.take(rows, axis=0)
         return _least_tried(values, tries, numbers, masks, rng.random(len(masks)) < epsilon)
 
     def _rows_for(self, observations: Observations) -> NDArray[np.int64]:
         """Each grid's row in `values`, which grows to hold the new ones."""
         rows = self._index.add(positions_of(observations))
-        if len(self._index) > len(self.values):
+        if len(self._index) >= len(self.values):
             self._grow()
         return rows
 
@@ -103,15 +104,8 @@ class TableLearner(Learner[TableSettings]):
                 f"The table is full: {most:,} positions fill its {self.settings.memory_mb} MB. "
                 "Resume with a larger learner.memory_mb, or use a neural learner on this board."
             )
-        added = (0, min(2 * len(self._index), most) - len(self.values)), (0, 0)
+        added = (0, min(2 * len(self._index), most) + 1 - len(self.values)), (0, 0)
         self.values, self._tries = np.pad(self.values, added), np.pad(self._tries, added)
-
-
-def _rows_of(table: NDArray[Any], rows: NDArray[np.int64]) -> NDArray[Any]:
-    """A copy, with zeros for a grid that is `MISSING`."""
-    taken = table.take(rows, axis=0)
-    taken[rows == MISSING] = 0
-    return taken
 
 
 @kernel
@@ -131,16 +125,18 @@ def _least_tried(
     exploring: NDArray[np.bool_],
 ) -> Actions:
     """Pick and count each grid's least-tried move: of all if exploring, else of the equal best."""
-    actions, bests = np.empty(len(rows), np.int64), np.full(len(values), np.nan)
+    # Nothing here branches on the data, as that would be mispredicted.
+    seen_at, actions = np.empty(len(values), np.int64), np.empty(len(rows), np.int64)
     for index, row in enumerate(rows):
-        if np.isnan(bests[row]):
-            bests[row] = best_value(values[row], masks[index])
-        worthwhile = -np.inf if exploring[index] else bests[row]
-        least = _UNRANKED
+        seen_at[row] = index
+    worthwhile = np.full((len(values), 2), -np.inf, np.float32)  # if not exploring, and if so
+    for distinct, seen in enumerate(seen_at):
+        worthwhile[distinct, 0] = best_value(values[distinct], masks[seen])
+    for index, row in enumerate(rows):
+        least_value, least = worthwhile[row, int(exploring[index])], _UNRANKED
         for cell in range(masks.shape[1]):
-            candidate = (masks[index, cell] != 0) & (values[row, cell] >= worthwhile)
-            ranked = tries[row, cell] * MAX_CELLS + cell
-            least = min(least, ranked if candidate else _UNRANKED)  # a branch would be mispredicted
-        actions[index] = least % MAX_CELLS
+            ruled_out = (masks[index, cell] == 0) | (values[row, cell] < least_value)
+            least = min(least, ruled_out * _UNRANKED + tries[row, cell] * _ONE_TRY + cell)
+        actions[index] = least % _ONE_TRY
         tries[row, actions[index]] += 1
     return actions

@@ -150,12 +150,12 @@ def _side_by_side(
     rng: np.random.Generator,
     openings: Lines,
 ) -> PlayedGames:
-    starts, plies = batch.follow_lines(game, openings, (openings != NO_MOVE).sum(axis=1))
+    starts, plies = batch.follow_lines(game, openings, batch.lengths_of(openings))
     sides = np.where(plies[:, None] % 2, seating[:, ::-1], seating)
     played = play_out(game, starts, [player.act for player in players], sides, rng)
     lines = np.hstack([openings, played.lines])
     order = np.argsort(lines == NO_MOVE, axis=1, kind="stable")[:, : game.cells]
-    x_moved_last = (lines != NO_MOVE).sum(axis=1) % 2
+    x_moved_last = batch.lengths_of(lines) % 2
     results = np.where(x_moved_last, played.results, -played.results)
     return PlayedGames(np.take_along_axis(lines, order, 1), results, played.forfeited)
 

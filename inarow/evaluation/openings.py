@@ -67,7 +67,7 @@ def distinct_openings(game: Game, count: int, plies: int, rng: np.random.Generat
     starts = batch.empty_positions(count + min(spare, _MAX_SPARE_DRAWS), game)
     policy: Policy = nearby if game.is_large else lambda _, *rest: random_legal_moves(*rest)
     lines = play_out(game, starts, [policy], np.zeros((len(starts), 2), np.int64), rng).lines
-    lengths = (lines != NO_MOVE).sum(axis=1)
+    lengths = batch.lengths_of(lines)
     plies = min(plies, lengths.max() - 1)
     by_position = {
         (frozenset(start[::2]), frozenset(start[1::2])): start

@@ -124,9 +124,19 @@ def follow_lines(
     return positions, _follow(game.compiled, positions, lines, lengths, draws)
 
 
+@kernel
+def lengths_of(lines: Lines) -> NDArray[np.int64]:
+    """The number of moves in each line."""
+    lengths = np.zeros(len(lines), np.int64)
+    for index in range(len(lines)):
+        for ply in range(lines.shape[1]):
+            lengths[index] += lines[index, ply] != NO_MOVE
+    return lengths
+
+
 def replay(starts: Positions, lines: Lines) -> tuple[Positions, Actions]:
     """Each move of each line from its start, one line after another, and where it was made."""
-    positions = np.repeat(starts, (lines != NO_MOVE).sum(axis=1), axis=0)
+    positions = np.repeat(starts, lengths_of(lines), axis=0)
     return positions, _replay(positions, lines)
 
 

@@ -22,15 +22,15 @@ _NEARBY = 3  # rows and columns
 
 def best_moves(scores: Scores, masks: Masks) -> Actions:
     """The legal move with the highest score, ties going to the lowest cell; 0 if there is none."""
-    if np.shape(scores) != np.shape(masks):
-        raise InputError(f"Expected scores of shape {np.shape(masks)}, not {np.shape(scores)}.")
+    _check_shape(scores, masks)
     return _best_cells(np.ascontiguousarray(scores, np.float32), as_words(bitboards_of(masks)))
 
 
 def softmax(logits: Scores, masks: Masks) -> Scores:
     """Probabilities of the legal moves."""
-    legal = np.where(masks != 0, logits, -np.inf)
-    weights = np.exp(legal - legal.max(axis=1, keepdims=True))
+    _check_shape(logits, masks)
+    behind = _behind_best(np.ascontiguousarray(logits), np.ascontiguousarray(masks, np.int8))
+    weights = np.exp(behind)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -51,6 +51,25 @@ def nearby_moves(observations: Observations, masks: Masks, rng: np.random.Genera
 def random_cells(bitboards: Bitboards, rng: np.random.Generator) -> Actions:
     """A uniformly random cell of each bitboard; 0 if it is empty."""
     return _random_cells(bitboards, rng.random(len(bitboards), np.float32))
+
+
+def _check_shape(scores: Scores, masks: Masks) -> None:
+    if np.shape(scores) != np.shape(masks):
+        raise InputError(f"Expected scores of shape {np.shape(masks)}, not {np.shape(scores)}.")
+
+
+@kernel
+def _behind_best(logits: Scores, masks: Masks) -> Scores:
+    """Each legal move's logit less the highest. NumPy is slow at the maxima of short rows."""
+    behind = np.empty_like(logits)
+    for index in range(len(logits)):
+        best = -np.inf
+        for cell in range(logits.shape[1]):
+            behind[index, cell] = logits[index, cell] if masks[index, cell] else -np.inf
+            best = max(best, behind[index, cell])
+        for cell in range(logits.shape[1]):
+            behind[index, cell] -= best
+    return behind
 
 
 @kernel

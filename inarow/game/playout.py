@@ -20,6 +20,7 @@ from inarow.game.arrays import (
     Results,
 )
 from inarow.game.definition import Game
+from inarow.kernels.jit import kernel
 
 #: Chooses moves, as a player's `act` does. The last argument is a random generator, or None.
 Policy: TypeAlias = Callable[[Observations, Masks, Any], Actions]
@@ -66,20 +67,50 @@ def play_out(
     results, forfeited = np.empty(len(starts), np.int8), np.zeros(len(starts), np.bool_)
     running, positions, turn = np.arange(len(starts)), starts.copy(), 0
     while len(running):
-        to_move, actions = sides[:, turn % 2][running], np.empty(len(running), np.int64)
-        for number, policy in enumerate(policies):
-            games = np.flatnonzero(to_move == number)
-            actions[games] = _answers(game, policy, positions.take(games, 0), rng)
+        actions = _answers_by_side(game, policies, sides[:, turn % 2][running], positions, rng)
         if (given_up := actions == FORFEIT).any():
             results[running[given_up]], forfeited[running[given_up]] = WIN, True
             running, positions, actions = (
                 part[~given_up] for part in (running, positions, actions)
             )
         outcomes = batch.play(game, positions, actions)
-        lines[:, turn][running], results[running] = actions, outcomes
-        kept = np.flatnonzero(outcomes == ONGOING)
+        kept = _record_turn(running, actions, outcomes, turn, lines, results)
         running, positions, turn = running[kept], positions.take(kept, 0), turn + 1
     return PlayedGames(lines, results, forfeited)
+
+
+@kernel
+def _record_turn(
+    running: NDArray[np.int64],
+    actions: Actions,
+    outcomes: Results,
+    turn: int,
+    lines: Lines,
+    results: Results,
+) -> NDArray[np.int64]:
+    """Note each running game's move and outcome. Returns the places of those that go on."""
+    kept, count = np.empty_like(running), 0
+    for place, number in enumerate(running):
+        lines[number, turn], results[number] = actions[place], outcomes[place]
+        kept[count] = place
+        count += outcomes[place] == ONGOING
+    return kept[:count]
+
+
+def _answers_by_side(
+    game: Game,
+    policies: Sequence[Policy],
+    to_move: NDArray[np.integer],
+    positions: Positions,
+    rng: np.random.Generator,
+) -> Actions:
+    if len(policies) == 1:
+        return _answers(game, policies[0], positions, rng)
+    actions = np.empty(len(positions), np.int64)
+    for number, policy in enumerate(policies):
+        games = np.flatnonzero(to_move == number)
+        actions[games] = _answers(game, policy, positions.take(games, 0), rng)
+    return actions
 
 
 def _answers(

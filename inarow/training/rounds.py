@@ -100,14 +100,15 @@ def episodes_of(
     )
     if not len(lines):
         raise InputError("An opponent forfeited every game of a round, so training cannot go on.")
-    notes, played = Notes.joined([shard.notes for shard in shards]), lines != NO_MOVE
+    notes, lengths = Notes.joined([shard.notes for shard in shards]), batch.lengths_of(lines)
     if mirroring:
         moved = game.symmetries[mirroring.integers(len(game.symmetries), size=len(lines))]
         starts = images_of(starts, moved)
-        lines = np.where(played, np.take_along_axis(moved, lines, 1), NO_MOVE).astype(lines.dtype)
-        notes = notes.mirrored(moved.repeat(played.sum(1), axis=0)) if notes.by_cell else notes
+        images = np.take_along_axis(moved, lines, 1).astype(lines.dtype)
+        lines = np.where(lines != NO_MOVE, images, lines)
+        notes = notes.mirrored(moved.repeat(lengths, axis=0)) if notes.by_cell else notes
     positions, moves = batch.replay(starts, lines)
-    ends = played.sum(1).cumsum()
+    ends = lengths.cumsum()
     results = batch.play(game, positions[ends - 1], moves[ends - 1])
     seen = batch.observe(game, positions)
     return Episodes(*seen, moves, own, ends, results, notes.by_cell | notes.by_position)

@@ -4,7 +4,7 @@ import pytest
 from inarow.errors import InputError
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.game.index import MISSING, PositionIndex
-from inarow.game.moves import best_moves, random_legal_moves
+from inarow.game.moves import best_moves, random_legal_moves, softmax
 from inarow.kernels.bits import _bisect_cells, bitboard_of, cells_of, nth_cell
 
 
@@ -64,6 +64,16 @@ def test_best_moves_are_legal_and_break_ties_downward(cells):
 @pytest.mark.parametrize("score", [np.nan, -np.inf, np.inf])
 def test_best_moves_stay_legal_whatever_the_scores(score):
     assert best_moves(np.full((1, 3), score), np.array([[0, 1, 1]])).tolist() == [1]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_softmax_ignores_illegal_moves_and_hides_no_nan(dtype):
+    logits = np.array([[1e30, 1e30, np.nan], [-1e30, 1e38, -2e30], [0, np.nan, 1]], dtype)
+    chances = softmax(logits, np.array([[1, 1, 0], [1, 0, 1], [1, 1, 0]]))
+    expected = np.array([[0.5, 0.5, 0], [1, 0, 0], [np.nan] * 3], dtype)
+    np.testing.assert_array_equal(chances, expected, strict=True)
+    with pytest.raises(InputError, match="shape"):
+        softmax(logits, random_masks(3, 2))
 
 
 def test_random_moves_are_uniform_over_the_legal_cells():

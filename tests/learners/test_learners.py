@@ -154,6 +154,16 @@ def test_a_fresh_table_plays_the_lowest_cell_and_survives_a_full_board():
     assert np.isfinite(player.scores(*Board(GAME).play_all(TIED).observe())).all()
 
 
+def test_a_grid_that_a_table_never_saw_scores_zero_however_full_it_is():
+    learner, unseen = new_learner("qlearning"), Board(GAME).play_all(TIED).observe()
+    for cell in range(9):  # each adds one grid, with a value
+        seen, won = Board(GAME).play(cell).observe(), np.int8([1])
+        moves = np.array([(cell + 1) % 9]), np.array([True]), np.array([1])
+        learner.learn(inarow.Episodes(*seen, *moves, won), 0, np.random.default_rng(0))
+        assert learner.scores(*seen).any()
+        assert not learner.scores(*unseen).any()
+
+
 def test_softmax_is_masked_first_and_has_no_nan_with_huge_logits_or_no_moves():
     logits = torch.tensor([[1e30, -1e30, 5.0], [0.0, 0.0, 1e30], [1.0, 2.0, 3.0]])
     log_policy = masked_log_softmax(logits, torch.tensor([[0, 1, 0], [1, 1, 0], [0, 0, 0]]))

@@ -16,7 +16,6 @@ from inarow.game import batch
 from inarow.game.arrays import (
     FORFEIT,
     LOSS,
-    NO_MOVE,
     TIE,
     WIN,
     Actions,
@@ -57,7 +56,7 @@ class _Games(NamedTuple):
 
     def worst_below(self, goal: int) -> list[int] | None:
         """The shortest game with the worst result. One played out goes before a forfeit."""
-        lengths = (self.lines != NO_MOVE).sum(axis=1)
+        lengths = batch.lengths_of(self.lines)
         for index in np.lexsort([lengths, self.forfeited, self.results])[:1]:
             if self.results[index] < goal:
                 line = self.lines[index, : lengths[index]].tolist()
@@ -135,7 +134,7 @@ class _Attacker:
 
     def study(self, start: Board, games: _Games) -> None:
         positions, moves = batch.replay(start.positions.repeat(len(games.lines), 0), games.lines)
-        results = games.results.repeat((games.lines != NO_MOVE).sum(axis=1))
+        results = games.results.repeat(batch.lengths_of(games.lines))
         for position, move, result in zip(positions, moves, results, strict=True):
             self._seen[position.tobytes()][:, move] += result, 1
 
@@ -151,5 +150,5 @@ def _play(
     first = int(start.seat != seat)
     starts, sides = start.positions.repeat(games, 0), np.tile([first, 1 - first], (games, 1))
     lines, results, forfeited = play_out(start.game, starts, [player.act, attacker], sides, rng)
-    moved_last = (first + (lines != NO_MOVE).sum(axis=1)) % 2
+    moved_last = (first + batch.lengths_of(lines)) % 2
     return _Games(lines, np.where(moved_last, results, -results), forfeited)

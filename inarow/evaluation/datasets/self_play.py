@@ -92,7 +92,7 @@ def self_play(
     if forfeits := len(openings) - len(games.lines):
         notify(f"Left out, as they were forfeited: {wording.counted(forfeits, 'game')}.")
     positions, actions = batch.replay(_after(game, games.openings), games.lines)
-    ends, own = (games.lines != NO_MOVE).sum(axis=1).cumsum(), np.ones(len(actions), np.bool_)
+    ends, own = batch.lengths_of(games.lines).cumsum(), np.ones(len(actions), np.bool_)
     episodes = Episodes(*batch.observe(game, positions), actions, own, ends, games.results)
     return SelfPlay(
         game=str(game),
