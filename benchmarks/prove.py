@@ -1,6 +1,6 @@
 """The preset `prove` on one core: its time to a proof, and the course of its passes.
 
-python -m benchmarks.prove            (about 105 minutes)
+python -m benchmarks.prove            (about two hours)
 
 Runs are kept under runs/benchmarks, so a second call goes on where the first was stopped.
 """

@@ -1,6 +1,6 @@
 """The same work on one thread and on two, and what more cores should give. It needs two idle ones.
 
-python -m benchmarks.threads [gomoku] [eval] [audit] [prove] [shares]    (about 25 minutes for all)
+python -m benchmarks.threads [gomoku] [eval] [audit] [prove] [shares]    (about 30 minutes for all)
 
 The projection is no measurement. It takes the times of the parts on one thread, and supposes that
 N cores finish each spreading in an Nth of its time, but no sooner than its longest chain of parts.
@@ -220,7 +220,8 @@ def share_row(name, rounds, *overrides):
 def main():
     tables = {
         "threads": {"gomoku": gomoku, "eval": evaluation},
-        "threads-proofs": {"audit": audit, "prove": prove},
+        "threads-audit": {"audit": audit},
+        "threads-prove": {"prove": prove},
     }
     known = [part for speed_ups in tables.values() for part in speed_ups] + ["shares"]
     if not set(parts := sys.argv[1:] or known) <= set(known):

@@ -1,5 +1,4 @@
 # `auto` with a wider network and far larger budgets, for proofs that take hours.
-# These are the settings with which release 0.3.0 trained pretrained:connect4-proven.
 game: connect4
 seed: 0
 steps: 10_000_000       # the budget; a proof ends the run sooner
@@ -10,7 +9,8 @@ learner:
   hidden: [32, 32, 32]
   column_hidden: [96, 96, 96]
   optimiser: muon
-  learning_rate: 0.007
+  batch_size: 512       # two shards, so that two threads share a gradient
+  learning_rate: 0.01
   weight_decay: 0.03
   samples: 0            # it learns its tree alone, and no values
 

@@ -20,6 +20,8 @@ NETWORKS = {
     "connect4-proven": ("prove", FINDS_RULES, set()),
     "gomoku": ("gomoku", FINDS_RULES, set()),
 }
+#: Where a network's settings were not its preset's, as the results page says.
+OVERRIDES = {"connect4-proven": ["learner.batch_size=256", "learner.learning_rate=0.007"]}
 
 
 def test_there_is_a_network_for_each_board():
@@ -31,7 +33,7 @@ def test_a_network_is_small_blind_and_made_by_its_preset(name):
     checkpoint, (preset, *labels) = checkpoint_of(f"pretrained:{name}"), NETWORKS[name]
     assert checkpoint.path.stat().st_size <= 2_000_000
     assert [checkpoint.knowledge, set(checkpoint.help)] == labels
-    assert load_config(preset).plain() in readings_of(checkpoint.config)
+    assert load_config(preset, OVERRIDES.get(name, [])).plain() in readings_of(checkpoint.config)
 
 
 @pytest.mark.parametrize("board", ["3x3", "4x4", pytest.param("5x5", marks=pytest.mark.long)])
