@@ -133,9 +133,9 @@ def _least_tried(
     for distinct, seen in enumerate(seen_at):
         worthwhile[distinct, 0] = best_value(values[distinct], masks[seen])
     for index, row in enumerate(rows):
-        least_value, least = worthwhile[row, int(exploring[index])], _UNRANKED
+        threshold, least = worthwhile[row, int(exploring[index])], _UNRANKED
         for cell in range(masks.shape[1]):
-            ruled_out = (masks[index, cell] == 0) | (values[row, cell] < least_value)
+            ruled_out = (masks[index, cell] == 0) | (values[row, cell] < threshold)
             least = min(least, ruled_out * _UNRANKED + tries[row, cell] * _ONE_TRY + cell)
         actions[index] = least % _ONE_TRY
         tries[row, actions[index]] += 1

@@ -207,7 +207,7 @@ class Prover(Gumbel):
         in_tree, choices = tree_losses(nodes, scores[:count])
         lesson.tree.nodes.followed[drawn_nodes] = choices.followed
         lesson.tree.nodes.losses[drawn_nodes] = choices.losses
-        if not self.settings.samples:
+        if not self.settings.samples:  # even empty losses take time, which no thread shares
             return in_tree.sum() / count
 
         of_moves, of_values = sample_losses(samples, scores[count:], grid_scores[count:].tanh())
