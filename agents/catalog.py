@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from inarow.agents.learners.base import Learner, LearnerSettings
+from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError, suggestion
 from inarow.game.definition import Game
 from inarow.inputs import plugins
@@ -17,7 +18,7 @@ LEARNERS = {
     "prover": ("prover.learner", "Prover"),
     "ppo": ("ppo", "Ppo"),
     "alphazero": ("alphazero", "AlphaZero"),
-    "gumbel": ("gumbel", "Gumbel"),
+    "gumbel": ("gumbel.learner", "Gumbel"),
 }
 
 
@@ -53,3 +54,19 @@ def build_learner(game: Game, settings: LearnerSettings, seed: int) -> Learner[A
     from inarow.agents.learners.rule_finding import RuleFindingLearner
 
     return RuleFindingLearner(learner)
+
+
+def frozen_learner(game: Game, section: Mapping[str, Any], weights: Arrays) -> Learner[Any] | None:
+    """A stand-in that needs no torch, if there is one for a learner with these weights.
+
+    On a small board an audit needs more of a network than its scores.
+    """
+    if section["name"] != "gumbel" or game.fits_one_word:
+        return None
+    from inarow.agents.learners.gumbel.frozen import FrozenGumbel, can_be_frozen
+    from inarow.agents.learners.gumbel.settings import GumbelSettings
+    from inarow.agents.learners.rule_finding import RuleFindingLearner
+
+    if not can_be_frozen(settings := GumbelSettings.parse(section, "learner"), weights):
+        return None
+    return RuleFindingLearner(FrozenGumbel(game.shape, settings, seed=0))

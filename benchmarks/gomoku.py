@@ -1,7 +1,6 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 10 minutes on two cores)
-python -m benchmarks.gomoku timed ENGINE           (about 20 minutes on two idle cores)
+python -m benchmarks.gomoku pretrained ENGINE      (about 3 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
@@ -22,22 +21,18 @@ import numpy as np
 import inarow
 from benchmarks.common import record
 from benchmarks.runs import finished_run, labels
-from inarow.agents.players.interactive import within
 from inarow.evaluation.intervals import wilson_interval
 from inarow.evaluation.matches import play_match
 from inarow.evaluation.openings import distinct_openings, read_openings
 from inarow.evaluation.wording import interval
 from inarow.game.board import Board
-from inarow.inputs import defaults
 
 GAME, EIGHT = inarow.load_game("gomoku"), inarow.load_game("8x8k5")
 OPENINGS = Path(__file__).parents[1] / "tests/data/gomoku-openings.jsonl"
 PRETRAINED = "pretrained:gomoku"
 #: Our simulations a move, and the engine's nodes.
 EFFORTS = (0, 1000), (100, 10_000)
-MORE_EFFORTS = (0, 10_000), (25, 10_000), (1000, 100_000)
-#: At equal time: the seconds a move, and how many of the openings are played.
-SECONDS, TIMED_OPENINGS = 0.6, 50
+MORE_EFFORTS = (0, 10_000), (25, 10_000)
 #: The same recipe with a plain convolution, for about as long.
 CONV = ["learner.network=conv", "learner.nearby=false", "steps=100000"]
 #: For each preset: a network, a seed, and the parts of the run after which it is rated.
@@ -75,14 +70,13 @@ def in_two_processes(play, openings):
         return [*pool.map(play, np.array_split(openings, 2))]
 
 
-def played(player, engine, openings, seconds=None):
-    ours, theirs = inarow.load_player(player, GAME), inarow.load_player(engine, GAME)
-    ours.act(*Board(GAME).observe())  # compiles
-    if seconds:
-        within(seconds, ours)
+def played(player, engine, openings, game=GAME):
+    game = inarow.load_game(game)
+    ours, theirs = inarow.load_player(player, game), inarow.load_player(engine, game)
+    ours.act(*Board(game).observe())  # compiles
     before, rng, matches = os.times(), np.random.default_rng(0), []
     for opening in openings:
-        matches += play_match(GAME, ours, theirs, "", opening[None], rng)
+        matches += play_match(game, ours, theirs, "", opening[None], rng)
     theirs.close()
     assert not any(match.opponent_forfeits for match in matches)
     own_and_engines = np.subtract(os.times(), before)[:4].reshape(2, 2).sum(axis=1)
@@ -98,14 +92,6 @@ def pretrained(engine):
     header = "search", "engine's nodes", "score (95%)", "our s a game", "its s", "knowledge", "help"
     rows = (row(*effort) for effort in sorted(EFFORTS + MORE_EFFORTS))
     record("gomoku-pretrained", "gomoku pretrained ENGINE", header, rows)
-
-
-def timed(engine):
-    play = partial(played, defaults.ENGINE, f"engine:{engine},seconds={SECONDS}", seconds=SECONDS)
-    score, ours, theirs = scored(play, read_openings(GAME, OPENINGS)[:TIMED_OPENINGS])
-    header = "s a move", "games", "score (95%)", "our s a game", "its s", "knowledge", "help"
-    row = SECONDS, 2 * TIMED_OPENINGS, score, f"{ours:.1f}", f"{theirs:.1f}", *labels(PRETRAINED)
-    record("gomoku-timed", "gomoku timed ENGINE", header, [row])
 
 
 def training(table, preset, engine):
@@ -187,7 +173,6 @@ if __name__ == "__main__":
     os.environ["OMP_NUM_THREADS"] = "1"
     parts = {
         "pretrained": pretrained,
-        "timed": timed,
         "auto": partial(training, "auto", "auto"),
         "preset": partial(training, "preset", "gomoku"),
         "alphazero_gomoku": alphazero_gomoku,

@@ -9,12 +9,8 @@ from pydantic import Field
 
 from inarow.agents.episodes import Episodes
 from inarow.agents.learners.exploration import softmax_moves
-from inarow.agents.learners.neural.policy_value import (
-    LOSSES,
-    PolicyValueLearner,
-    PolicyValueSettings,
-    shares,
-)
+from inarow.agents.learners.neural.policy_value import LOSSES, PolicyValueLearner, shares
+from inarow.agents.learners.neural.settings import PolicyValueSettings
 from inarow.agents.notes import Explored
 from inarow.agents.search.model import Guide
 from inarow.agents.search.policies import puct_search

@@ -10,6 +10,7 @@ from inarow.solver.engine import MAX_DEPTH
 
 #: Each level's depth.
 LEVELS = {"easy": 0, "medium": 2, "hard": 9}
+_COUNTS = "depth", "nodes", "simulations", "threads"
 _EXAMPLES = [*(f"minimax:{form}" for form in (*LEVELS, "depth=4", "seconds=0.5")), "perfect"]
 
 
@@ -42,11 +43,16 @@ def read_settings(text: str, listed: str, keys: Sequence[str]) -> Iterator[tuple
             raise InputError(f"In the player {text!r}, {key} must be a number.") from None
 
 
-def _settings(text: str, listed: str, own_key: str) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for key, number in read_settings(text, listed, (own_key, "seconds", "threads", "table_mb")):
-        if key in (own_key, "threads") and not number.is_integer():
+def numbers_in(text: str, listed: str, keys: Sequence[str]) -> dict[str, Any]:
+    """Those settings, with each count as an int."""
+    numbers: dict[str, Any] = {}
+    for key, number in read_settings(text, listed, keys):
+        if key in _COUNTS and not number.is_integer():
             raise InputError(f"In the player {text!r}, {key} must be a whole number.")
-        argument = "max_nodes" if key == "nodes" else key
-        settings[argument] = int(number) if number.is_integer() else number
-    return settings
+        numbers[key] = int(number) if number.is_integer() else number
+    return numbers
+
+
+def _settings(text: str, listed: str, own_key: str) -> dict[str, Any]:
+    numbers = numbers_in(text, listed, (own_key, "seconds", "threads", "table_mb"))
+    return {"max_nodes" if key == "nodes" else key: number for key, number in numbers.items()}

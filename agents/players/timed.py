@@ -1,10 +1,10 @@
 """The time limit of the players that search a tree."""
 
 import math
-import time
 from collections.abc import Callable
 
 from inarow.agents.players.protocol import BasePlayer, Search
+from inarow.kernels.clock import working_seconds
 
 
 class TimedPlayer(BasePlayer):
@@ -25,5 +25,5 @@ class TimedPlayer(BasePlayer):
         """What tells the search for so many moves whether to go on."""
         if self.seconds is None:
             return None
-        self._deadline = time.monotonic() + moves * self.seconds
-        return lambda: time.monotonic() < self._deadline
+        self._deadline = working_seconds() + moves * self.seconds
+        return lambda: working_seconds() < self._deadline

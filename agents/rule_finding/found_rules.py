@@ -75,5 +75,10 @@ def holds_rules(names_of_weights: Container[str]) -> bool:
     return _PATTERNS in names_of_weights
 
 
+def holds_plain_rules(weights: Arrays) -> bool:
+    """With neither misere nor gravity."""
+    return _SWITCHES in weights and not weights[_SWITCHES].any()
+
+
 def without_rules(weights: Arrays) -> Arrays:
     return {name: array for name, array in weights.items() if name not in (_PATTERNS, _SWITCHES)}

@@ -30,3 +30,5 @@ class Guide(NamedTuple):
     pessimism: float = 0.3
     #: If set, PUCT plays the move with the best value less this over the root of its visits.
     caution: float = 0
+    #: With forcing moves: nodes for a search of threes, for each visit that a position gathers.
+    three_nodes: int = 0

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from inarow.agents.search.knowledge import note_search_of
 from inarow.agents.search.model import Guide
 from inarow.agents.search.running import Roots, search
-from inarow.agents.search.tree import Floats, Settings
+from inarow.agents.search.selection import Rule
+from inarow.agents.search.simulation import Settings
+from inarow.agents.search.tree import Floats
 from inarow.errors import InputError, check_range
 from inarow.game.arrays import ONGOING, Actions, Masks, Observations, Positions, Scores
 from inarow.game.encoding import positions_of
@@ -63,17 +65,15 @@ def puct_search(
     array([4])
     """
     check_range("The share of noise", noise_share, 0, 1)
-    positions = _checked_positions(rules, observations, masks)
+    positions = checked_positions(rules, observations, masks)
     if noise is not None and (
         np.shape(noise) != np.shape(masks) or not np.min(noise, initial=0) >= 0
     ):
         raise InputError(f"The noise must be probabilities of the shape {np.shape(masks)}.")
     share = 0.0 if noise is None else float(noise_share)
-    settings = _settings(guide, simulations)._replace(noise_share=share)
+    settings = settings_of(guide, simulations)._replace(noise_share=share)
     roots = search(rules.compiled, guide.model, positions, settings, noise, go_on)
-    if guide.caution:
-        roots = roots._replace(visits=_surest_first(roots, guide.caution))
-    return _by_visits(roots, masks)
+    return by_visits(roots, masks, guide.caution)
 
 
 def uct_search(
@@ -86,9 +86,9 @@ def uct_search(
     go_on: Callable[[], bool] | None = None,
 ) -> Searched:
     """With no priors (Kocsis and Szepesvári, 2006)."""
-    positions = _checked_positions(rules, observations, masks)
-    settings = _settings(guide, simulations)._replace(uct=True)
-    return _by_visits(search(rules.compiled, guide.model, positions, settings, go_on=go_on), masks)
+    positions = checked_positions(rules, observations, masks)
+    settings = settings_of(guide, simulations, uct=True)
+    return by_visits(search(rules.compiled, guide.model, positions, settings, go_on=go_on), masks)
 
 
 def gumbel_search(
@@ -114,10 +114,12 @@ def gumbel_search(
     """
     check_range("The moves considered", considered, 2, 256)
     check_range("The value scale", value_scale, 0, 100)
-    positions, scale = _checked_positions(rules, observations, masks), float(value_scale)
-    settings = _settings(guide, simulations)._replace(
+    positions, scale = checked_positions(rules, observations, masks), float(value_scale)
+    settings = settings_of(guide, simulations)
+    halving = settings.rule._replace(
         schedule=_halving_schedule(considered, simulations), value_scale=scale
     )
+    settings = settings._replace(rule=halving)
     noise = rng.gumbel(size=np.shape(masks)).astype(np.float32)
     roots = search(rules.compiled, guide.model, positions, settings, noise)
     found = Searched(
@@ -135,7 +137,7 @@ def check_simulations(simulations: int) -> None:
         raise InputError(f"A search takes from 1 to {MAX_SIMULATIONS:,} simulations.")
 
 
-def _checked_positions(rules: RuleSet, observations: Observations, masks: Masks) -> Positions:
+def checked_positions(rules: RuleSet, observations: Observations, masks: Masks) -> Positions:
     if not isinstance(rules, RuleSet):
         raise InputError(
             f"A search needs rules, not {rules!r:.40}. For its `found_rules`, a learner must set "
@@ -150,31 +152,36 @@ def _checked_positions(rules: RuleSet, observations: Observations, masks: Masks)
     return positions_of(observations)
 
 
-def _settings(guide: Guide, simulations: int) -> Settings:
-    """For plain PUCT."""
+def settings_of(guide: Guide, simulations: int, uct: bool = False) -> Settings:
     check_simulations(simulations)
     check_range("A guide's exploration", guide.exploration, 0, 1000)
     check_range("A guide's forcing_nodes", guide.forcing_nodes, 0, 1_000_000)
     check_range("A guide's temperature", guide.temperature, 0.1, 100)
     check_range("A guide's pessimism", guide.pessimism, 0, 2)
-    return Settings(
-        simulations=int(simulations),
+    check_range("A guide's three_nodes", guide.three_nodes, 0, 1000)
+    rule = Rule(
         exploration=float(guide.exploration),
-        forcing_nodes=int(guide.forcing_nodes),
-        temperature=float(guide.temperature),
         pessimism=float(guide.pessimism),
-        uct=False,
-        noise_share=0.0,
+        uct=uct,
         schedule=_NO_SCHEDULE,
         value_scale=0.0,
     )
+    return Settings(
+        simulations=int(simulations),
+        rule=rule,
+        forcing_nodes=int(guide.forcing_nodes),
+        three_nodes=int(guide.three_nodes) if guide.forcing_nodes else 0,
+        temperature=float(guide.temperature),
+    )
 
 
-def _by_visits(roots: Roots, masks: Masks) -> Searched:
+def by_visits(roots: Roots, masks: Masks, caution: float = 0) -> Searched:
     """The priors count as one more visit, which breaks ties.
 
     Where the rules are wrong about what is legal, the mask decides.
     """
+    if caution:
+        roots = roots._replace(visits=_surest_first(roots, caution))
     weights = np.where(masks, roots.visits + roots.priors.astype(np.float64) + _LEAST_WEIGHT, 0)
     moves = weights.argmax(axis=1)
     played = np.arange(len(moves)), moves

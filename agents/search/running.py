@@ -14,31 +14,33 @@ from numpy.typing import NDArray
 from inarow import threads
 from inarow.agents.networks.patterns.compiled import CompiledModel, CompiledNet, cached_forward
 from inarow.agents.search.model import Model
+from inarow.agents.search.simulation import Settings, Walker, descend, expand, make_walker, rewind
 from inarow.agents.search.tree import (
-    EDGE_LAYOUT,
-    HEAD_LAYOUT,
-    NODE_LAYOUT,
-    ROOT,
+    PATH_LAYOUT,
+    ROOM_PER_EDGE,
     Floats,
-    Settings,
     Tree,
-    descend,
-    expand,
-    rewind,
+    clear,
+    edges_of,
+    make_trees,
+    options_of,
+    proves,
+    tree_of,
 )
 from inarow.errors import InputError
-from inarow.game.arrays import ONGOING, WIN, Masks, Observations, Positions, Scores
+from inarow.game.arrays import NO_MOVE, ONGOING, Masks, Observations, Positions, Scores
 from inarow.game.rules import Rules
-from inarow.game.tally import Tally, is_open, make_tally, set_position
+from inarow.game.tally import is_open, set_position
 from inarow.kernels.intrinsics import check_signals
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.solver.threats.forcing import Forcing, make_forcing, time_wins
+from inarow.solver.threats.forcing import time_wins
 
-_MAX_EDGES_AT_ONCE = 10_000_000
+_MAX_ITEMS_AT_ONCE = 20_000_000
 #: With forcing moves, a simulation may add several nodes that need no model.
 _NODES_PER_SIMULATION = 8
+_MAX_THREES_KEPT = 500_000
 #: Simulations between two looks at whether to go on.
-_STRETCH = 32
+_STRETCH = 16
 _BETWEEN_SIGNAL_CHECKS = 1024
 #: The simulations that make a part for a thread. A smaller one is worth it only if a thread waits.
 _PART, _PART_FOR_AN_IDLE_THREAD = 500, 20
@@ -55,22 +57,28 @@ class Roots(NamedTuple):
     results: NDArray[np.int8]  #: ONGOING unless proven
 
 
-class _Forest(NamedTuple):
-    heads: NDArray[np.void]
-    nodes: NDArray[np.void]
-    edges: NDArray[np.void]
-    tables: NDArray[np.int32]
+class Tools(NamedTuple):
+    """For one thread. The positions have a tree and a path each, or take turns with one."""
 
-
-class _Tools(NamedTuple):
-    rules: Rules
-    tally: Tally
-    state: Forcing
+    walker: Walker
     lengths: NDArray[np.int64]  #: by cell, for timing wins
     settings: Settings
-    forest: _Forest
+    trees: Tree
+    paths: NDArray[np.void]
     roots: Positions
     noise: Scores
+
+
+def make_roots(count: int, cells: int) -> Roots:
+    visits, priors, values = np.zeros((3, count, cells), np.float32)
+    return Roots(visits, priors, values, np.empty(count, np.float32), np.empty(count, np.int8))
+
+
+def make_tools(
+    rules: Rules, settings: Settings, trees: Tree, roots: Positions, noise: Scores
+) -> Tools:
+    lengths, paths = np.empty(rules["cells"], np.int64), np.empty(len(trees.head), PATH_LAYOUT)
+    return Tools(make_walker(rules), lengths, settings, trees, paths, roots, noise)
 
 
 def search(
@@ -85,53 +93,52 @@ def search(
     cells, count, simulations = int(rules["cells"]), len(positions), settings.simulations
     noise = np.zeros((count, cells), np.float32) if noise is None else noise
     noise = np.ascontiguousarray(noise, np.float32)
-    visits, priors, values = np.zeros((3, count, cells), np.float32)
-    found = Roots(visits, priors, values, np.empty(count, np.float32), np.empty(count, np.int8))
+    found = make_roots(count, cells)
     nodes = (simulations + 2) * (_NODES_PER_SIMULATION if settings.forcing_nodes else 1) + 2 * cells
-    edges = (simulations + 2) * cells + nodes
+    options = (simulations + 2) * cells + nodes
+    threes = min(4 * simulations * settings.three_nodes, _MAX_THREES_KEPT)
     # Searched whole and one after another, each tree takes the last one's room.
     in_turn = isinstance(model, CompiledModel) and not go_on
 
     def search_part(part: slice) -> None:
-        trees = 1 if in_turn else len(positions[part])
-        forest = _Forest(
-            np.zeros(trees, HEAD_LAYOUT),
-            np.empty((trees, nodes), NODE_LAYOUT),
-            np.empty((trees, edges), EDGE_LAYOUT),
-            np.empty((trees, 2 << nodes.bit_length() if settings.forcing_nodes else 0), np.int32),
-        )
-        scratch = make_tally(), make_forcing(), np.empty(cells, np.int64)
-        tools = _Tools(rules, *scratch, settings, forest, positions[part], noise[part])
-        _grow_in_stretches(tools, model, Roots._make(array[part] for array in found), go_on)
+        roots, into = positions[part], Roots._make(array[part] for array in found)
+        proving = settings.forcing_nodes > 0
+        trees = make_trees(1 if in_turn else len(roots), nodes, options, proving, threes)
+        grow(make_tools(rules, settings, trees, roots, noise[part]), model, into, go_on)
 
     if in_turn:
         effort = _PART_FOR_AN_IDLE_THREAD if threads.has_idle_thread() else _PART
         threads.spread(search_part, threads.shards(count, math.ceil(effort / simulations)))
     else:
-        size = max(1, _MAX_EDGES_AT_ONCE // edges)
+        size = max(1, _MAX_ITEMS_AT_ONCE // (options + ROOM_PER_EDGE * nodes + threes))
         for start in range(0, count, size):
             search_part(slice(start, start + size))
     return found
 
 
-def _grow_in_stretches(
-    tools: _Tools, model: Model, into: Roots, go_on: Callable[[], bool] | None
+def grow(
+    tools: Tools, model: Model, into: Roots, go_on: Callable[[], bool] | None, anew: bool = True
 ) -> None:
-    simulations, done = tools.settings.simulations, 0
+    """Search, and report `into` those roots. Unless `anew`, the trees are taken as they are."""
+    simulations, heads, done = tools.settings.simulations, tools.trees.head, 0
     while done < simulations and (done == 0 or not go_on or go_on()):
         goal = min(done + _STRETCH, simulations) if go_on else simulations
-        if isinstance(model, CompiledModel):
-            _grow(tools, model.net, done == 0, goal, into)
-        else:
-            _grow_together(tools, model, done == 0, goal, into)
-        if go_on and tools.forest.heads["simulations"].max() < goal:  # all are proven or forced
+        grow_to(goal, tools, model, into, anew)
+        done, anew = int(heads["simulations"].max()), False
+        if done < goal:  # all are proven, forced or full
             break
-        done = goal
 
 
-def _grow_together(tools: _Tools, model: Model, anew: bool, goal: int, into: Roots) -> None:
-    count, cells = into.visits.shape
-    shape = count, cells // tools.rules["columns"], tools.rules["columns"], 2
+def grow_to(goal: int, tools: Tools, model: Model, into: Roots, anew: bool) -> None:
+    if isinstance(model, CompiledModel):
+        _grow_compiled(tools, model.net, anew, goal, into)
+    else:
+        _grow_together(tools, model, anew, goal, into)
+
+
+def _grow_together(tools: Tools, model: Model, anew: bool, goal: int, into: Roots) -> None:
+    (count, cells), columns = into.visits.shape, tools.walker.rules["columns"]
+    shape = count, cells // columns, columns, 2
     waiting, power = np.empty(count, np.int64), 1 / tools.settings.temperature
     priors, values = np.empty((0, cells), np.float32), np.empty(0, np.float32)
     while True:
@@ -145,7 +152,7 @@ def _grow_together(tools: _Tools, model: Model, anew: bool, goal: int, into: Roo
 
 def _checked_answer(answer: tuple[Scores, Floats], masks: Masks) -> tuple[Scores, Floats]:
     """The kernels check no bounds. What a model says of an illegal move does not matter."""
-    parts = [np.ascontiguousarray(part, np.float32) for part in answer]
+    parts = [np.array(part, np.float32, order="C") for part in answer]  # copies, to be overwritten
     if (shapes := [part.shape for part in parts]) != [masks.shape, masks.shape[:1]]:
         raise InputError(
             f"A model must give probabilities {masks.shape} and values {masks.shape[:1]}, "
@@ -172,21 +179,21 @@ def _least_prior(priors: Scores, values: Floats, masks: Masks) -> float:
 
 
 @no_alloc_kernel
-def _grow(tools: _Tools, net: CompiledNet, anew: bool, goal: int, into: Roots) -> None:
+def _grow_compiled(tools: Tools, net: CompiledNet, anew: bool, goal: int, into: Roots) -> None:
     """The network's scores are logits, and the grid's is the value before tanh."""
-    rules, tally, settings = tools.rules, tools.tally, tools.settings
-    sharpness = np.float32(1 / settings.temperature)
+    walker, settings, path = tools.walker, tools.settings, tools.paths[0]
+    sharpness, cells = np.float32(1 / settings.temperature), walker.rules.cells
     for index in range(len(tools.roots)):
-        tree, priors = _tree(tools, index), into.priors[index]
-        _visit(tools, tree, index, anew)
-        while descend(rules, tally, tools.state, tree, settings, goal):
-            value, highest = np.tanh(cached_forward(net, rules, tally, priors)), np.float32(-np.inf)
-            for cell in range(rules.cells):
+        tree, priors, noise = _visit(tools, index, anew), into.priors[index], tools.noise[index]
+        while descend(walker, tree, path, settings, noise, goal):
+            value = np.tanh(cached_forward(net, walker.rules, walker.tally, priors))
+            highest = np.float32(-np.inf)
+            for cell in range(cells):
                 highest = max(highest, priors[cell])
-            for cell in range(rules.cells):
+            for cell in path.moves[: path.count]:
                 priors[cell] = np.exp(max((priors[cell] - highest) * sharpness, np.float32(-60)))
-            expand(tree, settings, priors, value)
-            rewind(rules, tally, tree)
+            expand(tree, path, settings, noise, priors, value)
+            rewind(walker, tree, path)
             if tree.head[0].simulations % _BETWEEN_SIGNAL_CHECKS == _BETWEEN_SIGNAL_CHECKS - 1:
                 check_signals()
         _report(tools, tree, index, into)
@@ -194,7 +201,7 @@ def _grow(tools: _Tools, net: CompiledNet, anew: bool, goal: int, into: Roots) -
 
 @no_alloc_kernel
 def _next_leaves(
-    tools: _Tools,
+    tools: Tools,
     anew: bool,
     goal: int,
     waiting: NDArray[np.int64],
@@ -207,13 +214,14 @@ def _next_leaves(
 
     It is to see `grids` and `masks`. Returns how many they are.
     """
-    rules, tally, count = tools.rules, tools.tally, 0
-    for place, value in enumerate(values):
-        expand(_tree(tools, waiting[place]), tools.settings, priors[place], min(max(value, -1), 1))
+    walker, settings, paths, count = tools.walker, tools.settings, tools.paths, 0
+    rules, tally = walker.rules, walker.tally
+    for place, index in enumerate(waiting[: len(values)]):
+        tree, value = tree_of(tools.trees, index), min(max(values[place], -1), 1)
+        expand(tree, paths[index], settings, tools.noise[index], priors[place], value)
     for index in range(len(tools.roots)):
-        tree = _tree(tools, index)
-        _visit(tools, tree, index, anew)
-        if descend(rules, tally, tools.state, tree, tools.settings, goal):
+        tree = _visit(tools, index, anew)
+        if descend(walker, tree, paths[index], settings, tools.noise[index], goal):
             planes = grids[count].flat
             for cell in range(rules.cells):
                 planes[2 * cell] = tally.marks[cell] == tally.turn
@@ -224,50 +232,60 @@ def _next_leaves(
 
 
 @no_alloc_kernel
-def _report_all(tools: _Tools, into: Roots) -> None:
+def _report_all(tools: Tools, into: Roots) -> None:
     for index in range(len(tools.roots)):
-        _report(tools, _tree(tools, index), index, into)
+        _report(tools, tree_of(tools.trees, index), index, into)
 
 
 @no_alloc_kernel
-def _report(tools: _Tools, tree: Tree, index: int, into: Roots) -> None:
-    root, forcing_nodes, lengths = tree.nodes[ROOT], tools.settings.forcing_nodes, tools.lengths
+def _report(tools: Tools, tree: Tree, index: int, into: Roots) -> None:
+    root = tree.nodes[tree.head[0].root]
     into.estimates[index], into.results[index] = root.estimate, root.result
     visits, priors, values = into.visits[index], into.priors[index], into.move_values[index]
     visits[:], priors[:], values[:], best = 0, 0, 0, -_CERTAIN - 1
-    edges = tree.edges[root.first : root.first + root.count]
+    if root.winning_move != NO_MOVE:
+        _mark_quickest_wins(tools, index, root.winning_move, priors)
+        return
+    edges = tree.edges[edges_of(root)]
     for edge in edges:
-        best = max(best, _rank(tree, edge.child) if forcing_nodes else 0)
-    for edge in edges:
-        if not forcing_nodes or _rank(tree, edge.child) == best:
-            visits[edge.move], priors[edge.move] = edge.visits, edge.prior
-            values[edge.move] = -tree.nodes[edge.child].value if edge.visits else 0
-    if root.result == WIN and not root.count:  # by forcing moves, so the quickest of those
-        _visit(tools, tree, index, False)
-        time_wins(tools.rules, tools.tally, tools.state, forcing_nodes, lengths)
-        for cell in range(len(lengths)):
-            best = max(best, _CERTAIN - lengths[cell] if lengths[cell] else best)
-        for cell in range(len(lengths)):
-            priors[cell] = _CERTAIN - lengths[cell] == best
+        best = max(best, rank(tree, edge.child))
+    best = max(best, 0) if root.tried < root.count else best
+    for place, option in enumerate(tree.options[options_of(root)]):
+        if place >= root.tried:
+            priors[option.move] = option.prior if best == 0 else 0
+        elif rank(tree, edges[place].child) == best:
+            visits[option.move], priors[option.move] = edges[place].visits, option.prior
+            values[option.move] = (
+                -tree.nodes[edges[place].child].value if visits[option.move] else 0
+            )
 
 
 @no_alloc_kernel
-def _rank(tree: Tree, child: int) -> int:
+def _mark_quickest_wins(tools: Tools, index: int, winning_move: int, marks: Floats) -> None:
+    """Those by forcing moves, or if there is none, the `winning_move`."""
+    (rules, tally, forcing, _), lengths, quickest = tools.walker, tools.lengths, _CERTAIN
+    set_position(rules, tally, tools.roots[index])
+    if not time_wins(rules, tally, forcing, tools.settings.forcing_nodes, lengths):
+        lengths[winning_move] = 1
+    for length in lengths:
+        quickest = min(quickest, length if length else quickest)
+    for cell, length in enumerate(lengths):
+        marks[cell] = length == quickest
+
+
+@no_alloc_kernel
+def rank(tree: Tree, child: int) -> int:
     """Of the move to `child`: quick wins first, then all that is open or tied, then slow losses."""
     node = tree.nodes[child]
-    return 0 if child == ROOT or node.result == ONGOING else -node.result * (_CERTAIN - node.plies)
+    is_proven = proves(tree) and node.result != ONGOING
+    return -node.result * (_CERTAIN - node.plies) if is_proven else 0
 
 
 @no_alloc_kernel
-def _visit(tools: _Tools, tree: Tree, index: int, anew: bool) -> None:
-    """Put the tally at the tree's root."""
+def _visit(tools: Tools, index: int, anew: bool) -> Tree:
+    """Put the walker at a root, and return its tree."""
+    tree = tree_of(tools.trees, index % len(tools.paths))
     if anew:
-        tree.head[0].nodes = tree.head[0].edges = tree.head[0].simulations = 0
-        tree.table[:] = ROOT
-    set_position(tools.rules, tools.tally, tools.roots[index])
-
-
-@no_alloc_kernel
-def _tree(tools: _Tools, index: int) -> Tree:
-    (heads, nodes, edges, tables), place = tools.forest, index % len(tools.forest.heads)
-    return Tree(heads[place:], nodes[place], edges[place], tables[place], tools.noise[index])
+        clear(tree)
+    set_position(tools.walker.rules, tools.walker.tally, tools.roots[index])
+    return tree

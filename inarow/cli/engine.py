@@ -34,7 +34,7 @@ def engine(
     if (source := resolve(player)).kind == "human":
         raise InputError("A human cannot be an engine. To play yourself, run: inarow play")
     about = f'name="inarow", version="{inarow.__version__}"'
-    brain = Brain(partial(build_player, source, seed=seed, learner=learner), about, seconds)
+    brain = Brain(partial(build_player, source, seed=seed, learner=learner), about, seconds, seed)
     to_manager, messages = sys.stdout, _Messages(sys.stdout)
     with redirect_stdout(messages), redirect_stderr(messages):
         for reply in brain.replies(sys.stdin):

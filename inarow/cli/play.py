@@ -58,7 +58,7 @@ def serve(
 
 def engine(
     player: Annotated[
-        str, Argument(help="A run folder, search:1000:RUN, minimax:hard and so on.")
+        str, Argument(help="A run folder, search:seconds=30:RUN, minimax:hard and so on.")
     ] = ENGINE,
     seconds: Annotated[
         float, Option(help="The time for a move, until the manager gives one.")

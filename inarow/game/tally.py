@@ -11,20 +11,20 @@ from inarow.game.arrays import LOSS, MAX_CELLS, MAX_PATTERNS, NO_MOVE, ONGOING, 
 from inarow.game.index import position_hash
 from inarow.game.position import Position, marks_word, word_count
 from inarow.game.rules import Rules, holders_of, members_of
-from inarow.kernels.bits import WORD, lowest_cell, without_lowest
+from inarow.kernels.bits import WORD, count_cells, lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel, view_kernel
 
 FREE = -1
 #: Added to what a side's pattern lacks, for each mark that the other side has in it.
 BLOCKED = 1024
 
-#: One record of `TALLY_LAYOUT`. Side 0 was to move when it was set.
+#: One record of `TALLY_LAYOUT`. Side 0 is to move when the marks are even in number.
 Tally: TypeAlias = Any
 TALLY_LAYOUT = np.dtype(
     [
         ("turn", np.int64),
         ("free", np.int64),  # how many cells are
-        ("key", np.int64),  # Zobrist's hash of the moves since it was set
+        ("key", np.int64),  # Zobrist's hash of the position
         ("marks", np.int8, (MAX_CELLS,)),  # a side, or FREE
         ("missing", np.int32, (2, MAX_PATTERNS)),  # by side, then pattern
         # By side: the patterns that have come within two cells of complete, the latest last.
@@ -41,16 +41,19 @@ def make_tally() -> Tally:
 
 @no_alloc_kernel
 def set_position(rules: Rules, tally: Tally, position: Position) -> None:
-    tally.turn, tally.free, tally.key = 0, rules.cells, 0
+    tally.free, tally.key = rules.cells, 0
     tally.marks[: rules.cells] = FREE
     for pattern in range(rules.pattern_count):
         tally.missing[0, pattern] = tally.missing[1, pattern] = size_of(rules, pattern)
+    for word in range(word_count(position)):
+        tally.free -= count_cells(marks_word(position, 0, word) | marks_word(position, 1, word))
+    tally.turn = (rules.cells - tally.free) & 1
     for side in range(2):
         for word in range(word_count(position)):
-            rest = marks_word(position, side, word)
+            rest = marks_word(position, side ^ tally.turn, word)
             while rest != 0:
                 cell, rest = word * WORD + lowest_cell(rest), without_lowest(rest)
-                tally.marks[cell], tally.free = side, tally.free - 1
+                tally.marks[cell], tally.key = side, tally.key ^ position_hash(1 + side, cell)
                 for pattern in holders_of(rules, cell):
                     tally.missing[side, pattern] -= 1
                     tally.missing[1 - side, pattern] += BLOCKED

@@ -1,4 +1,4 @@
-"""What the search needs and Numba lacks: prefetching, and letting Ctrl-C in."""
+"""What the search needs and Numba lacks: prefetching, locks, and letting Ctrl-C in."""
 
 from typing import Any
 
@@ -8,6 +8,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from inarow.threads import check_abandoned
+
+_WORD = ir.IntType(64)
 
 
 @intrinsic
@@ -44,3 +46,39 @@ def check_signals(_typing: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(), emit
+
+
+@intrinsic
+def lock(_typing: Any, array: Any) -> Any:
+    """Spin until the first 64 bits of an array are 0, and make them 1."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        word, (free, held) = _first_word(context, builder, array, args[0]), map(_WORD, (0, 1))
+        waiting, trying, done = (builder.append_basic_block() for _ in range(3))
+        builder.branch(waiting)
+        with builder.goto_block(waiting):  # only reading, so as not to slow the holder
+            seen = builder.load_atomic(word, "monotonic", align=8)
+            builder.cbranch(builder.icmp_signed("==", seen, free), trying, waiting)
+        with builder.goto_block(trying):
+            seen = builder.atomic_rmw("xchg", word, held, "acquire")
+            builder.cbranch(builder.icmp_signed("==", seen, free), done, waiting)
+        builder.position_at_end(done)
+        return context.get_dummy_value()
+
+    return types.void(array), emit
+
+
+@intrinsic
+def unlock(_typing: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        word = _first_word(context, builder, array, args[0])
+        builder.store_atomic(_WORD(0), word, "release", align=8)
+        return context.get_dummy_value()
+
+    return types.void(array), emit
+
+
+def _first_word(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return builder.bitcast(
+        context.make_array(kind)(context, builder, array).data, _WORD.as_pointer()
+    )

@@ -105,7 +105,7 @@ def _neural_learner(
     source: Source, game: GameLike | None, learner: str | None
 ) -> NeuralLearner[Any]:
     code = permitted([source.given], learner)
-    trained = source.checkpoint and restore(source, game_for([source], game), code)
+    trained = source.checkpoint and restore(source, game_for([source], game), code, with_torch=True)
     trained = trained.inner if isinstance(trained, RuleFindingLearner) else trained
     if not isinstance(trained, NeuralLearner):
         raise InputError(f"{source.name} has no network. Checkpoints of neural learners do.")

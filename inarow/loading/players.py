@@ -7,10 +7,11 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from inarow.agents.learners.base import GreedyPlayer, Learner
+from inarow.agents.players.clocked import ClockedPlayer
 from inarow.agents.players.human import HumanPlayer
 from inarow.agents.players.mcts import MctsPlayer
 from inarow.agents.players.minimax import PlanPlayer
-from inarow.agents.players.minimax_text import minimax_player
+from inarow.agents.players.minimax_text import minimax_player, numbers_in
 from inarow.agents.players.protocol import ActionKind, Player, answers_by_column, as_player
 from inarow.agents.players.random import RandomPlayer
 from inarow.agents.players.sampling import SamplingPlayer
@@ -54,9 +55,10 @@ def load_player(
         player: `random`, `human`, `perfect`, `minimax:easy`, `minimax:medium`, `minimax:hard`,
             `minimax:depth=N`, `minimax:seconds=S`, `mcts:N`, `pretrained:5x5`, a checkpoint, a run
             folder (its best checkpoint), `search:N:CHECKPOINT` (a network with N simulations a
-            move), `plan:CHECKPOINT` (the solver on the rules that it found), `sample:T:CHECKPOINT`
-            (it samples at temperature T), `engine:PATH` (a program that speaks the Gomocup
-            protocol), `text:module:function` (from a prompt to a reply), or `py:module:name`.
+            move), `search:seconds=S:CHECKPOINT` (the same by the clock), `plan:CHECKPOINT` (the
+            solver on the rules that it found), `sample:T:CHECKPOINT` (it samples at temperature
+            T), `engine:PATH` (a program that speaks the Gomocup protocol), `text:module:function`
+            (from a prompt to a reply), or `py:module:name`.
         game: By default a checkpoint's own game, and otherwise 3x3.
         seed: For the player's own randomness, which it uses when `act` is given no `rng`.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
@@ -85,9 +87,9 @@ def build_player(
         if source.kind == "plan":
             return PlanPlayer(_found_game(checkpoint, trained, game.gravity))
         if source.kind == "search":
-            return searching(checkpoint, trained, game, int(source.setting))
+            return searching(checkpoint, trained, game, source.setting, source.name)
         if source.kind == "sample":
-            return SamplingPlayer(GreedyPlayer(trained), source.setting, seed)
+            return SamplingPlayer(GreedyPlayer(trained), float(source.setting), seed)
         return GreedyPlayer(trained)
     text = source.name.strip()
     if source.kind == "object":
@@ -112,11 +114,17 @@ def build_player(
 
 
 def searching(
-    checkpoint: Checkpoint, trained: Learner[Any], game: Game, simulations: int
-) -> SearchPlayer:
+    checkpoint: Checkpoint, trained: Learner[Any], game: Game, effort: str, text: str
+) -> Player:
+    """`effort` is what the player `text` says after `search:`."""
     known = _found_game(checkpoint, trained, game.gravity) if trained.found_rules else game
     guide = Guide(*trained.search_model())
-    return SearchPlayer(known, guide, simulations, trained.is_thread_safe)
+    if effort.isdecimal():
+        return SearchPlayer(known, guide, int(effort), trained.is_thread_safe)
+    settings = numbers_in(text, effort, ("seconds", "simulations", "threads", "memory_mb"))
+    if not settings.keys() & {"seconds", "simulations"}:
+        raise InputError(f"The player {text!r} needs seconds or simulations.")
+    return ClockedPlayer(known, guide, **settings)
 
 
 def check_seed(seed: int) -> None:
@@ -133,7 +141,9 @@ def found_rules(checkpoint: Checkpoint, learner: Learner[Any]) -> FoundRules:
     return learner.found_rules
 
 
-def restore(source: Source, game: Game, learner: str | None) -> Learner[Any]:
+def restore(
+    source: Source, game: Game, learner: str | None, with_torch: bool = False
+) -> Learner[Any]:
     checkpoint = checkpoint_of(source)
     trained_on = f"{source.name} was trained on {title_of(checkpoint.game)}"
     if game.shape != checkpoint.game.shape and not checkpoint.fits_any_board:
@@ -141,7 +151,7 @@ def restore(source: Source, game: Game, learner: str | None) -> Learner[Any]:
             f"{trained_on}, so it cannot play on a {game.rows}x{game.columns} board. "
             "Only the networks conv and patterns fit any board."
         )
-    trained = checkpoint.restore(game, learner)
+    trained = checkpoint.restore(game, learner, with_torch)
     if game != checkpoint.game:
         notify(
             f"{trained_on}, but is playing {title_of(game)}. {_assumptions(checkpoint, trained)}"

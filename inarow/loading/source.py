@@ -27,7 +27,10 @@ _UNTRAINED = ("random", "human", "perfect", "minimax", "mcts", "py")
 #: Alone, with no colon, these are names of folders.
 _PREFIXES = ("engine", "text", "sample")
 _ON_A_CHECKPOINT = {
-    "search": ("search:([0-9]{1,9}):(.+)", "search:N:CHECKPOINT, as in search:64:runs/mine"),
+    "search": (
+        "search:([0-9]{1,9}|[^:]+=[^:]*):(.+)",
+        "search:N:CHECKPOINT, as in search:64:runs/mine, or search:seconds=S:CHECKPOINT",
+    ),
     "plan": ("plan:()(.+)", "plan:CHECKPOINT, as in plan:runs/mine"),
     "sample": (
         r"sample:([0-9]*\.?[0-9]+(?:e-?[0-9])?):(?!search:|plan:|sample:)(.+)",
@@ -42,7 +45,7 @@ class Source:
     kind: str  #: the first word of its text, or else "checkpoint" or "object"
     given: Any
     checkpoint: Checkpoint | None = None
-    setting: float = 0  #: the simulations of `search`, or the temperature of `sample`
+    setting: str = ""  #: the effort of `search`, or the temperature of `sample`
 
     @property
     def knowledge(self) -> tuple[str, ...]:
@@ -78,7 +81,7 @@ def resolve(player: PlayerLike, pick: Pick = BEST) -> Source:
     found = re.fullmatch(pattern, name.strip(), re.IGNORECASE)
     if not (found and (inner := resolve(found[2], pick)).checkpoint):
         raise InputError(f"{player!r} should read {usage}.")
-    return replace(inner, name=name, kind=kind, given=player, setting=float(found[1] or 0))
+    return replace(inner, name=name, kind=kind, given=player, setting=found[1])
 
 
 def checkpoint_of(player: PlayerLike) -> Checkpoint:

@@ -2,36 +2,54 @@
 
 import math
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
-from itertools import takewhile
+from itertools import cycle, takewhile
+from typing import NamedTuple
 
+import numpy as np
+
+from inarow.agents.players.clocked import ClockedPlayer
 from inarow.agents.players.interactive import choose
-from inarow.agents.players.protocol import Player, as_player
+from inarow.agents.players.protocol import Player
+from inarow.agents.search.lasting import Thought
 from inarow.errors import InputError
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.game.text.notation import cell_name
+from inarow.protocols import swap2
+from inarow.protocols.allowance import Allowance
 from inarow.protocols.gomocup import FREESTYLE, OTHER, OWN, coordinates, five_in_a_row
 
 _OTHER_RULES = {1: "exactly five in a row", 2: "a continuous game", 4: "renju", 8: "caro"}
-#: A move takes at most this share of the time for a turn, and of what is left of the match.
-_SHARE_OF_TURN, _SHARE_OF_MATCH = 0.8, 0.05
-_SPARE_SECONDS, _LEAST_SECONDS = 0.03, 0.001
+#: For swap2, it weighs up to so many openings, each for at least so long.
+_MOST_OPENINGS, _SECONDS_PER_OPENING = 100, 0.04
+#: Each of those short searches runs a little over its time.
+_SHARE_FOR_SEARCH = 0.7
+
+
+class _Started(NamedTuple):
+    game: Game
+    player: Player
+    allowance: Allowance
 
 
 class Brain:
     """Answers a manager. `player_for` gives the player for each board that it starts."""
 
-    def __init__(self, player_for: Callable[[Game], Player], about: str, seconds: float) -> None:
-        self._player_for, self._about = player_for, about
+    def __init__(
+        self,
+        player_for: Callable[[Game], Player],
+        about: str,
+        seconds: float,
+        seed: int | None = None,
+    ) -> None:
+        self._player_for, self._about, self._rng = player_for, about, np.random.default_rng(seed)
         self._info = {"timeout_turn": round(1000 * seconds), "rule": FREESTYLE}
-        self._time_left = math.inf  # of the match, in milliseconds
-        self._started: tuple[Game, Player] | None = None
-        self._own_seconds: float | None = None  # the limit that the player came with
+        self._started: _Started | None = None
         self._stones: dict[int, int] = {}  # OWN or OTHER, by cell
 
     def replies(self, lines: Iterable[str]) -> Iterator[str]:
-        """One line for each command that gets one, until END."""
+        """One line for each command that gets one, until END. What it thought is printed."""
         lines = filter(None, map(str.strip, lines))
         for line in lines:
             command, argument = [*line.split(maxsplit=1), ""][:2]
@@ -63,9 +81,14 @@ class Brain:
                 return self._move(self._with(self._stones, *[*_numbers(argument, 2), OTHER]))
             case "BOARD":
                 stones: dict[int, int] = {}
-                for line in [*takewhile(lambda line: line.upper() != "DONE", following)]:
+                for line in _until_done(following):
                     stones = self._with(stones, *_numbers(line, 3))
                 return self._move(stones)
+            case "SWAP2BOARD":
+                stones = {}
+                for line, owner in zip(_until_done(following), cycle((OTHER, OWN))):
+                    stones = self._with(stones, *[*_numbers(line, 2), owner])
+                return self._choose_colour(stones) if stones else self._offer_opening()
             case "TAKEBACK":
                 if not self._stones.pop(self._cell(*_numbers(argument, 2)), None):
                     raise InputError(f"There is no stone on {argument}.")
@@ -73,23 +96,26 @@ class Brain:
         return f"UNKNOWN {command[:40]}"
 
     @property
-    def _game(self) -> Game:
+    def _match(self) -> _Started:
         if not self._started:
             raise InputError("No game has been started.")
-        return self._started[0]
+        return self._started
+
+    @property
+    def _game(self) -> Game:
+        return self._match.game
 
     def _start(self, rows: int, columns: int) -> str:
-        earlier, self._started = self._started, None
+        started, self._started = self._started, None
         if min(rows, columns) < 5:
             raise InputError(f"Five in a row does not fit on {rows}x{columns}.")
-        if not (earlier and earlier[0].shape == (rows, columns)):
-            game = five_in_a_row(rows, columns)
-            earlier = game, self._player_for(game)
-            search = as_player(earlier[1]).search
-            self._own_seconds = search.seconds if search else None
-            self._choose(earlier[1], Board(game), _LEAST_SECONDS)  # compiles, off the clock
-        self._started, self._stones = earlier, {}
-        self._time_left = math.inf
+        if not (started and started.game.shape == (rows, columns)):
+            player = self._player_for(game := five_in_a_row(rows, columns))
+            started = _Started(game, player, Allowance(player, self._info))
+            started.allowance.give(0)
+            choose(player, Board(game))  # compiles, off the clock
+        started.allowance.begin_game()
+        self._started, self._stones = started, {}
         return "OK"
 
     def _cell(self, column: int, row: int) -> int:
@@ -104,38 +130,59 @@ class Brain:
             raise InputError(f"A stone is {OWN} or {OTHER}, not {owner}.")
         return stones | {cell: owner}
 
-    def _move(self, stones: dict[int, int]) -> str:
-        game, info, started = self._game, self._info, time.monotonic()
-        if info["rule"] != FREESTYLE:
-            named = [name for bit, name in _OTHER_RULES.items() if info["rule"] & bit]
-            lacking = " or ".join(named) or f"rule {info['rule']}"
+    def _board(self, stones: dict[int, int]) -> Board:
+        """With our side to move, if it can."""
+        game, rule = self._game, self._info["rule"]
+        if rule != FREESTYLE:
+            named = [name for bit, name in _OTHER_RULES.items() if rule & bit]
+            lacking = " or ".join(named) or f"rule {rule}"
             raise InputError(f"inarow plays five or more in a row (rule 0), not {lacking}.")
         own, other = (frozenset(c for c in stones if stones[c] == side) for side in (OWN, OTHER))
         if Board(game, own, other).finished or Board(game, other, own).finished:
             raise InputError("The game is over.")
-        self._update_time_left()
-        allowed = min(_SHARE_OF_TURN * info["timeout_turn"], _SHARE_OF_MATCH * self._time_left)
-        seconds = allowed / 1000 - _SPARE_SECONDS
-        assert self._started
-        move = self._choose(self._started[1], Board(game, own, other), seconds)
-        self._time_left -= 1000 * (time.monotonic() - started)  # for a manager that does not say
+        return Board(game, own, other)
+
+    def _move(self, stones: dict[int, int]) -> str:
+        board, (game, player, allowance) = self._board(stones), self._match
+        with allowance.turn():
+            move = choose(player, board).move
+        if isinstance(player, ClockedPlayer) and player.thought:
+            print(_in_words(game, player.thought))
         self._stones = stones | {move: OWN}
         return coordinates(game, move)
 
-    def _update_time_left(self) -> None:
-        """A manager may give either key without the other, before START or after it."""
-        whole, told = self._info.get("timeout_match"), self._info.pop("time_left", None)
-        if whole == 0:  # the match has no limit
-            self._time_left = math.inf
-        elif told is not None:
-            self._time_left = told
-        elif whole is not None:
-            self._time_left = min(self._time_left, whole)
+    def _offer_opening(self) -> str:
+        game, (_, player, allowance) = self._board({}).game, self._match
+        with allowance.turn() as seconds:
+            count = min(max(int(seconds / _SECONDS_PER_OPENING), 1), _MOST_OPENINGS)
+            allowance.give(_SHARE_FOR_SEARCH * seconds / count)
+            opening = swap2.evenest_opening(player, game, count, self._rng)
+        self._stones = dict(zip(opening, (OWN, OTHER, OWN), strict=True))
+        return " ".join(coordinates(game, cell) for cell in opening)
 
-    def _choose(self, player: Player, board: Board, seconds: float) -> int:
-        if search := as_player(player).search:
-            search.seconds = max(min(seconds, self._own_seconds or seconds), _LEAST_SECONDS)
-        return choose(player, board).move
+    def _choose_colour(self, stones: dict[int, int]) -> str:
+        """It moves as white, unless black stands better."""
+        if len(stones) not in (3, 5):
+            raise InputError(f"SWAP2BOARD takes 0, 3 or 5 stones, not {len(stones)}.")
+        board, (game, player, allowance) = self._board(stones), self._match
+        with allowance.turn():
+            move, value = swap2.weighed(player, board, self._rng)
+        if value < 0:
+            self._stones = {cell: OWN + OTHER - owner for cell, owner in stones.items()}
+            return "SWAP"
+        board.play(move)  # which raises if it is not legal
+        self._stones = stones | {move: OWN}
+        return coordinates(game, move)
+
+
+def _in_words(game: Game, thought: Thought) -> str:
+    value, line = thought.found.values[0], " ".join(cell_name(game, cell) for cell in thought.line)
+    valued = "" if math.isnan(value) else f" value {value:+.2f}"
+    return f"depth {len(thought.line)}{valued} simulations {thought.simulations} line {line}"
+
+
+def _until_done(lines: Iterator[str]) -> list[str]:
+    return [*takewhile(lambda line: line.upper() != "DONE", lines)]
 
 
 def _numbers(text: str, count: int) -> list[int]:

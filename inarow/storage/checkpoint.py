@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 import inarow
-from inarow.agents.catalog import LEARNERS, build_learner, learner_settings
+from inarow.agents.catalog import LEARNERS, build_learner, frozen_learner, learner_settings
 from inarow.agents.learners.base import Learner
 from inarow.agents.named_arrays import Arrays
 from inarow.errors import InputError
@@ -88,13 +88,20 @@ class Checkpoint:
         """Whether no weight of its network belongs to a cell."""
         return self._learner_section().get("network") in ("conv", "patterns")
 
-    def restore(self, game: Game, permitted: str | None = None) -> Learner[Any]:
-        """The learner, on the CPU. `permitted` must name any code of a user's own that it needs."""
+    def restore(
+        self, game: Game, permitted: str | None = None, with_torch: bool = False
+    ) -> Learner[Any]:
+        """The learner, to play on the CPU. `permitted` must name any code of a user's own in it.
+
+        Unless `with_torch`, a compiled network comes without its torch module.
+        """
         section = self._learner_section()
         section |= self._permit(own_code(section), permitted)
         if "device" in section:
             section["device"] = "cpu"
-        learner, weights = build_learner(game, learner_settings(section), seed=0), self.weights()
+        weights = self.weights()
+        frozen = None if with_torch else frozen_learner(game, section, weights)
+        learner = frozen or build_learner(game, learner_settings(section), seed=0)
         try:
             if game.shape == self.game.shape:
                 learner.load_weights(weights)

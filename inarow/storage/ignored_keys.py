@@ -35,6 +35,8 @@ def _without_effect(config: Config) -> Iterator[tuple[str, str, str]]:
         return
     if learner.get("network") != "patterns":
         yield "learner", "column_hidden nearby", "only the network 'patterns' uses that"
+    if not learner.get("nearby"):
+        yield "learner", "min_marks", "learner.nearby is false"
     if learner.get("network", "").startswith(plugins.PREFIX):
         yield "learner", "hidden", "your own network sets its widths"
     if not learner.get("mistakes"):

@@ -15,7 +15,7 @@ SELF, SNAPSHOTS, EXPLOITER = "self", "snapshots", "exploiter"
 
 # These never name a folder, even if there is one of that name.
 _NAMES = (SELF, SNAPSHOTS, EXPLOITER, "random", "human", "perfect", "minimax", "mcts")
-_WRAPPER = re.compile(r"^(search:[0-9]+:|sample:[^:]+:|plan:|engine:)?", re.IGNORECASE)
+_WRAPPER = re.compile(r"^(search:[^:]+:|sample:[^:]+:|plan:|engine:)?", re.IGNORECASE)
 
 
 def _as_text(player: Any) -> Any:

@@ -95,7 +95,8 @@ class Catalog:
         entry, network = self.entry(player), self.network(player, game)
         if not entry.simulations:
             return network
-        return searching(Checkpoint.read(entry.path), network.learner, game, entry.simulations)
+        checkpoint, effort = Checkpoint.read(entry.path), str(entry.simulations)
+        return searching(checkpoint, network.learner, game, effort, player)
 
     def network(self, player: str, game: Game) -> GreedyPlayer:
         """A trained player without its search."""

@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 
 import pytest
@@ -8,7 +9,8 @@ import inarow
 from inarow.agents.players import mcts
 from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import as_player
-from inarow.errors import notify, plain_notices
+from inarow.errors import Notice, notify, plain_notices
+from inarow.game.board import Board
 from inarow.protocols.brain import Brain
 
 FOUR = ["BOARD", "0,0,1", "1,0,1", "2,0,1", "3,0,1", "0,5,2", "1,5,2", "2,5,2", "9,9,2", "DONE"]
@@ -58,6 +60,8 @@ def test_commands_get_their_replies(lines, expected):
         (["START 15", "INFO rule 1", "BEGIN"], "not exactly five in a row"),
         (["INFO rule 4", "START 15", "TURN 7,7"], "not renju"),
         (["START 15", "BOARD", "1,1,3", "2,2,1", "DONE"], "1 or 2, not 3"),
+        (["START 15", "SWAP2BOARD", "1,1", "DONE"], "0, 3 or 5 stones, not 1"),
+        (["START 15", "INFO rule 1", "SWAP2BOARD", "DONE"], "not exactly five in a row"),
         (["START 15", *FOUR, "TURN 3,5"], "The game is over"),
     ],
 )
@@ -100,6 +104,64 @@ def test_a_monte_carlo_search_stops_when_its_time_is_up(monkeypatch):
     player = inarow.load_player("mcts:20000", "gomoku")
     assert len(replies("START 15", "INFO timeout_turn 0", "BEGIN", player=player)) == 2
     assert 0 < len(playouts) < 2000
+
+
+@pytest.fixture
+def clocked():
+    return inarow.load_player("search:seconds=100:pretrained:gomoku")
+
+
+@pytest.mark.slow
+def test_a_search_obeys_max_node_and_says_what_it_thought(clocked, capsys):
+    _, move = replies("START 15", "INFO max_node 200", "TURN 7,7", player=clocked)
+    said = re.fullmatch(
+        r"depth (\d+) value -0\.\d\d simulations 200 line (.*)\n", capsys.readouterr().out
+    )
+    line = [Move(name).to_tuple() for name in said[2].split()]
+    assert int(said[1]) == len(set(line)) > 2
+    assert line[0] == Move(move).to_tuple()
+
+
+@pytest.mark.slow
+def test_the_tree_follows_max_memory_up_to_the_players_own(clocked):
+    def memory_mb(limit):
+        infos = f"INFO max_memory {limit}", "INFO max_node 1"
+        replies("START 15", *infos, "BEGIN", player=clocked)
+        return clocked.tree.memory_mb
+
+    assert [memory_mb(0), memory_mb(10**10)] == [512, 512]
+    assert 50 < memory_mb(350_000_000) < 200
+    with pytest.warns(Notice, match="over max_memory"):
+        assert memory_mb(1) == 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("stones", "swaps"),
+    [
+        (["7,7", "0,0", "8,7"], True),
+        (["0,0", "7,7", "0,14"], False),
+        (["0,0", "7,7", "0,14", "8,8", "14,0"], False),
+        (["7,7", "0,0", "8,7", "0,14", "8,8"], True),
+    ],
+)
+def test_in_swap2_it_takes_the_better_side_and_plays_on_from_there(clocked, stones, swaps):
+    brain = Brain(lambda game: clocked, "", 5)
+    lines = "START 15", "INFO max_node 50", "SWAP2BOARD", *stones, "DONE", "TURN 14,14"
+    _, answer, move = brain.replies(lines)
+    assert (answer == "SWAP") == swaps
+    assert max(abs(number - 7) for number in Move(move).to_tuple()) < 5
+    assert clocked.thought.found.values[0] > 0.5
+
+
+@pytest.mark.slow
+def test_in_swap2_it_offers_an_even_opening(clocked):
+    brain = Brain(lambda game: clocked, "", 60, seed=0)
+    _, opening = brain.replies(["START 15", "INFO max_node 50", "SWAP2BOARD", "DONE"])
+    cells = [15 * row + column for column, row in (Move(m).to_tuple() for m in opening.split())]
+    board = Board(inarow.load_game("gomoku")).play_all(cells)
+    assert board.ply == 3
+    assert abs(clocked.assess(*board.observe(), None).values[0]) < 0.15
 
 
 def test_all_text_that_is_no_reply_is_a_message(monkeypatch, capsys):

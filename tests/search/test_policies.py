@@ -5,7 +5,7 @@ import pytest
 
 import inarow
 from inarow import Guide, gumbel_search, puct_search
-from inarow.agents.search.policies import _settings
+from inarow.agents.search.policies import settings_of
 from inarow.agents.search.running import search
 from inarow.game import batch
 from inarow.game.text.notation import parse_position
@@ -19,10 +19,12 @@ def ignorant(observations, masks):
 
 
 @pytest.mark.parametrize("text", ["3x3", "3x4k3", "3x3+misere", "4x4k3+gravity", "4x4+squares"])
-def test_what_a_search_proves_is_so_and_it_keeps_only_the_best_moves(text):
+@pytest.mark.parametrize("three_nodes", [0, 8])
+def test_what_a_search_proves_is_so_and_it_keeps_only_the_best_moves(text, three_nodes):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
+    guide = Guide(ignorant, 1.5, 20, three_nodes=three_nodes)
     positions, _ = batch.random_openings(game, game.cells - rng.integers(2, 9, 200), rng)
-    found = search(game.compiled, ignorant, positions, _settings(Guide(ignorant, 1.5, 20), 3000))
+    found = search(game.compiled, ignorant, positions, settings_of(guide, 3000))
     values, proven = inarow.Solver(game).move_values(positions), found.results != batch.ONGOING
     assert proven.mean() > 0.4
     assert np.array_equal(found.results[proven], values.max(axis=1)[proven])

@@ -21,7 +21,7 @@ MORTAL = """
 import os, signal
 from pathlib import Path
 
-from inarow.agents.learners.gumbel import Gumbel
+from inarow.agents.learners.gumbel.learner import Gumbel
 
 class Mortal(Gumbel):
     def explore(self, *arguments):

@@ -5,7 +5,7 @@ import pytest
 
 import inarow
 from inarow.agents.episodes import Episodes
-from inarow.agents.learners.gumbel import _lambda_returns
+from inarow.agents.learners.gumbel.learner import _lambda_returns
 from inarow.agents.rule_finding.finder import RuleFinder
 from inarow.game.board import Board
 from inarow.storage.config_loading import load_config

@@ -245,7 +245,9 @@ def _new_network(shape: tuple[int, int], settings: NeuralSettings) -> Network:
             return ConvNet(settings.hidden)
         case "patterns":
             width, layers = settings.hidden[0], len(settings.hidden)
-            return PatternNet(shape, width, layers, settings.column_hidden, settings.nearby)
+            return PatternNet(
+                shape, width, layers, settings.column_hidden, settings.nearby, settings.min_marks
+            )
     return OwnNetwork(settings.network, shape)
 
 

@@ -4,26 +4,15 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from inarow.agents.learners.neural.learner import NeuralLearner, Values, masked_log_softmax
-from inarow.agents.learners.neural.settings import NeuralSettings
+from inarow.agents.learners.neural.settings import PolicyValueSettings
 from inarow.agents.networks.patterns import bridge
 from inarow.game.arrays import Masks, Observations, Scores
 from inarow.game.encoding import positions_of
 from inarow.game.moves import softmax
 
 LOSSES = "loss", "policy_loss", "value_loss"
-
-
-class PolicyValueSettings(NeuralSettings):
-    #: Simulations for each move in training.
-    simulations: int = Field(32, ge=1, le=10_000)
-    #: PUCT's constant: how much the search trusts the network's move probabilities.
-    exploration: float = Field(1.5, ge=0, le=100)
-    #: How often a position is trained on.
-    epochs: int = Field(2, ge=1, le=100)
-    value_weight: float = Field(1.0, ge=0)
 
 
 OwnSettings = TypeVar("OwnSettings", bound=PolicyValueSettings)

@@ -25,6 +25,8 @@ class NeuralSettings(LearnerSettings):
     column_hidden: tuple[Annotated[int, Field(ge=1, le=512)], ...] = Field((), max_length=32)
     #: For `patterns`: its form for large boards, which leaves out the patterns with no mark.
     nearby: bool = False
+    #: With `nearby`: it also leaves out each cell whose patterns hold fewer marks than this in all.
+    min_marks: int = Field(1, ge=1, le=100)
     device: Literal["auto", "cpu", "cuda"] = "auto"
     #: Moves in each gradient step.
     batch_size: int = Field(256, ge=1, le=65_536)
@@ -66,3 +68,13 @@ class NeuralSettings(LearnerSettings):
             if len(set(self.column_hidden)) > 1:
                 raise ValueError("the patterns network needs equal widths in column_hidden")
         return self
+
+
+class PolicyValueSettings(NeuralSettings):
+    #: Simulations for each move in training.
+    simulations: int = Field(32, ge=1, le=10_000)
+    #: PUCT's constant: how much the search trusts the network's move probabilities.
+    exploration: float = Field(1.5, ge=0, le=100)
+    #: How often a position is trained on.
+    epochs: int = Field(2, ge=1, le=100)
+    value_weight: float = Field(1.0, ge=0)

@@ -22,7 +22,8 @@ from inarow import threads
 from inarow.agents.episodes import Episodes
 from inarow.agents.expert.expert import Expert, OutOfReachError
 from inarow.agents.learners.base import Review
-from inarow.agents.learners.gumbel import Gumbel, GumbelSettings
+from inarow.agents.learners.gumbel.learner import Gumbel
+from inarow.agents.learners.gumbel.settings import GumbelSettings
 from inarow.agents.learners.neural.learner import GAMES_WITH_NO_SEARCH, Values
 from inarow.agents.learners.prover.lesson import Lesson, priorities
 from inarow.agents.learners.prover.losses import TEMPERATURE, sample_losses, tree_losses

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.agents.networks.patterns import compiled
+from inarow.agents.networks.patterns import weights as places
 from inarow.agents.networks.patterns.compiled import (
     CompiledNet,
-    Weights,
     activate,
     add_to_members,
     forward,
     standardised,
     sum_of_members,
 )
+from inarow.agents.networks.patterns.weights import Weights
 from inarow.game.arrays import Positions, Scores
 from inarow.game.rules import Rules
 from inarow.game.tally import FREE, Tally, set_position
@@ -25,11 +26,12 @@ from inarow.kernels.matrices import (
     add_outer_products,
     add_product,
     add_to,
+    fill,
     largest,
-    multiply,
     sum_of,
+    times,
 )
-from inarow.kernels.vectors import Row, Rows, exceeds, load, store, total, width_of, zeros
+from inarow.kernels.vectors import Row, Rows, exceeds, larger, load, store, total, width_of, zeros
 
 
 @kernel
@@ -79,29 +81,27 @@ def _backward(
     """`net.cells` turns from the last layer's rows into their gradients, and so on down."""
     graph, deltas, ends, numbers = net.graph, net.cells, gradients.ends, gradients.numbers
     count, most = graph.cell_starts[1], largest(net.cells, net.graph.cell_starts[1])
-    add_to(ends, compiled.GRID_HEAD, most * by_grid)
-    numbers[compiled.GRID_BIAS] += by_grid
-    numbers[compiled.DISTANT] += by_score.sum()
-    left = load(net.weights.ends, compiled.GRID_HEAD) * by_grid
+    add_to(ends, places.GRID_HEAD, most * by_grid)
+    numbers[places.GRID_BIAS] += by_grid
+    numbers[places.DISTANT] += by_score.sum()
+    left = load(net.weights.ends, places.GRID_HEAD) * by_grid
     for cell in range(count):
         row, slope = load(deltas, cell), by_score[graph.actions[cell]]
-        add_to(ends, compiled.CELL_HEAD, row * slope)
-        numbers[compiled.CELL_BIAS] += slope
-        numbers[compiled.DISTANT] -= slope
+        add_to(ends, places.CELL_HEAD, row * slope)
+        numbers[places.CELL_BIAS] += slope
+        numbers[places.DISTANT] -= slope
         share, left = _share_of_maximum(row, most, left)
-        store(deltas, cell, load(net.weights.ends, compiled.CELL_HEAD) * slope + share)
-    store(deltas, count, zeros(deltas))
+        store(deltas, cell, load(net.weights.ends, places.CELL_HEAD) * slope + share)
 
     by_sum = net.kept[0, compiled.GATED]  # the first layer has no gate, so that room is free
-    for cell in range(count):
-        store(by_sum, cell, zeros(by_sum))
+    fill(by_sum, count, zeros(by_sum))
     for layer in range(len(transposed) - 1, -1, -1):
         _through_cells(net, transposed[layer], layer, gradients)
         if layer:
             _through_patterns(net, transposed[layer], layer, gradients, by_sum)
     for cell in range(count):
-        add_to(ends, compiled.BLANK, load(deltas, cell))
-        add_to(ends, compiled.EMPTY, load(deltas, cell) * graph.empty_counts[cell])
+        add_to(ends, places.BLANK, load(deltas, cell))
+        add_to(ends, places.EMPTY, load(deltas, cell) * graph.empty_counts[cell])
         add_to(by_sum, cell, load(deltas, cell))
     for pattern in range(graph.pattern_starts[1]):
         add_to(gradients.states, graph.states[pattern], sum_of_members(graph, pattern, by_sum))
@@ -112,27 +112,28 @@ def _through_cells(net: CompiledNet, transposed: Rows, layer: int, gradients: We
     """Back through a layer's MLP and its LayerNorm."""
     deltas, hidden, kept, count = net.cells, net.hidden, net.kept[layer], net.graph.cell_starts[1]
     matrices, vectors, nothing = gradients.matrices[layer], gradients.vectors[layer], zeros(deltas)
-    normed, rectified = kept[compiled.NORMED], kept[compiled.RECTIFIED]
-    activate(rectified, count, hidden)
-    add_outer_products(hidden, deltas, count, matrices[compiled.OUTPUT])
-    multiply(deltas, transposed[compiled.OUTPUT], count, nothing, -np.inf, hidden)
+    normed, unrectified = kept[compiled.NORMED], kept[compiled.HIDDEN]
+    activate(unrectified, count, hidden)
+    add_outer_products(hidden, deltas, count, matrices[places.OUTPUT])
+    fill(hidden, count, nothing)
+    add_product(deltas, transposed[places.OUTPUT], count, hidden)
     for cell in range(count):
-        store(hidden, cell, load(hidden, cell) * load(rectified, cell))
-    add_outer_products(normed, hidden, count, matrices[compiled.ITSELF])
-    add_product(hidden, transposed[compiled.ITSELF], count, deltas)
+        store(hidden, cell, load(hidden, cell) * larger(load(unrectified, cell), 0))
+    add_outer_products(normed, hidden, count, matrices[places.ITSELF])
+    add_product(hidden, transposed[places.ITSELF], count, deltas)
 
     board, most = sum_of(hidden, count), largest(normed, count)
-    add_to(vectors, compiled.BOARD_BIAS, board)
-    left = _through_map(net, most, board, transposed[compiled.BOARD], matrices[compiled.BOARD])
+    add_to(vectors, places.BOARD_BIAS, board)
+    left = _through_map(net, most, board, transposed[places.BOARD], matrices[places.BOARD])
     whole, width = sum_of(normed, count), width_of(deltas)
-    each = _through_map(net, whole, board, transposed[compiled.TOTAL], matrices[compiled.TOTAL])
+    each = _through_map(net, whole, board, transposed[places.TOTAL], matrices[places.TOTAL])
     for cell in range(count):
         share, left = _share_of_maximum(load(normed, cell), most, left)
         delta = load(deltas, cell) + share + each
         unit, factor = standardised(load(kept[compiled.UNNORMED], cell), width)
-        add_to(vectors, compiled.SCALE, delta * unit)
-        add_to(vectors, compiled.SHIFT, delta)
-        delta = delta * load(net.weights.vectors[layer], compiled.SCALE)
+        add_to(vectors, places.SCALE, delta * unit)
+        add_to(vectors, places.SHIFT, delta)
+        delta = delta * load(net.weights.vectors[layer], places.SCALE)
         along = unit * (total(delta * unit) / width)
         store(deltas, cell, (delta - total(delta) / width - along) * factor)
 
@@ -143,8 +144,7 @@ def _through_map(net: CompiledNet, row: Row, delta: Row, transposed: Rows, gradi
     store(net.hidden, 0, delta)
     store(net.hidden, 1, row)
     add_outer_products(net.hidden[1:], net.hidden, 1, gradient)
-    multiply(net.hidden, transposed, 1, zeros(gradient), -np.inf, net.hidden)
-    return load(net.hidden, 0)
+    return times(net.hidden, 0, transposed)
 
 
 @no_alloc_kernel
@@ -158,15 +158,12 @@ def _through_patterns(
         by_echo = load(deltas, cell) * -1
         store(hidden, cell, by_echo * load(net.pattern_sums, cell))
         add_to(by_sum, cell, by_echo * load(gated, cell))
-    store(hidden, count, zeros(hidden))
     for pattern in range(graph.pattern_starts[1]):
         delta, state = sum_of_members(graph, pattern, deltas), graph.states[pattern]
         add_to(gradients.states, state, delta * sum_of_members(graph, pattern, gated))
         add_to_members(graph, pattern, delta * load(net.weights.states, state), hidden)
-    add_outer_products(
-        kept[compiled.INPUTS], hidden, count, gradients.matrices[layer, compiled.GATE]
-    )
-    add_product(hidden, transposed[compiled.GATE], count, deltas)
+    add_outer_products(kept[compiled.INPUTS], hidden, count, gradients.matrices[layer, places.GATE])
+    add_product(hidden, transposed[places.GATE], count, deltas)
 
 
 @no_alloc_kernel

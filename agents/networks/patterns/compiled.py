@@ -4,57 +4,61 @@ It mirrors a `nearby` `PatternNet` without misere and gravity, and a test holds 
 """
 
 import threading
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow import threads
 from inarow.agents.networks.patterns.graph import Graph, Indexes, add_position, room_for
+from inarow.agents.networks.patterns.weights import (
+    BLANK,
+    BOARD,
+    BOARD_BIAS,
+    CELL_BIAS,
+    CELL_HEAD,
+    DISTANT,
+    EMPTY,
+    GATE,
+    GRID_BIAS,
+    GRID_HEAD,
+    ITSELF,
+    OUTPUT,
+    SCALE,
+    SHIFT,
+    TOTAL,
+    Weights,
+)
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.arrays import Masks, Observations, Positions, Scores
 from inarow.game.encoding import positions_of
-from inarow.game.index import position_hash
 from inarow.game.moves import softmax
 from inarow.game.rules import Rules
-from inarow.game.tally import FREE, Tally, make_tally, set_position
+from inarow.game.tally import Tally, make_tally, set_position
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.kernels.matrices import add_sparse_product, add_to, largest, multiply, sum_of
-from inarow.kernels.vectors import Row, Rows, load, rows_of, store, total, width_of, zeros
+from inarow.kernels.matrices import SPARE_ROWS, add_product, add_to, fill, largest, sum_of, times
+from inarow.kernels.vectors import Row, Rows, larger, load, rows_of, store, total, width_of, zeros
 
-#: Rows of `ends`, and of each layer's `vectors`.
-BLANK, EMPTY, CELL_HEAD, GRID_HEAD = range(4)
-SCALE, SHIFT, BOARD_BIAS = range(3)
-#: Each layer's `matrices`.
-GATE, BOARD, TOTAL, ITSELF, OUTPUT = range(5)
-#: Places in `numbers`.
-CELL_BIAS, GRID_BIAS, DISTANT = range(3)
 #: What is `kept` of each layer.
-INPUTS, GATED, UNNORMED, NORMED, RECTIFIED = range(5)
+INPUTS, GATED, UNNORMED, NORMED, HIDDEN = range(5)
 _NORM_EPSILON = np.float32(1e-5)
 #: Enough for a search to find again most of what it asked a move before.
 _ANSWERS_KEPT = 8192
 _SCORED_AT_ONCE = 48
 _ODD_FACTOR = 0x2545F4914F6CDD1D
 
-
-class Weights(NamedTuple):
-    """Or their gradients."""
-
-    states: Rows
-    ends: Rows
-    vectors: Rows  # (layers, 3)
-    matrices: Rows  # (layers, 5, inputs)
-    numbers: NDArray[np.float32]
+#: For a search, it keeps its answers, and for a gradient, what each layer computed.
+Use: TypeAlias = Literal["scores", "search", "gradient"]
 
 
 class CompiledNet(NamedTuple):
     """A network's weights, and room to work in."""
 
     weights: Weights
+    min_marks: int
     graph: Graph
     by_cell: Indexes
-    cells: Rows  # one more than the board has, as they are taken in pairs
+    cells: Rows
     hidden: Rows
     pattern_sums: Rows
     kept: Rows  # (layers, 5, cells) for a backward pass, and otherwise empty
@@ -68,13 +72,13 @@ class CompiledModel:
     Any number of threads may use it at once.
     """
 
-    def __init__(self, weights: Weights, rules: FoundRules, training: bool = False) -> None:
-        self.weights, self.rules, self._training = weights, rules, training
-        self._answers = np.zeros((0 if training else _ANSWERS_KEPT, rules.cells + 1), np.float32)
+    def __init__(self, weights: Weights, rules: FoundRules, min_marks: int, use: Use) -> None:
+        self.weights, self.rules, self._min_marks, self._use = weights, rules, min_marks, use
+        self._answers = np.zeros((_ANSWERS_KEPT * (use == "search"), rules.cells + 1), np.float32)
         self._seals, self._by_thread = np.zeros(len(self._answers), np.int64), threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CompiledModel, (self.weights, self.rules, self._training)
+        return CompiledModel, (self.weights, self.rules, self._min_marks, self._use)
 
     def __call__(self, observations: Observations, masks: Masks) -> tuple[Scores, Scores]:
         logits, values = self.outputs(positions_of(observations))
@@ -96,10 +100,12 @@ class CompiledModel:
         """With room for the present thread alone."""
         if not hasattr(self._by_thread, "net"):
             layers, _, width = self.weights.matrices.shape
-            rows = np.zeros((self.rules.cells + 1, width), np.float32)
-            kept = np.zeros((layers * self._training, RECTIFIED + 1, *rows.shape), np.float32)
+            rows = np.zeros((self.rules.cells + SPARE_ROWS, width), np.float32)
+            kept_layers = layers if self._use == "gradient" else 0
+            kept = np.zeros((kept_layers, HIDDEN + 1, *rows.shape), np.float32)
             self._by_thread.net = CompiledNet(
                 weights=self.weights,
+                min_marks=self._min_marks,
                 graph=room_for(self.rules.compiled, 1),
                 by_cell=np.empty((2, self.rules.cells), np.int64),
                 cells=rows_of(rows),
@@ -129,10 +135,7 @@ def _forward_each(
 @no_alloc_kernel
 def cached_forward(net: CompiledNet, rules: Rules, tally: Tally, scores: Scores) -> float:
     """It takes no lock: an answer that another thread is writing does not match its seal."""
-    key = 1  # not the tally's own, which depends on where it was set
-    for cell in range(rules.cells):
-        mark = tally.marks[cell]
-        key ^= position_hash(1 + (mark ^ tally.turn), cell) * (mark != FREE)
+    key = ~tally.key  # or an empty slot would pass for the empty board's
     slot = key % _ANSWERS_KEPT
     answer = net.answers[slot]
     for cell in range(rules.cells):
@@ -159,22 +162,21 @@ def forward(net: CompiledNet, rules: Rules, tally: Tally, scores: Scores) -> flo
     """Fill in each cell's score, and return the grid's."""
     graph, cells, hidden, nothing = net.graph, net.cells, net.hidden, zeros(net.cells)
     states, ends, numbers = net.weights.states, net.weights.ends, net.weights.numbers
-    add_position(rules, tally, True, graph, 0, net.by_cell)
+    add_position(rules, tally, net.min_marks, graph, 0, net.by_cell)
     count, patterns = graph.cell_starts[1], graph.pattern_starts[1]
-    for cell in range(count):
-        store(net.pattern_sums, cell, nothing)
+    fill(net.pattern_sums, count, nothing)
     for pattern in range(patterns):
         add_to_members(graph, pattern, load(states, graph.states[pattern]), net.pattern_sums)
     for cell in range(count):
         alone = load(ends, EMPTY) * graph.empty_counts[cell] + load(ends, BLANK)
         store(cells, cell, alone + load(net.pattern_sums, cell))
-    store(cells, count, nothing)
 
     for layer in range(len(net.weights.matrices)):
         matrices, vectors = net.weights.matrices[layer], net.weights.vectors[layer]
         if layer:
             _keep(net, layer, INPUTS, cells)
-            multiply(cells, matrices[GATE], count, nothing, -np.inf, hidden)
+            fill(hidden, count, nothing)
+            add_product(cells, matrices[GATE], count, hidden)
             _keep(net, layer, GATED, hidden)
             for pattern in range(patterns):
                 heard = sum_of_members(graph, pattern, hidden)
@@ -188,14 +190,13 @@ def forward(net: CompiledNet, rules: Rules, tally: Tally, scores: Scores) -> flo
             store(cells, cell, unit * load(vectors, SCALE) + load(vectors, SHIFT))
         _keep(net, layer, NORMED, cells)
         store(hidden, 0, largest(cells, count))
-        multiply(hidden, matrices[BOARD], 1, load(vectors, BOARD_BIAS), -np.inf, hidden)
-        board = load(hidden, 0)
-        store(hidden, 0, sum_of(cells, count))
-        multiply(hidden, matrices[TOTAL], 1, board, -np.inf, hidden)
-        multiply(cells, matrices[ITSELF], count, load(hidden, 0), 0.0, hidden)
-        _keep(net, layer, RECTIFIED, hidden)
+        store(hidden, 1, sum_of(cells, count))
+        board = times(hidden, 0, matrices[BOARD]) + times(hidden, 1, matrices[TOTAL])
+        fill(hidden, count, board + load(vectors, BOARD_BIAS))
+        add_product(cells, matrices[ITSELF], count, hidden)
+        _keep(net, layer, HIDDEN, hidden)
         activate(hidden, count, hidden)
-        add_sparse_product(hidden, matrices[OUTPUT], count, cells)
+        add_product(hidden, matrices[OUTPUT], count, cells)
 
     scores[:] = numbers[DISTANT]
     for cell in range(count):
@@ -219,9 +220,10 @@ def add_to_members(graph: Graph, pattern: int, message: Row, cells: Rows) -> Non
 
 
 @no_alloc_kernel
-def activate(rectified: Rows, count: int, out: Rows) -> None:
+def activate(rows: Rows, count: int, out: Rows) -> None:
     for cell in range(count):
-        store(out, cell, load(rectified, cell) * load(rectified, cell) * 0.5)
+        rectified = larger(load(rows, cell), 0)
+        store(out, cell, rectified * rectified * 0.5)
 
 
 @no_alloc_kernel
@@ -236,5 +238,5 @@ def standardised(row: Row, width: int) -> tuple[Row, np.float32]:
 @no_alloc_kernel
 def _keep(net: CompiledNet, layer: int, what: int, rows: Rows) -> None:
     if len(net.kept):
-        for cell in range(net.graph.cell_starts[1] + 1):
+        for cell in range(net.graph.cell_starts[1]):
             store(net.kept[layer, what], cell, load(rows, cell))

@@ -54,15 +54,16 @@ class DenseLinks(nn.Module):
         for name, table in tables.items():
             self.register_buffer(name, table, persistent=False)
 
-    def forward(self, planes: Tensor, nearby: bool) -> Links:
+    def forward(self, planes: Tensor, min_marks: int) -> Links:
         marks = planes[..., :2].flatten(1, 2)
         present, cells = 1 - marks.sum(2), marks.shape[1]
         states, empty_counts = self._states_of(marks, present), torch.zeros_like(present)
-        if nearby:
+        if min_marks:
             is_nobodys = (torch.arange(PATTERN_STATES, device=planes.device) % 3 == 0).to(
                 marks.dtype
             )
-            near = (states @ (1 - is_nobodys) @ self.members > 0.5).to(marks.dtype)
+            held = states @ (1 - is_nobodys) * (marks.sum(2) @ self.members.T)
+            near = (held @ self.members * present > min_marks - 0.5).to(marks.dtype)
             any_near = near.amax(1, keepdim=True)  # if not, nothing is left out
             empty_counts = any_near * (states @ is_nobodys @ self.members)
             states = states * (1 - any_near[..., None] * is_nobodys)

@@ -55,9 +55,9 @@ class Links(NamedTuple):
     on_grids: Callable[[Tensor, Tensor | float], Tensor]
 
 
-def sparse_links(rules: Rules, planes: Tensor, nearby: bool) -> Links:
+def sparse_links(rules: Rules, planes: Tensor, min_marks: int) -> Links:
     marks = planes.detach().numpy().astype(np.int8)[..., :2]
-    graph = graph_of(rules, positions_of(marks), nearby)
+    graph = graph_of(rules, positions_of(marks), min_marks)
     count, cells, free = len(marks), int(rules["cells"]), np.diff(graph.cell_starts)
 
     def on_grids(scores: Tensor, left_out: Tensor | float) -> Tensor:

@@ -16,15 +16,11 @@ from inarow.agents.networks.patterns.columns import ColumnNet
 from inarow.agents.networks.patterns.dense import DenseLinks
 from inarow.agents.networks.patterns.graph import PATTERN_STATES
 from inarow.agents.networks.patterns.links import Links, Sums, sparse_links
+from inarow.agents.networks.patterns.weights import DISTANT_SCALE, TYPICAL_CELLS
 from inarow.agents.rule_finding.found_rules import FoundRules
 from inarow.game.tree.automorphisms import automorphisms
 from inarow.game.tree.equivalence import Equivalence
 from inarow.kernels.bits import WORD
-
-#: Adam moves a weight little, and this one has far to go.
-DISTANT_SCALE = 4
-#: A sum over the board is divided by about as many cells as a middle game has nearby.
-TYPICAL_CELLS = 100
 
 
 class PatternNet(Network):
@@ -37,9 +33,10 @@ class PatternNet(Network):
         layers: int,
         column_widths: Sequence[int] = (),
         nearby: bool = False,
+        min_marks: int = 1,
     ) -> None:
         super().__init__()
-        self.shape, self.nearby = shape, nearby
+        self.shape, self.nearby, self.min_marks = shape, nearby, min_marks
         self.dense: DenseLinks | None = None
         self.use_rules(FoundRules(*shape))
         self.inference_batch = 512 if self.rules.fits_one_word else 32
@@ -90,11 +87,11 @@ class PatternNet(Network):
         return Equivalence(automorphisms(shape, rules.patterns), rules.bitboards)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
-        nearby = self.nearby and self.is_plain
+        min_marks = self.min_marks if self.nearby and self.is_plain else 0
         if self.dense:
-            links = self.dense(planes, nearby)
+            links = self.dense(planes, min_marks)
         else:
-            links = sparse_links(self.rules.compiled, planes, nearby)
+            links = sparse_links(self.rules.compiled, planes, min_marks)
         patterns = links.states.sum(self.states)
         pattern_sums = links.members.transposed.sum(patterns)
         cells = pattern_sums + self.blank

@@ -57,9 +57,16 @@ def forced_win(rules: Rules, tally: Tally, state: Forcing, plies: int) -> int:
     """The length of a win for the side to move within `plies`, or 0. It begins at `state.move`."""
     limit, length, state.cut_short = 0, 0, not rules.misere
     while state.cut_short and not length and limit < plies:
-        limit, state.cut_short, state.number = max(2 * limit + 1, 3), False, state.number + 1
-        length = _attack(rules, tally, state, min(limit, plies))
+        limit, state.cut_short = max(2 * limit + 1, 3), False
+        length = any_forced_win(rules, tally, state, min(limit, plies))
     return length
+
+
+@no_alloc_kernel
+def any_forced_win(rules: Rules, tally: Tally, state: Forcing, plies: int) -> int:
+    """The same with no preference for short wins, and not for misere."""
+    state.number += 1
+    return _attack(rules, tally, state, plies)
 
 
 @no_alloc_kernel

@@ -7,20 +7,24 @@ from inarow.agents.learners.neural.learner import masked_log_softmax
 from inarow.agents.networks.layers import planes_of
 from inarow.agents.networks.patterns import bridge
 from inarow.agents.networks.patterns.compiled import cached_forward, forward
+from inarow.agents.networks.patterns.graph import graph_of
 from inarow.agents.networks.patterns.network import PatternNet
 from inarow.game import batch
 from inarow.game.board import Board
 from inarow.game.tally import make_tally, play, set_position
 from tests.learners.games import true_rules
 
-CASES = pytest.mark.parametrize("text", ["gomoku", "9x12+squares", "5x5", "3x3"])
+CASES = pytest.mark.parametrize(
+    ("text", "min_marks"),
+    [("gomoku", 1), ("gomoku", 3), ("9x12+squares", 2), ("5x5", 1), ("3x3", 4)],
+)
 
 
-def prepared(text):
+def prepared(text, min_marks=1):
     game, rng = inarow.load_game(text), np.random.default_rng(0)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        network = PatternNet(game.shape, 32, 3, nearby=True)
+        network = PatternNet(game.shape, 32, 3, nearby=True, min_marks=min_marks)
         for weight in network.parameters():
             weight.data += 0.1 * torch.randn_like(weight)
     network.use_rules(true_rules(game))
@@ -30,8 +34,8 @@ def prepared(text):
 
 
 @CASES
-def test_the_forward_pass_equals_torchs(text):
-    game, network, positions, masks, (scores, grid_scores) = prepared(text)
+def test_the_forward_pass_equals_torchs(text, min_marks):
+    game, network, positions, masks, (scores, grid_scores) = prepared(text, min_marks)
     net, tally, ours = bridge.compiled(network).net, make_tally(), np.empty(game.cells, np.float32)
     for index, position in enumerate(positions):
         set_position(game.compiled, tally, position)
@@ -45,7 +49,7 @@ def test_the_forward_pass_equals_torchs(text):
 def test_an_answer_is_kept_for_its_position_however_that_was_reached():
     game, network, *_ = prepared("gomoku")
     net, tally, scores = (
-        bridge.compiled(network).net,
+        bridge.compiled(network, "search").net,
         make_tally(),
         np.empty(game.cells, np.float32),
     )
@@ -66,7 +70,7 @@ def test_an_answer_is_kept_for_its_position_however_that_was_reached():
 
 def test_an_answer_that_another_thread_has_half_written_is_not_used():
     game, network, positions, *_ = prepared("gomoku")
-    net, tally = bridge.compiled(network).net, make_tally()
+    net, tally = bridge.compiled(network, "search").net, make_tally()
     set_position(game.compiled, tally, positions[0])
     first, again = np.empty((2, game.cells), np.float32)
     value = cached_forward(net, game.compiled, tally, first)
@@ -78,8 +82,8 @@ def test_an_answer_that_another_thread_has_half_written_is_not_used():
 
 @CASES
 @pytest.mark.slow
-def test_the_gradient_equals_torchs(text):
-    _, network, positions, masks, (scores, grid_scores) = prepared(text)
+def test_the_gradient_equals_torchs(text, min_marks):
+    _, network, positions, masks, (scores, grid_scores) = prepared(text, min_marks)
     rng = np.random.default_rng(1)
     policies = masks * rng.random(masks.shape, np.float32) ** 9
     policies /= policies.sum(axis=1, keepdims=True)
@@ -103,6 +107,13 @@ def test_distant_cells_share_one_score_and_the_empty_board_has_none():
     _, _, _, _, (scores, _) = prepared("gomoku")
     shared = [row.round(decimals=5).unique(return_counts=True)[1].max() for row in scores[:2]]
     assert shared[0] < 50 < 225 - 33 <= shared[1]
+
+
+@pytest.mark.parametrize(("min_marks", "cells"), [(1, 32), (2, 24), (4, 8), (5, 224)])
+def test_a_cell_stays_in_the_graph_if_its_patterns_hold_enough_marks(min_marks, cells):
+    game = inarow.load_game("gomoku")
+    centre = Board(game).play(112).positions  # a cell at distance d shares 5 - d lines with it
+    assert len(graph_of(game.compiled, centre, min_marks).actions) == cells
 
 
 @pytest.mark.parametrize("text", ["9x9+gravity", "9x9+misere"])

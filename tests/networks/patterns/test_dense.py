@@ -15,11 +15,11 @@ UNEVEN = inarow.Game(3, 4, [range(10), [10, 11], [0, 5, 11]])
 GAMES = ["3x3", "4x4+misere", "7x10k5+squares", "9x9k5+misere", "connect4", "8x3+gravity", UNEVEN]
 
 
-def prepared(text, nearby, rules=None):
+def prepared(text, nearby, rules=None, min_marks=1):
     game = inarow.load_game(text)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        network = PatternNet(game.shape, 32, 3, [8], nearby)
+        network = PatternNet(game.shape, 32, 3, [8], nearby, min_marks)
         for weight in network.parameters():
             weight.data += 0.1 * torch.randn_like(weight)
     network.use_rules(rules or true_rules(game))
@@ -34,12 +34,12 @@ def outputs_and_gradients(network, planes):
     return *outputs, *torch.autograd.grad(loss, [*network.parameters()], materialize_grads=True)
 
 
-@pytest.mark.parametrize("nearby", [False, True])
+@pytest.mark.parametrize(("nearby", "min_marks"), [(False, 1), (True, 1), (True, 4)])
 @pytest.mark.parametrize(
     ("text", "rules"), [*((g, None) for g in GAMES), ("3x3", FoundRules(3, 3))]
 )
-def test_the_dense_form_equals_the_quick_one(text, rules, nearby):
-    network, planes = prepared(text, nearby, rules)
+def test_the_dense_form_equals_the_quick_one(text, rules, nearby, min_marks):
+    network, planes = prepared(text, nearby, rules, min_marks)
     dense = network.portable()
     assert (network.dense, dense.state_dict().keys()) == (None, network.state_dict().keys())
     for some in planes, planes[5:6]:

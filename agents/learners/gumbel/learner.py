@@ -8,22 +8,18 @@ from functools import cached_property
 from typing import TypeGuard
 
 import numpy as np
-from pydantic import Field
 
 from inarow.agents.episodes import Episodes
+from inarow.agents.learners.gumbel.settings import GumbelSettings
 from inarow.agents.learners.neural.learner import Values
-from inarow.agents.learners.neural.policy_value import (
-    LOSSES,
-    PolicyValueLearner,
-    PolicyValueSettings,
-)
+from inarow.agents.learners.neural.policy_value import LOSSES, PolicyValueLearner
 from inarow.agents.named_arrays import Arrays, nested, unnested
 from inarow.agents.networks.layers import Network
 from inarow.agents.networks.patterns import bridge
 from inarow.agents.networks.patterns.network import PatternNet
 from inarow.agents.notes import Explored
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.agents.search.model import Guide
+from inarow.agents.search.model import Guide, Model
 from inarow.agents.search.policies import gumbel_search
 from inarow.game.arrays import Actions, Masks, Observations, Scores
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
@@ -31,21 +27,6 @@ from inarow.game.moves import random_legal_moves
 
 #: The compiled network gains nothing by a batch, but Python takes as long for one game as for all.
 _GAMES_PER_COMPILED_SHARD = 8
-
-
-class GumbelSettings(PolicyValueSettings):
-    #: The moves at the root among which the simulations are shared.
-    considered: int = Field(8, ge=2, le=256)
-    #: A move that the search values higher by 1 gains this much in its logit.
-    value_scale: float = Field(20.0, gt=0, le=100)
-    #: Of the network's move probabilities in a search. Above 1, it keeps the policy from narrowing.
-    temperature: float = Field(1.25, ge=0.1, le=100)
-    #: Nodes for the search of forcing moves in each new position.
-    forcing_nodes: int = Field(60, ge=1, le=1_000_000)
-    #: The lambda of its returns: 0 trusts a position's own search, 1 trusts how the game went on.
-    trace: float = Field(0.7, ge=0, le=1)
-    #: Batches are drawn from this many of the latest positions.
-    position_memory: int = Field(4000, ge=1, le=1_000_000)
 
 
 class Gumbel(PolicyValueLearner[GumbelSettings]):
@@ -64,27 +45,18 @@ class Gumbel(PolicyValueLearner[GumbelSettings]):
         return _GAMES_PER_COMPILED_SHARD if compiled else super()._games_worth_a_shard()
 
     def search_model(self) -> Guide:
-        """A player searches far longer than training does, and so gains by trying more moves."""
-        network, settings = self.average, self.settings
-        return Guide(
-            bridge.compiled(network) if self._compiles(network) else super().search_model().model,
-            exploration=1.5 * settings.exploration,
-            forcing_nodes=settings.forcing_nodes,
-            temperature=settings.temperature,
-            pessimism=0.1,
-            caution=0.6,
-        )
+        if self._compiles(self.average):
+            model: Model = bridge.compiled(self.average, "search")
+        else:
+            model = super().search_model().model
+        return self.settings.guide_for_play(model, self.found_rules)
 
     @cached_property
     def _guide(self) -> Guide:
         """For training, with the weights and the rules of this round."""
-        network, settings = self.network, self.settings
-        return Guide(
-            bridge.compiled(network) if self._compiles(network) else self.evaluate,
-            exploration=settings.exploration,
-            forcing_nodes=settings.forcing_nodes,
-            temperature=settings.temperature,
-        )
+        if self._compiles(self.network):
+            return self.settings.guide_for_training(bridge.compiled(self.network, "search"))
+        return self.settings.guide_for_training(self.evaluate)
 
     def predict(
         self, network: Network, observations: Observations, masks: Masks

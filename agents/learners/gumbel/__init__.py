@@ -1,0 +1,1 @@
+"""`gumbel`. Only `learner.py` needs torch."""
