@@ -28,7 +28,7 @@ from inarow.game.board import Board
 #: The engine, the board's side, the seconds a move, and how many of the openings are played.
 MATCHES = [
     ("Rapfi", 15, 0.1, 112),
-    ("Rapfi", 15, 1, 25),
+    ("Rapfi", 15, 1, 20),
     ("Rapfi", 20, 0.1, 30),
     ("PentaZen", 15, 0.1, 50),
     ("PentaZen", 15, 1, 15),

@@ -1,6 +1,7 @@
 """A search whose tree lasts from move to move of a game, and which threads share."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,12 +57,16 @@ class LastingSearch:
     def resize(self, memory_mb: float) -> None:
         check_range("A search's memory_mb", memory_mb, MIN_MEMORY_MB, MAX_MEMORY_MB)
         self.memory_mb = memory_mb
-        each = round(_SHARE_OF_CELLS * self._rules.cells)
-        nodes = int(memory_mb * 1e6 / (_BYTES_PER_NODE + each * OPTION_LAYOUT.itemsize))
-        proving = self._guide.forcing_nodes > 0
-        self._trees = make_trees(1, nodes, nodes * each, proving, nodes, self._thread_count)
+        vars(self).pop("_trees", None)
         #: The cells that were marked at the latest root, if the tree is of further use.
         self._marked: NDArray[np.bool_] | None = None
+
+    @cached_property
+    def _trees(self) -> Tree:
+        each = round(_SHARE_OF_CELLS * self._rules.cells)
+        nodes = int(self.memory_mb * 1e6 / (_BYTES_PER_NODE + each * OPTION_LAYOUT.itemsize))
+        proving = self._guide.forcing_nodes > 0
+        return make_trees(1, nodes, nodes * each, proving, nodes, self._thread_count)
 
     def think(
         self,
@@ -100,7 +105,8 @@ class LastingSearch:
         if self._marked is None or not self._guide.forcing_nodes:
             return False
         tree = Tree._make(part[0] for part in self._trees)
-        return share_used(tree) < 0.5 and bool((marked >= self._marked).all())
+        is_later = (marked >= self._marked).all() and (marked > self._marked).any()
+        return bool(is_later) and share_used(tree) < 0.5
 
 
 @no_alloc_kernel

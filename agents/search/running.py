@@ -31,7 +31,7 @@ from inarow.errors import InputError
 from inarow.game.arrays import NO_MOVE, ONGOING, Masks, Observations, Positions, Scores
 from inarow.game.rules import Rules
 from inarow.game.tally import is_open, set_position
-from inarow.kernels.intrinsics import check_signals
+from inarow.kernels.intrinsics import check_signals, lock, unlock
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.solver.threats.forcing import time_wins
 
@@ -246,6 +246,7 @@ def _report(tools: Tools, tree: Tree, index: int, into: Roots) -> None:
     if root.winning_move != NO_MOVE:
         _mark_quickest_wins(tools, index, root.winning_move, priors)
         return
+    lock(tree.head)
     edges = tree.edges[edges_of(root)]
     for edge in edges:
         best = max(best, rank(tree, edge.child))
@@ -258,6 +259,7 @@ def _report(tools: Tools, tree: Tree, index: int, into: Roots) -> None:
             values[option.move] = (
                 -tree.nodes[edges[place].child].value if visits[option.move] else 0
             )
+    unlock(tree.head)
 
 
 @no_alloc_kernel

@@ -130,7 +130,7 @@ def _walk(
             return _SEARCH_IS_OVER if is_over else _TO_BE_REPEATED
         if node.result == ONGOING and settings.three_nodes:
             _look_for_threes(walker, tree, node, settings.three_nodes)
-        if node.result != ONGOING:
+        if node.result != ONGOING or share_used(tree) >= 1:  # as other threads went on meanwhile
             back_up(tree, path, node.result == TIE or not proves(tree))
             return _TO_BE_REPEATED
 

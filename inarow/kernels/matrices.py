@@ -1,63 +1,65 @@
 """Products of the first `count` of some `Rows` with a small square matrix.
 
-Rows are taken a tile at a time: as many as keep the processor's multipliers busy, with their sums
-in its registers. So an array needs room for `SPARE_ROWS` more, whose contents do not matter.
+Rows are taken in pairs, which share their loads, so an array needs room for one more.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from typing import Any
-
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-
+from inarow.kernels.bits import lowest_cell, without_lowest
 from inarow.kernels.jit import no_alloc_kernel
 from inarow.kernels.vectors import (
     Row,
     Rows,
-    address_of,
-    everywhere,
     lane,
     larger,
     load,
+    positive_lanes,
     store,
     width_of,
     zeros,
 )
 
-SPARE_ROWS = 7
-_FLOAT, _INDEX = ir.FloatType(), ir.IntType(64)
-_FUSED = ("contract",)
+
+@no_alloc_kernel
+def multiply(rows: Rows, matrix: Rows, count: int, bias: Row, least: float, out: Rows) -> None:
+    """`out = maximum(rows @ matrix + bias, least)`"""
+    for index in range(0, count, 2):
+        first, second = _products(rows, index, matrix, bias, bias)
+        store(out, index, larger(first, least))
+        store(out, index + 1, larger(second, least))
 
 
-@intrinsic
-def add_product(_typing: Any, rows: Any, matrix: Any, _count: Any, out: Any) -> Any:
+@no_alloc_kernel
+def add_product(rows: Rows, matrix: Rows, count: int, out: Rows) -> None:
     """`out += rows @ matrix`"""
-    return types.void(rows, matrix, types.int64, out), partial(_emit_product, False)
-
-
-@intrinsic
-def add_outer_products(_typing: Any, rows: Any, others: Any, _count: Any, out: Any) -> Any:
-    """`out += rows.T @ others`, for a width that is a multiple of 8."""
-    return types.void(rows, others, types.int64, out), partial(_emit_product, True)
+    for index in range(0, count, 2):
+        first, second = _products(rows, index, matrix, load(out, index), load(out, index + 1))
+        store(out, index, first)
+        store(out, index + 1, second)
 
 
 @no_alloc_kernel
-def times(rows: Rows, index: int, matrix: Rows) -> Row:
-    """`rows[index] @ matrix`"""
-    product = zeros(matrix)
-    for column in range(width_of(rows)):
-        product += load(matrix, column) * lane(rows, index, column)
-    return product
+def add_sparse_product(rows: Rows, matrix: Rows, count: int, out: Rows) -> None:
+    """The same for rows that a ReLU has left mostly 0."""
+    for index in range(0, count, 2):
+        first, second = load(out, index), load(out, index + 1)
+        columns = positive_lanes(load(rows, index) + load(rows, index + 1))
+        while columns != 0:
+            column, columns = lowest_cell(columns), without_lowest(columns)
+            first += load(matrix, column) * lane(rows, index, column)
+            second += load(matrix, column) * lane(rows, index + 1, column)
+        store(out, index, first)
+        store(out, index + 1, second)
 
 
 @no_alloc_kernel
-def fill(rows: Rows, count: int, row: Row) -> None:
-    for index in range(count):
-        store(rows, index, row)
+def add_outer_products(left: Rows, right: Rows, count: int, matrix: Rows) -> None:
+    """`matrix += left.T @ right`, for an even width."""
+    for column in range(0, width_of(left), 2):
+        first, second = load(matrix, column), load(matrix, column + 1)
+        for index in range(count):
+            first += load(right, index) * lane(left, index, column)
+            second += load(right, index) * lane(left, index, column + 1)
+        store(matrix, column, first)
+        store(matrix, column + 1, second)
 
 
 @no_alloc_kernel
@@ -82,39 +84,9 @@ def sum_of(rows: Rows, count: int) -> Row:
     return whole
 
 
-def _emit_product(transposed: bool, context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """To each row `i` of `out`, add each row `k` of `right`, times that entry of `left`."""
-    left, right, _, out = zip(signature.args, args, strict=True)
-    width = signature.args[3].dtype.size // 4
-    height, depth = (_INDEX(width), args[2]) if transposed else (args[2], _INDEX(width))
-
-    def address(typed_array: Any, index: Any) -> Any:
-        kind, array = typed_array
-        return address_of(context, builder, kind, (array, index))
-
-    def factor(i: Any, k: Any) -> Any:
-        row, column = (k, i) if transposed else (i, k)
-        first = builder.bitcast(address(left, row), _FLOAT.as_pointer())
-        return everywhere(builder, builder.load(builder.gep(first, [column])), width)
-
-    with _tiles(context, builder, height, width) as tile:
-        before = (builder.load(address(out, i), align=4) for i in tile)
-        sums = [cgutils.alloca_once_value(builder, row) for row in before]
-        with cgutils.for_range(builder, depth) as loop:
-            row = builder.load(address(right, loop.index), align=4)
-            for i, running in zip(tile, sums, strict=True):
-                product = builder.fmul(row, factor(i, loop.index), flags=_FUSED)
-                builder.store(builder.fadd(builder.load(running), product, flags=_FUSED), running)
-        for i, running in zip(tile, sums, strict=True):
-            builder.store(builder.load(running), address(out, i), align=4)
-    return context.get_dummy_value()
-
-
-@contextmanager
-def _tiles(context: Any, builder: Any, count: Any, width: int) -> Iterator[list[Any]]:
-    """A loop that gives the indexes of each tile. Its height does not change the results."""
-    _, _, features = context.codegen().magic_tuple()
-    half_the_registers = 256 if "+avx512f" in features else 64  # in floats
-    height = min(max(half_the_registers // width, 1), SPARE_ROWS + 1)
-    with cgutils.for_range_slice(builder, _INDEX(0), count, _INDEX(height)) as (first, _):
-        yield [builder.add(first, _INDEX(row)) for row in range(height)]
+@no_alloc_kernel
+def _products(rows: Rows, index: int, matrix: Rows, first: Row, second: Row) -> tuple[Row, Row]:
+    for column in range(width_of(rows)):
+        first += load(matrix, column) * lane(rows, index, column)
+        second += load(matrix, column) * lane(rows, index + 1, column)
+    return first, second

@@ -52,7 +52,7 @@ def width_of(_typing: Any, rows: Any) -> Any:
 @intrinsic
 def load(_typing: Any, rows: Any, _index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.load(address_of(context, builder, rows, args), align=4)
+        return builder.load(_address(context, builder, rows, args), align=4)
 
     return _RowType(rows.dtype.size // 4)(rows, types.int64), emit
 
@@ -62,7 +62,7 @@ def lane(_typing: Any, rows: Any, _index: Any, _column: Any) -> Any:
     """One float of a row that is in memory."""
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first = builder.bitcast(address_of(context, builder, rows, args), _FLOAT.as_pointer())
+        first = builder.bitcast(_address(context, builder, rows, args), _FLOAT.as_pointer())
         return builder.load(builder.gep(first, [args[2]]))
 
     return types.float32(rows, types.int64, types.int64), emit
@@ -71,7 +71,7 @@ def lane(_typing: Any, rows: Any, _index: Any, _column: Any) -> Any:
 @intrinsic
 def store(_typing: Any, rows: Any, _index: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        builder.store(args[2], address_of(context, builder, rows, args), align=4)
+        builder.store(args[2], _address(context, builder, rows, args), align=4)
         return context.get_dummy_value()
 
     return types.void(rows, types.int64, row), emit
@@ -95,13 +95,28 @@ def total(_typing: Any, row: Any) -> Any:
     return types.float32(row), emit
 
 
+@intrinsic
+def positive_lanes(_typing: Any, row: Any) -> Any:
+    """As a bitboard, for a row of up to 64."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        positive = builder.fcmp_ordered(">", args[0], args[0].type(None))
+        return builder.zext(builder.bitcast(positive, ir.IntType(row.width)), ir.IntType(64))
+
+    return types.int64(row), emit
+
+
 def _by_lane(operation: Any) -> Any:
     """An intrinsic of a row and a row or a number."""
 
     def typed(_typing: Any, row: Any, second: Any) -> Any:
         def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            right = args[1] if second == row else everywhere(builder, args[1], row.width)
-            return operation(builder, args[0], right)
+            left, right = args
+            if second != row:
+                single = builder.insert_element(left.type(None), right, cgutils.int32_t(0))
+                everywhere = ir.VectorType(cgutils.int32_t, row.width)(None)
+                right = builder.shuffle_vector(single, single, everywhere)
+            return operation(builder, left, right)
 
         return row(row, row if second == row else types.float32), emit
 
@@ -126,14 +141,7 @@ larger = _by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">",
 exceeds = _by_lane(lambda builder, a, b: builder.uitofp(builder.fcmp_ordered(">", a, b), a.type))
 
 
-def address_of(context: Any, builder: Any, rows: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, rows: Any, args: Any) -> Any:
     data = context.make_array(rows)(context, builder, args[0]).data
     row_pointer = ir.VectorType(_FLOAT, rows.dtype.size // 4).as_pointer()
     return builder.bitcast(builder.gep(data, [args[1]]), row_pointer)
-
-
-def everywhere(builder: Any, number: Any, width: int) -> Any:
-    """A vector with `number` in each lane."""
-    nothing = ir.VectorType(number.type, width)(None)
-    single = builder.insert_element(nothing, number, cgutils.int32_t(0))
-    return builder.shuffle_vector(single, single, ir.VectorType(cgutils.int32_t, width)(None))

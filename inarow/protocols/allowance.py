@@ -45,6 +45,12 @@ class Allowance:
         yield seconds
         self._time_left -= 1000 * (time.monotonic() - started)  # for a manager that does not say
 
+    def give_least(self) -> None:
+        """Until the next turn, for a move that comes before the manager has named its limits."""
+        self.give(0)
+        if isinstance(self._player, ClockedPlayer):
+            self._player.tree.resize(MIN_MEMORY_MB)
+
     def give(self, seconds: float) -> None:
         if self._search:
             self._search.seconds = max(seconds, _LEAST_SECONDS)

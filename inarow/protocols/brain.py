@@ -21,10 +21,6 @@ from inarow.protocols.allowance import Allowance
 from inarow.protocols.gomocup import FREESTYLE, OTHER, OWN, coordinates, five_in_a_row
 
 _OTHER_RULES = {1: "exactly five in a row", 2: "a continuous game", 4: "renju", 8: "caro"}
-#: For swap2, it weighs up to so many openings, each for at least so long.
-_MOST_OPENINGS, _SECONDS_PER_OPENING = 100, 0.04
-#: Each of those short searches runs a little over its time.
-_SHARE_FOR_SEARCH = 0.7
 
 
 class _Started(NamedTuple):
@@ -112,7 +108,7 @@ class Brain:
         if not (started and started.game.shape == (rows, columns)):
             player = self._player_for(game := five_in_a_row(rows, columns))
             started = _Started(game, player, Allowance(player, self._info))
-            started.allowance.give(0)
+            started.allowance.give_least()
             choose(player, Board(game))  # compiles, off the clock
         started.allowance.begin_game()
         self._started, self._stones = started, {}
@@ -154,9 +150,7 @@ class Brain:
     def _offer_opening(self) -> str:
         game, (_, player, allowance) = self._board({}).game, self._match
         with allowance.turn() as seconds:
-            count = min(max(int(seconds / _SECONDS_PER_OPENING), 1), _MOST_OPENINGS)
-            allowance.give(_SHARE_FOR_SEARCH * seconds / count)
-            opening = swap2.evenest_opening(player, game, count, self._rng)
+            opening = swap2.evenest_opening(player, game, allowance, seconds, self._rng)
         self._stones = dict(zip(opening, (OWN, OTHER, OWN), strict=True))
         return " ".join(coordinates(game, cell) for cell in opening)
 

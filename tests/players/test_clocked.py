@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 import inarow
 from inarow.agents.networks.patterns.compiled import CompiledModel
 from inarow.agents.players.clocked import ClockedPlayer
-from inarow.agents.search.tree import NONE
+from inarow.agents.search.tree import NONE, make_trees
 from inarow.game import batch
 from inarow.game.text.notation import parse_position
 from inarow.loading.source import checkpoint_of
@@ -40,7 +41,8 @@ def test_the_tree_lasts_through_a_game_but_not_into_the_next():
     player = player_with("simulations=300")
     first = thought_of(player, EVEN)
     assert thought_of(player, EVEN.play_all(first.line[:2])).found.visits.sum() > 330
-    assert np.array_equal(thought_of(player, EVEN).found.visits, first.found.visits)
+    for _ in range(2):
+        assert np.array_equal(thought_of(player, EVEN).found.visits, first.found.visits)
 
 
 def test_a_full_tree_ends_the_search_and_is_emptied_for_the_next():
@@ -49,6 +51,16 @@ def test_a_full_tree_ends_the_search_and_is_emptied_for_the_next():
     assert 2e6 < sum(part.nbytes for part in player.tree._trees) < 4.1e6
     assert 1000 < first.simulations < 10_000
     assert thought_of(player, EVEN.play_all(first.line[:2])).simulations > 1000
+
+
+def test_threads_do_not_overfill_the_tree():
+    guide = checkpoint_of("pretrained:gomoku").restore(GOMOKU).search_model()
+    for nodes in range(100, 130):
+        player = ClockedPlayer(GOMOKU, guide, simulations=1000, threads=8)
+        trees = make_trees(1, nodes + 50, 10**5, True, 1000, walkers=8)
+        player.tree._trees = trees._replace(nodes=trees.nodes[:, :nodes])  # so no overrun does harm
+        thought_of(player, EVEN)
+        assert trees.head["nodes"] == nodes
 
 
 def test_threads_share_one_tree_and_leave_it_in_order():
@@ -134,6 +146,15 @@ def test_without_torch_the_network_gives_the_same_numbers(text):
     assert np.array_equal(frozen.position_values(*seen), whole.position_values(*seen))
     assert isinstance(frozen.search_model().model, CompiledModel)
     assert frozen.search_model()[1:] == whole.search_model()[1:]
+
+
+@pytest.mark.parametrize("changed", ["states", "body.8.norm.weight"])
+def test_without_torch_weights_that_do_not_fit_are_refused(changed, tmp_path):
+    original = checkpoint_of("pretrained:gomoku")
+    weights, edited = original.weights(), replace(original, path=tmp_path / "edited.safetensors")
+    edited.write(weights | {changed: weights["states"][:5]})
+    with pytest.raises(inarow.InputError, match="do not fit its learner"):
+        inarow.load_player(edited.path)
 
 
 def test_the_engine_opens_in_the_middle_of_20x20_and_loads_no_torch():

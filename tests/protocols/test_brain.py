@@ -1,6 +1,8 @@
 import io
+import math
 import re
 import sys
+from types import SimpleNamespace
 
 import pytest
 from pygomo import BoardPosition, EngineClient, Move
@@ -11,6 +13,7 @@ from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import as_player
 from inarow.errors import Notice, notify, plain_notices
 from inarow.game.board import Board
+from inarow.protocols import swap2
 from inarow.protocols.brain import Brain
 
 FOUR = ["BOARD", "0,0,1", "1,0,1", "2,0,1", "3,0,1", "0,5,2", "1,5,2", "2,5,2", "9,9,2", "DONE"]
@@ -124,9 +127,11 @@ def test_a_search_obeys_max_node_and_says_what_it_thought(clocked, capsys):
 
 @pytest.mark.slow
 def test_the_tree_follows_max_memory_up_to_the_players_own(clocked):
+    brain = Brain(lambda game: clocked, "", 5)
+
     def memory_mb(limit):
-        infos = f"INFO max_memory {limit}", "INFO max_node 1"
-        replies("START 15", *infos, "BEGIN", player=clocked)
+        lines = "START 15", f"INFO max_memory {limit}", "INFO max_node 1", "BEGIN"
+        assert [*brain.replies(lines)] == ["OK", "7,7"]
         return clocked.tree.memory_mb
 
     assert [memory_mb(0), memory_mb(10**10)] == [512, 512]
@@ -162,6 +167,16 @@ def test_in_swap2_it_offers_an_even_opening(clocked):
     board = Board(inarow.load_game("gomoku")).play_all(cells)
     assert board.ply == 3
     assert abs(clocked.assess(*board.observe(), None).values[0]) < 0.15
+
+
+def test_in_swap2_it_weighs_only_the_openings_that_it_has_time_for(monkeypatch):
+    asked = []
+    monkeypatch.setattr(swap2, "time", SimpleNamespace(monotonic=lambda: len(asked) / 2))
+    for value, count in (0.3, 6), (math.nan, 1):
+        asked.clear()
+        monkeypatch.setattr(swap2, "weighed", lambda *_, v=value: asked.append(1) or (0, v))
+        assert len(replies("START 15", "SWAP2BOARD", "DONE")[1].split()) == 3
+        assert len(asked) == count
 
 
 def test_all_text_that_is_no_reply_is_a_message(monkeypatch, capsys):

@@ -8,7 +8,7 @@ from inarow.agents.learners.base import Learner
 from inarow.agents.learners.gumbel.settings import GumbelSettings
 from inarow.agents.named_arrays import Arrays
 from inarow.agents.networks.patterns.compiled import CompiledModel
-from inarow.agents.networks.patterns.weights import WIDTHS, as_weights, packed
+from inarow.agents.networks.patterns.weights import WIDTHS, as_weights, packed, shapes_for
 from inarow.agents.rule_finding.found_rules import FoundRules, holds_plain_rules
 from inarow.agents.search.model import Guide
 from inarow.game.arrays import Actions, Masks, Observations, Scores
@@ -31,8 +31,12 @@ class FrozenGumbel(Learner[GumbelSettings]):
         return self._named
 
     def load_weights(self, weights: Arrays) -> None:
-        self._named = weights
-        self._weights = as_weights(packed(weights, len(self.settings.hidden), np.stack))
+        width, layers = self.settings.hidden[0], len(self.settings.hidden)
+        parts = packed(weights, layers, np.stack)
+        has_more_layers = any(name.startswith(f"body.{layers}.") for name in weights)
+        if has_more_layers or [part.shape for part in parts] != shapes_for(width, layers):
+            raise ValueError("The weights do not fit.")  # and the kernels check no bounds
+        self._named, self._weights = weights, as_weights(parts)
 
     def warm_start(self, weights: Arrays, shape: tuple[int, int]) -> None:
         self.load_weights(weights)

@@ -36,4 +36,5 @@ class GumbelSettings(PolicyValueSettings):
         )
         if rules.fits_one_word:
             return guide
+        # In Gomoku at 0.1 s a move, these two gain 40 Elo (9 to 70).
         return guide._replace(temperature=min(1.2 * self.temperature, 100), three_nodes=16)

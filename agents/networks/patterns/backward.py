@@ -26,12 +26,11 @@ from inarow.kernels.matrices import (
     add_outer_products,
     add_product,
     add_to,
-    fill,
     largest,
+    multiply,
     sum_of,
-    times,
 )
-from inarow.kernels.vectors import Row, Rows, exceeds, larger, load, store, total, width_of, zeros
+from inarow.kernels.vectors import Row, Rows, exceeds, load, store, total, width_of, zeros
 
 
 @kernel
@@ -92,9 +91,11 @@ def _backward(
         numbers[places.DISTANT] -= slope
         share, left = _share_of_maximum(row, most, left)
         store(deltas, cell, load(net.weights.ends, places.CELL_HEAD) * slope + share)
+    store(deltas, count, zeros(deltas))
 
     by_sum = net.kept[0, compiled.GATED]  # the first layer has no gate, so that room is free
-    fill(by_sum, count, zeros(by_sum))
+    for cell in range(count):
+        store(by_sum, cell, zeros(by_sum))
     for layer in range(len(transposed) - 1, -1, -1):
         _through_cells(net, transposed[layer], layer, gradients)
         if layer:
@@ -112,13 +113,12 @@ def _through_cells(net: CompiledNet, transposed: Rows, layer: int, gradients: We
     """Back through a layer's MLP and its LayerNorm."""
     deltas, hidden, kept, count = net.cells, net.hidden, net.kept[layer], net.graph.cell_starts[1]
     matrices, vectors, nothing = gradients.matrices[layer], gradients.vectors[layer], zeros(deltas)
-    normed, unrectified = kept[compiled.NORMED], kept[compiled.HIDDEN]
-    activate(unrectified, count, hidden)
+    normed, rectified = kept[compiled.NORMED], kept[compiled.RECTIFIED]
+    activate(rectified, count, hidden)
     add_outer_products(hidden, deltas, count, matrices[places.OUTPUT])
-    fill(hidden, count, nothing)
-    add_product(deltas, transposed[places.OUTPUT], count, hidden)
+    multiply(deltas, transposed[places.OUTPUT], count, nothing, -np.inf, hidden)
     for cell in range(count):
-        store(hidden, cell, load(hidden, cell) * larger(load(unrectified, cell), 0))
+        store(hidden, cell, load(hidden, cell) * load(rectified, cell))
     add_outer_products(normed, hidden, count, matrices[places.ITSELF])
     add_product(hidden, transposed[places.ITSELF], count, deltas)
 
@@ -144,7 +144,8 @@ def _through_map(net: CompiledNet, row: Row, delta: Row, transposed: Rows, gradi
     store(net.hidden, 0, delta)
     store(net.hidden, 1, row)
     add_outer_products(net.hidden[1:], net.hidden, 1, gradient)
-    return times(net.hidden, 0, transposed)
+    multiply(net.hidden, transposed, 1, zeros(gradient), -np.inf, net.hidden)
+    return load(net.hidden, 0)
 
 
 @no_alloc_kernel
@@ -158,6 +159,7 @@ def _through_patterns(
         by_echo = load(deltas, cell) * -1
         store(hidden, cell, by_echo * load(net.pattern_sums, cell))
         add_to(by_sum, cell, by_echo * load(gated, cell))
+    store(hidden, count, zeros(hidden))
     for pattern in range(graph.pattern_starts[1]):
         delta, state = sum_of_members(graph, pattern, deltas), graph.states[pattern]
         add_to(gradients.states, state, delta * sum_of_members(graph, pattern, gated))

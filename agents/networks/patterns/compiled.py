@@ -36,11 +36,11 @@ from inarow.game.moves import softmax
 from inarow.game.rules import Rules
 from inarow.game.tally import Tally, make_tally, set_position
 from inarow.kernels.jit import no_alloc_kernel
-from inarow.kernels.matrices import SPARE_ROWS, add_product, add_to, fill, largest, sum_of, times
-from inarow.kernels.vectors import Row, Rows, larger, load, rows_of, store, total, width_of, zeros
+from inarow.kernels.matrices import add_sparse_product, add_to, largest, multiply, sum_of
+from inarow.kernels.vectors import Row, Rows, load, rows_of, store, total, width_of, zeros
 
 #: What is `kept` of each layer.
-INPUTS, GATED, UNNORMED, NORMED, HIDDEN = range(5)
+INPUTS, GATED, UNNORMED, NORMED, RECTIFIED = range(5)
 _NORM_EPSILON = np.float32(1e-5)
 #: Enough for a search to find again most of what it asked a move before.
 _ANSWERS_KEPT = 8192
@@ -58,7 +58,7 @@ class CompiledNet(NamedTuple):
     min_marks: int
     graph: Graph
     by_cell: Indexes
-    cells: Rows
+    cells: Rows  # one more than the board has, as they are taken in pairs
     hidden: Rows
     pattern_sums: Rows
     kept: Rows  # (layers, 5, cells) for a backward pass, and otherwise empty
@@ -100,9 +100,9 @@ class CompiledModel:
         """With room for the present thread alone."""
         if not hasattr(self._by_thread, "net"):
             layers, _, width = self.weights.matrices.shape
-            rows = np.zeros((self.rules.cells + SPARE_ROWS, width), np.float32)
+            rows = np.zeros((self.rules.cells + 1, width), np.float32)
             kept_layers = layers if self._use == "gradient" else 0
-            kept = np.zeros((kept_layers, HIDDEN + 1, *rows.shape), np.float32)
+            kept = np.zeros((kept_layers, RECTIFIED + 1, *rows.shape), np.float32)
             self._by_thread.net = CompiledNet(
                 weights=self.weights,
                 min_marks=self._min_marks,
@@ -164,19 +164,20 @@ def forward(net: CompiledNet, rules: Rules, tally: Tally, scores: Scores) -> flo
     states, ends, numbers = net.weights.states, net.weights.ends, net.weights.numbers
     add_position(rules, tally, net.min_marks, graph, 0, net.by_cell)
     count, patterns = graph.cell_starts[1], graph.pattern_starts[1]
-    fill(net.pattern_sums, count, nothing)
+    for cell in range(count):
+        store(net.pattern_sums, cell, nothing)
     for pattern in range(patterns):
         add_to_members(graph, pattern, load(states, graph.states[pattern]), net.pattern_sums)
     for cell in range(count):
         alone = load(ends, EMPTY) * graph.empty_counts[cell] + load(ends, BLANK)
         store(cells, cell, alone + load(net.pattern_sums, cell))
+    store(cells, count, nothing)
 
     for layer in range(len(net.weights.matrices)):
         matrices, vectors = net.weights.matrices[layer], net.weights.vectors[layer]
         if layer:
             _keep(net, layer, INPUTS, cells)
-            fill(hidden, count, nothing)
-            add_product(cells, matrices[GATE], count, hidden)
+            multiply(cells, matrices[GATE], count, nothing, -np.inf, hidden)
             _keep(net, layer, GATED, hidden)
             for pattern in range(patterns):
                 heard = sum_of_members(graph, pattern, hidden)
@@ -190,13 +191,14 @@ def forward(net: CompiledNet, rules: Rules, tally: Tally, scores: Scores) -> flo
             store(cells, cell, unit * load(vectors, SCALE) + load(vectors, SHIFT))
         _keep(net, layer, NORMED, cells)
         store(hidden, 0, largest(cells, count))
-        store(hidden, 1, sum_of(cells, count))
-        board = times(hidden, 0, matrices[BOARD]) + times(hidden, 1, matrices[TOTAL])
-        fill(hidden, count, board + load(vectors, BOARD_BIAS))
-        add_product(cells, matrices[ITSELF], count, hidden)
-        _keep(net, layer, HIDDEN, hidden)
+        multiply(hidden, matrices[BOARD], 1, load(vectors, BOARD_BIAS), -np.inf, hidden)
+        board = load(hidden, 0)
+        store(hidden, 0, sum_of(cells, count))
+        multiply(hidden, matrices[TOTAL], 1, board, -np.inf, hidden)
+        multiply(cells, matrices[ITSELF], count, load(hidden, 0), 0.0, hidden)
+        _keep(net, layer, RECTIFIED, hidden)
         activate(hidden, count, hidden)
-        add_product(hidden, matrices[OUTPUT], count, cells)
+        add_sparse_product(hidden, matrices[OUTPUT], count, cells)
 
     scores[:] = numbers[DISTANT]
     for cell in range(count):
@@ -220,10 +222,9 @@ def add_to_members(graph: Graph, pattern: int, message: Row, cells: Rows) -> Non
 
 
 @no_alloc_kernel
-def activate(rows: Rows, count: int, out: Rows) -> None:
+def activate(rectified: Rows, count: int, out: Rows) -> None:
     for cell in range(count):
-        rectified = larger(load(rows, cell), 0)
-        store(out, cell, rectified * rectified * 0.5)
+        store(out, cell, load(rectified, cell) * load(rectified, cell) * 0.5)
 
 
 @no_alloc_kernel
@@ -238,5 +239,5 @@ def standardised(row: Row, width: int) -> tuple[Row, np.float32]:
 @no_alloc_kernel
 def _keep(net: CompiledNet, layer: int, what: int, rows: Rows) -> None:
     if len(net.kept):
-        for cell in range(net.graph.cell_starts[1]):
+        for cell in range(net.graph.cell_starts[1] + 1):
             store(net.kept[layer, what], cell, load(rows, cell))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from inarow.agents.networks.patterns.graph import PATTERN_STATES
 from inarow.kernels.vectors import Rows, rows_of
 
 #: LLVM makes slow code of other vectors, and wider ones are far from fitting in the registers.
@@ -54,6 +55,17 @@ def packed(named: Mapping[str, Any], layers: int, stack: Callable[[list[Any]], A
         DISTANT_SCALE * named["distant"],
     ]
     return [named["states"], *map(stack, (ends, vectors, matrices, numbers))]
+
+
+def shapes_for(width: int, layers: int) -> list[tuple[int, ...]]:
+    """Of what is `packed`."""
+    return [
+        (PATTERN_STATES, width),
+        (4, width),
+        (layers, 3, width),
+        (layers, 5, width, width),
+        (3,),
+    ]
 
 
 def as_weights(parts: Sequence[ArrayLike]) -> Weights:

@@ -132,6 +132,8 @@ def _played(
     notes = notebook.by_move(made, made)
     values[:, :-1][made] = notes.by_position["value"]
     # A search values no position in which its move is forced, but it values the next.
+    has_values = ~np.isnan(values).all(axis=1)
+    values[has_values, made.sum(axis=1)[has_values]] = -results[has_values]  # after the last move
     for turn in reversed(range(game.cells)):
         values[:, turn] = np.where(np.isnan(values[:, turn]), -values[:, turn + 1], values[:, turn])
     return _Games(openings, lines, results, notes.by_cell["policy"], values[:, :-1][made])
