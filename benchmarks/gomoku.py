@@ -1,6 +1,6 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 15 minutes on two cores)
+python -m benchmarks.gomoku pretrained ENGINE      (about 3 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
@@ -32,7 +32,7 @@ OPENINGS = Path(__file__).parents[1] / "tests/data/gomoku-openings.jsonl"
 PRETRAINED = "pretrained:gomoku"
 #: Our simulations a move, and the engine's nodes.
 EFFORTS = (0, 1000), (100, 10_000)
-MORE_EFFORTS = (0, 10_000), (25, 10_000), (1000, 100_000)
+MORE_EFFORTS = (0, 10_000), (25, 10_000)
 #: The same recipe with a plain convolution, for about as long.
 CONV = ["learner.network=conv", "learner.nearby=false", "steps=100000"]
 #: For each preset: a network, a seed, and the parts of the run after which it is rated.

@@ -62,7 +62,8 @@ def card_of(entry: Entry) -> Card:
 
 def _strength(entry: Entry, checkpoint: Checkpoint) -> list[tuple[str, str]]:
     if not entry.run:
-        measured = json.loads(MEASURED.read_text(encoding="utf-8")).get(entry.id, {})
+        measured = json.loads(MEASURED.read_text(encoding="utf-8")).get(entry.id)
+        measured = measured or {"Strength": "not measured"}
         return [(what.format_map(seat_names(entry.game)), got) for what, got in measured.items()]
     rows = [row for row in entry.run.metrics() if row["step"] == checkpoint.step]
     if entry.simulations or not rows:
