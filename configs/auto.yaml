@@ -36,7 +36,6 @@ large_boards:
     name: gumbel
     network: patterns
     nearby: true
-    min_marks: 3
     hidden: [32, 32, 32, 32, 32, 32]
     simulations: 16
     exploration: 0.8
