@@ -102,11 +102,12 @@ class LastingSearch:
 
     def _serves(self, marked: NDArray[np.bool_]) -> bool:
         """A tree that does not prove cannot look a position up."""
+        # Asked first, so that its kernel loads with the first search and not on a later clock.
+        has_room = share_used(Tree._make(part[0] for part in self._trees)) < 0.5
         if self._marked is None or not self._guide.forcing_nodes:
             return False
-        tree = Tree._make(part[0] for part in self._trees)
         is_later = (marked >= self._marked).all() and (marked > self._marked).any()
-        return bool(is_later) and share_used(tree) < 0.5
+        return has_room and bool(is_later)
 
 
 @no_alloc_kernel

@@ -70,8 +70,8 @@ class Allowance:
         room = self._limit("max_memory") / 1e6 - _OTHER_MB
         if (memory_mb := min(max(room, MIN_MEMORY_MB), self._own_mb)) != player.tree.memory_mb:
             player.tree.resize(memory_mb)
-            if room < MIN_MEMORY_MB:
-                notify(f"inarow needs {_OTHER_MB + MIN_MEMORY_MB} MB, which is over max_memory.")
+        if room < MIN_MEMORY_MB:
+            notify(f"inarow needs {_OTHER_MB + MIN_MEMORY_MB} MB, which is over max_memory.")
 
     def _limit(self, key: str) -> float:
         given = self._info.get(key, 0)

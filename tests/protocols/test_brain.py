@@ -134,6 +134,8 @@ def test_the_tree_follows_max_memory_up_to_the_players_own(clocked):
         assert [*brain.replies(lines)] == ["OK", "7,7"]
         return clocked.tree.memory_mb
 
+    with pytest.warns(Notice, match="over max_memory"):
+        assert memory_mb(80_000_000) == 4
     assert [memory_mb(0), memory_mb(10**10)] == [512, 512]
     assert 50 < memory_mb(350_000_000) < 200
     with pytest.warns(Notice, match="over max_memory"):
