@@ -47,10 +47,8 @@ def openings_on(side):
 
 def matches(rapfi, pentazen):
     def row(name, side, seconds, count):
-        ours, path = (
-            f"search:seconds={seconds}:{PRETRAINED}",
-            rapfi if name == "Rapfi" else pentazen,
-        )
+        ours = f"search:seconds={seconds}:{PRETRAINED}"
+        path = rapfi if name == "Rapfi" else pentazen
         play = partial(played, ours, f"engine:{path},seconds={seconds}", game=f"{side}x{side}k5")
         score, *spent = scored(play, openings_on(side)[:count])
         spent = [f"{each:.1f}" for each in spent]

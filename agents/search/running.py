@@ -255,10 +255,9 @@ def _report(tools: Tools, tree: Tree, index: int, into: Roots) -> None:
         if place >= root.tried:
             priors[option.move] = option.prior if best == 0 else 0
         elif rank(tree, edges[place].child) == best:
-            visits[option.move], priors[option.move] = edges[place].visits, option.prior
-            values[option.move] = (
-                -tree.nodes[edges[place].child].value if visits[option.move] else 0
-            )
+            edge = edges[place]
+            visits[option.move], priors[option.move] = edge.visits, option.prior
+            values[option.move] = -tree.nodes[edge.child].value if edge.visits else 0
     unlock(tree.head)
 
 

@@ -33,12 +33,8 @@ def choose(rule: Rule, tree: Tree, node: Node, is_root: bool, noise: Floats) -> 
 
 @no_alloc_kernel
 def _by_upper_bound(rule: Rule, tree: Tree, node: Node) -> int:
-    options, edges, visits, tried_prior = (
-        tree.options[options_of(node)],
-        tree.edges[edges_of(node)],
-        0,
-        0.0,
-    )
+    options, edges = tree.options[options_of(node)], tree.edges[edges_of(node)]
+    visits, tried_prior = 0, 0.0
     for place, edge in enumerate(edges):
         visits, tried_prior = visits + edge.visits, tried_prior + options[place].prior
     bonus = rule.exploration * np.sqrt(np.log(max(visits, 1)) if rule.uct else 1 + visits)
@@ -68,11 +64,10 @@ def _record(tree: Tree, edge: Any, expected: float) -> tuple[float, int]:
 @no_alloc_kernel
 def _by_halving(rule: Rule, tree: Tree, root: Node, noise: Floats) -> int:
     """Of the moves with the visits that are due, the best by noise, logit and value."""
-    due, edges = rule.schedule[tree.head[0].simulations], tree.edges[edges_of(root)]
+    options, edges = tree.options[options_of(root)], tree.edges[edges_of(root)]
+    due = rule.schedule[tree.head[0].simulations]
     best, highest = min(root.tried, root.count - 1), (-np.inf, -np.inf)
-    for place, option in enumerate(
-        tree.options[options_of(root)][: root.tried if due else root.count]
-    ):
+    for place, option in enumerate(options[: root.tried if due else root.count]):
         promise, visits = noise[option.move] + np.log(option.prior), 0
         if place < root.tried:
             child, visits = tree.nodes[edges[place].child], edges[place].visits

@@ -185,10 +185,8 @@ def _look_for_threes(walker: Walker, tree: Tree, node: Node, nodes_per_pass: int
         due *= 4
     if due == node.passes and not np.isnan(node.estimate):
         unlock(tree.head)
-        (rules, tally, forcing, threes), nodes = (
-            walker,
-            min(nodes_per_pass * due, _MOST_THREE_NODES),
-        )
+        rules, tally, forcing, threes = walker
+        nodes = min(nodes_per_pass * due, _MOST_THREE_NODES)
         plies, move = win_by_threes(rules, tally, forcing, threes, tree.threes, nodes)
         lock(tree.head)
         if plies:
