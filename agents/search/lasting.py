@@ -86,7 +86,8 @@ class LastingSearch:
         ]
 
         def take_part(tools: Tools) -> None:
-            grow(tools, model, make_roots(1, rules.cells), go_on, anew=False)
+            unread = make_roots(1, rules.cells)
+            grow(tools, model, unread, go_on, anew=False, walkers=self._thread_count)
 
         anew, self._marked = not self._serves(marked), None  # an interrupted search spoils it
         head["root"], head["simulations"] = NONE, 0

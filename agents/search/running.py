@@ -39,7 +39,7 @@ _MAX_ITEMS_AT_ONCE = 20_000_000
 #: With forcing moves, a simulation may add several nodes that need no model.
 _NODES_PER_SIMULATION = 8
 _MAX_THREES_KEPT = 500_000
-#: Simulations between two looks at whether to go on.
+#: A thread's simulations between two looks at whether to go on.
 _STRETCH = 16
 _BETWEEN_SIGNAL_CHECKS = 1024
 #: The simulations that make a part for a thread. A smaller one is worth it only if a thread waits.
@@ -117,12 +117,20 @@ def search(
 
 
 def grow(
-    tools: Tools, model: Model, into: Roots, go_on: Callable[[], bool] | None, anew: bool = True
+    tools: Tools,
+    model: Model,
+    into: Roots,
+    go_on: Callable[[], bool] | None,
+    anew: bool = True,
+    walkers: int = 1,
 ) -> None:
-    """Search, and report `into` those roots. Unless `anew`, the trees are taken as they are."""
+    """Search, and report `into` those roots. Unless `anew`, the trees are taken as they are.
+
+    So many `walkers` add to the trees' simulations at once.
+    """
     simulations, heads, done = tools.settings.simulations, tools.trees.head, 0
     while done < simulations and (done == 0 or not go_on or go_on()):
-        goal = min(done + _STRETCH, simulations) if go_on else simulations
+        goal = min(done + walkers * _STRETCH, simulations) if go_on else simulations
         grow_to(goal, tools, model, into, anew)
         done, anew = int(heads["simulations"].max()), False
         if done < goal:  # all are proven, forced or full
