@@ -111,7 +111,8 @@ def test_any_network_takes_a_clock_in_a_match(name):
 
 
 def test_no_audit_proves_it():
-    assert inarow.audit("search:simulations=1:pretrained:3x3", sample=5).x.verdict != "proven"
+    player = "search:simulations=1,memory_mb=4:pretrained:3x3"
+    assert inarow.audit(player, sample=5).x.verdict != "proven"
 
 
 @pytest.mark.parametrize(
