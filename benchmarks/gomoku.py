@@ -1,6 +1,6 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 3 minutes on two cores)
+python -m benchmarks.gomoku pretrained ENGINE      (about 6 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
@@ -29,7 +29,7 @@ from inarow.game.board import Board
 
 GAME, EIGHT = inarow.load_game("gomoku"), inarow.load_game("8x8k5")
 OPENINGS = Path(__file__).parents[1] / "tests/data/gomoku-openings.jsonl"
-PRETRAINED = "pretrained:gomoku"
+PRETRAINED, LONGER = "pretrained:gomoku", "pretrained:gomoku-longer"
 #: Our simulations a move, and the engine's nodes.
 EFFORTS = (0, 1000), (100, 10_000)
 MORE_EFFORTS = (0, 10_000), (25, 10_000)
@@ -84,14 +84,16 @@ def played(player, engine, openings, game=GAME):
 
 
 def pretrained(engine):
-    def row(simulations, nodes):
-        score, ours, theirs = rated(PRETRAINED, simulations, engine, nodes)
+    def row(player, simulations, nodes):
+        score, *seconds = rated(player, simulations, engine, nodes)
         search = f"`search:{simulations}`" if simulations else "none"
-        return search, f"{nodes:,}", score, f"{ours:.2f}", f"{theirs:.2f}", *labels(PRETRAINED)
+        seconds = (f"{each:.2f}" for each in seconds)
+        return f"`{player}`", search, f"{nodes:,}", score, *seconds, *labels(player)
 
-    header = "search", "engine's nodes", "score (95%)", "our s a game", "its s", "knowledge", "help"
-    rows = (row(*effort) for effort in sorted(EFFORTS + MORE_EFFORTS))
-    record("gomoku-pretrained", "gomoku pretrained ENGINE", header, rows)
+    header = "network", "search", "engine's nodes", "score (95%)", "our s a game", "its s"
+    efforts = sorted(EFFORTS + MORE_EFFORTS)
+    rows = (row(player, *effort) for player in (PRETRAINED, LONGER) for effort in efforts)
+    record("gomoku-pretrained", "gomoku pretrained ENGINE", (*header, "knowledge", "help"), rows)
 
 
 def training(table, preset, engine):

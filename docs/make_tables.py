@@ -37,8 +37,8 @@ def cards() -> str:
         "Accuracy": figures["connect4-network-accuracy"]["rows"][0][1],
         "As {x} against Perfect": f"wins {win}",
     }
-    for search, nodes, score, *_ in figures["gomoku-pretrained"]["rows"]:
-        player = f"{search.strip('`')}:pretrained:gomoku".removeprefix("none:")
+    for network, search, nodes, score, *_ in figures["gomoku-pretrained"]["rows"]:
+        player = f"{search}:{network}".replace("`", "").removeprefix("none:")
         by_player[player][f"Against Rapfi with classical weights, {nodes} nodes"] = score.split()[0]
     return json.dumps(by_player, indent=1) + "\n"
 

@@ -19,9 +19,13 @@ NETWORKS = {
     "connect4": ("connect4", FINDS_RULES, {"exploiter"}),
     "connect4-proven": ("prove", FINDS_RULES, set()),
     "gomoku": ("gomoku", FINDS_RULES, set()),
+    "gomoku-longer": ("gomoku-longer", FINDS_RULES, set()),
 }
 #: Where a network's settings were not its preset's, as the results page says.
-OVERRIDES = {"connect4-proven": ["learner.batch_size=256", "learner.learning_rate=0.007"]}
+OVERRIDES = {
+    "connect4-proven": ["learner.batch_size=256", "learner.learning_rate=0.007"],
+    "gomoku-longer": ["threads=2"],
+}
 
 
 def test_there_is_a_network_for_each_board():
@@ -50,10 +54,11 @@ def test_on_connect_four_it_found_the_rules_and_keeps_the_value_in_95_of_100_pos
     assert judge_of(game, positions=POSITIONS).accuracy(player).player.overall >= 0.95
 
 
+@pytest.mark.parametrize("network", ["pretrained:gomoku", "pretrained:gomoku-longer"])
 @pytest.mark.parametrize("game", ["9x9k5", "gomoku", "20x26k5"])
-def test_the_gomoku_network_plays_five_in_a_row_on_any_size(game):
-    assert inarow.load_player("pretrained:gomoku", game).learner.found_rules == true_rules(game)
-    searching = "search:30:pretrained:gomoku"
+def test_a_gomoku_network_plays_five_in_a_row_on_any_size(game, network):
+    assert inarow.load_player(network, game).learner.found_rules == true_rules(game)
+    searching = f"search:30:{network}"
     matches = inarow.evaluate(searching, game, against="minimax:medium", games=10, opening_moves=2)
     assert sum(match.win - match.loss for match in matches) > 0.8
 

@@ -60,7 +60,7 @@ def test_a_convolution_starts_on_another_board(tmp_path):
         ("qlearning", {}, r"learner\.name=dqn.*do not fit"),
         ("dqn", {"init": "random"}, "'random' is not a checkpoint"),
         ("dqn", {"init": "runs/gone"}, "'runs/gone' is not"),
-        ("dqn", {"init": "nope"}, "safetensors file or one of pretrained:3x3, .*gomoku.$"),
+        ("dqn", {"init": "nope"}, "safetensors file or one of pretrained:3x3, .*gomoku-longer.$"),
     ],
 )
 def test_a_parent_that_does_not_fit_is_refused_before_any_folder(
