@@ -1,6 +1,6 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
-python -m benchmarks.gomoku pretrained ENGINE      (about 6 minutes on two cores)
+python -m benchmarks.gomoku pretrained ENGINE      (about 8 minutes on two cores)
 python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
