@@ -12,12 +12,13 @@ import pickle
 import re
 import uuid
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -45,29 +46,47 @@ def view_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
-    if compiled is function:
+    if numba.config.DISABLE_JIT:
         raise InputError("Unset NUMBA_DISABLE_JIT: inarow's kernels use processor instructions.")
-    _ignore_literals(compiled)
-    with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
-        compiled._cache = _WholeSourceCache(function)
-    return compiled
+    shared = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, _Kernel(function, shared | options))
 
 
-def _ignore_literals(compiled: Any) -> None:
-    """Have other kernels call this one with constants typed as plain numbers.
+class _Cached(CPUDispatcher):
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options)
+        with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
+            self._cache = _WholeSourceCache(function, type(self).__name__)
 
-    Numba would compile a copy for each constant, and such a copy of a recursive kernel crashes
-    when it is loaded from the cache.
-    """
-    resolve = compiled.get_call_template
-    compiled.get_call_template = lambda args, kws: resolve([*map(numba.types.unliteral, args)], kws)
+
+class _Kernel(_Cached):
+    """As Python calls it. Most kernels are called only by others, and so never need this form."""
+
+    @cached_property
+    def _inner(self) -> "_Inner":
+        return _Inner(self.py_func, self.targetoptions | {"no_cpython_wrapper": True})
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._inner._numba_type_
+
+
+class _Inner(_Cached):
+    """As kernels call it: with no code to unpack Python's objects, which is slow to compile."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Constants are typed as plain numbers.
+
+        Numba would compile a copy for each constant, and such a copy of a recursive kernel crashes
+        when it is loaded from the cache.
+        """
+        return super().get_call_template([*map(numba.types.unliteral, args)], kws)
 
 
 class _WholeSourceCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], form: str) -> None:
         super().__init__(function)
-        self._cache_file = _CacheFiles(Path(self._cache_path), self._impl.filename_base)
+        self._cache_file = _CacheFiles(Path(self._cache_path), self._impl.filename_base + form)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba would first import all that it can compile, which slows every command's start."""

@@ -30,6 +30,10 @@ def climb(start, times):
 @kernel
 def twice(start):
     return climb(start, 2)
+
+@kernel
+def four_times(start):
+    return twice(twice(start))
 """
 
 
@@ -45,11 +49,11 @@ def package(tmp_path):
     return folder
 
 
-def run(package, *starts):
-    """What `twice` returns for each of `starts`, and how many of them came from the cache."""
+def run(package, *starts, function="twice"):
+    """What `function` returns for each of `starts`, and how many of them came from the cache."""
     code = (
-        "from inarow.outer import twice;"
-        f"print(*map(twice, {starts}), sum(twice.stats.cache_hits.values()))"
+        f"from inarow.outer import {function} as function;"
+        f"print(*map(function, {starts}), sum(function.stats.cache_hits.values()))"
     )
     nowhere = str(package / "__init__.py" / "cache")
     settings = {"PYTHONPATH": "", "NUMBA_CACHE_DIR": "", "HOME": nowhere, "XDG_CACHE_HOME": nowhere}
@@ -65,6 +69,12 @@ def test_the_cache_serves_a_second_process_until_any_compiled_file_changes(packa
     assert run(package, 0.5, 1) == ["2.5", "3", "2"]
     (package / "inner.py").write_text(INNER.format(10))
     assert run(package, 1) == ["21", "0"]
+
+
+def test_python_can_call_a_kernel_that_was_cached_for_other_kernels(package):
+    assert run(package, 1, function="four_times") == ["5", "0"]
+    assert run(package, 1) == ["3", "0"]
+    assert run(package, 1) == ["3", "1"]
 
 
 def test_a_truncated_cache_file_is_compiled_again(package):
