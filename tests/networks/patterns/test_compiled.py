@@ -116,6 +116,16 @@ def test_a_cell_stays_in_the_graph_if_its_patterns_hold_enough_marks(min_marks, 
     assert len(graph_of(game.compiled, centre, min_marks).actions) == cells
 
 
+def test_a_cell_that_completes_a_short_pattern_is_never_left_out():
+    game, network, *_ = prepared("9x9k3", min_marks=3)
+    board = Board(game).play_all([1, 80, 2, 79])  # the corner 0 shares just one line with marks
+    for scores in (
+        network(planes_of(*board.observe()))[0][0].detach().numpy(),
+        bridge.compiled(network).outputs(board.positions)[0][0],
+    ):
+        assert scores[72] == scores[63] != scores[0]
+
+
 @pytest.mark.parametrize("text", ["9x9+gravity", "9x9+misere"])
 def test_gravity_and_misere_are_left_to_torch(text):
     _, network, _, _, (scores, _) = prepared(text)
