@@ -1,7 +1,7 @@
 """Gomoku against an outside engine, such as Rapfi, from the openings in `tests/data`.
 
 python -m benchmarks.gomoku pretrained ENGINE      (about 8 minutes on two cores)
-python -m benchmarks.gomoku auto ENGINE            (about 80 minutes; it resumes)
+python -m benchmarks.gomoku auto ENGINE            (about 35 minutes; it resumes)
 python -m benchmarks.gomoku preset ENGINE          (about 110 minutes; it resumes)
 python -m benchmarks.gomoku alphazero_gomoku DIR   (a clone of that project; 20 minutes)
 
@@ -33,17 +33,10 @@ PRETRAINED, LONGER = "pretrained:gomoku", "pretrained:gomoku-longer"
 #: Our simulations a move, and the engine's nodes.
 EFFORTS = (0, 1000), (100, 10_000)
 MORE_EFFORTS = (0, 10_000), (25, 10_000)
-#: The same recipe with a plain convolution, for about as long.
-CONV = ["learner.network=conv", "learner.nearby=false", "steps=100000"]
-#: For each preset: a network, a seed, and the parts of the run after which it is rated.
+#: For each preset: its threads, and for each seed the parts of the run after which it is rated.
 RUNS = {
-    "auto": [
-        ("patterns", 0, (0.125, 0.5, 1)),
-        ("patterns", 1, (1,)),
-        ("patterns", 2, (1,)),
-        ("conv", 0, (1,)),
-    ],
-    "gomoku": [("patterns", 0, (0.25, 0.5, 0.75, 1))],
+    "auto": (2, {0: (0.5, 1), 1: (1,), 2: (1,)}),
+    "gomoku": (1, {0: (0.25, 0.5, 0.75, 1)}),
 }
 
 
@@ -98,18 +91,19 @@ def pretrained(engine):
 
 def training(table, preset, engine):
     def rows():
-        for network, seed, parts in RUNS[preset]:
-            changes = ["game=gomoku", f"seed={seed}", *CONV * (network == "conv")]
-            run = finished_run(f"gomoku-{preset}-{network}-{seed}", preset, changes)
+        threads, seeds = RUNS[preset]
+        for seed, parts in seeds.items():
+            changes = ["game=gomoku", f"seed={seed}", f"threads={threads}"]
+            run = finished_run(f"gomoku-{preset}-{seed}", preset, changes)
             saved = run.checkpoints()
             for path in (saved[round(part * (len(saved) - 1))] for part in parts):
                 told = inarow.info(path)
                 scores = (rated(path, sims, engine, nodes)[0] for sims, nodes in EFFORTS)
                 spent = f"{told['seconds'] / 60:.1f}", f"{told['games']:,}"
-                yield f"`{network}`", seed, *spent, *scores, *labels(path)
+                yield seed, *spent, *scores, *labels(path)
 
     efforts = "no search, against 1,000 nodes", "`search:100`, against 10,000"
-    header = "network", "seed", "minutes", "games", *efforts, "knowledge", "help"
+    header = "seed", "minutes", "games", *efforts, "knowledge", "help"
     record(f"gomoku-{table}", f"gomoku {table} ENGINE", header, rows())
 
 

@@ -30,12 +30,13 @@ eval:
 
 # On a board of more than 64 cells nothing can be proven, and these take the place of those above.
 large_boards:
-  steps: 640_000
+  steps: 600_000
   parallel_games: 32
   learner:
     name: gumbel
     network: patterns
     nearby: true
+    min_marks: 3
     hidden: [32, 32, 32, 32, 32, 32]
     simulations: 16
     exploration: 0.8
@@ -51,7 +52,7 @@ large_boards:
     plies: 7
     candidates: 3
   eval:
-    every: 80_000
+    every: 100_000
     against: [minimax:medium]
     games: 50
     opening_moves: 4
