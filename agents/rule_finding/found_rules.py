@@ -33,6 +33,11 @@ class FoundRules(RuleSet):
         """In as many words as they need."""
         return bitboards_holding(self.patterns, 1 + max(map(max, self.patterns), default=0))
 
+    @cached_property
+    def marks_in_a_threat(self) -> int:
+        """The fewest, but at least 1. A higher `min_marks` could leave out a winning cell."""
+        return max(min(map(len, self.patterns), default=0) - 1, 1)
+
     def arrays(self) -> Arrays:
         """As they lie among a checkpoint's weights."""
         return {_PATTERNS: self.bitboards, _SWITCHES: np.array([self.misere, self.gravity])}

@@ -10,13 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow import threads
-from inarow.agents.networks.patterns.graph import (
-    Graph,
-    Indexes,
-    add_position,
-    room_for,
-    sparing_threats,
-)
+from inarow.agents.networks.patterns.graph import Graph, Indexes, add_position, room_for
 from inarow.agents.networks.patterns.weights import (
     BLANK,
     BOARD,
@@ -111,7 +105,7 @@ class CompiledModel:
             kept = np.zeros((kept_layers, RECTIFIED + 1, *rows.shape), np.float32)
             self._by_thread.net = CompiledNet(
                 weights=self.weights,
-                min_marks=sparing_threats(self.rules, self._min_marks),
+                min_marks=min(self._min_marks, self.rules.marks_in_a_threat),
                 graph=room_for(self.rules.compiled, 1),
                 by_cell=np.empty((2, self.rules.cells), np.int64),
                 cells=rows_of(rows),

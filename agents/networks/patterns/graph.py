@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.arrays import Positions
-from inarow.game.rules import Rules, RuleSet, holders_of, members_of
+from inarow.game.rules import Rules, holders_of, members_of
 from inarow.game.tally import BLOCKED, FREE, Tally, make_tally, set_position, size_of
 from inarow.kernels.jit import no_alloc_kernel
 
@@ -35,11 +35,6 @@ class Graph(NamedTuple):
     pattern_starts: Indexes  #: (positions + 1,)
     members: Indexes  #: of each pattern in turn, its cells in the graph
     member_starts: Indexes  #: (patterns + 1,): where each pattern's begin in `members`
-
-
-def sparing_threats(rules: RuleSet, min_marks: int) -> int:
-    """`min_marks`, or less if that could leave out a cell that completes a short pattern."""
-    return min([min_marks, *(max(len(pattern) - 1, 1) for pattern in rules.patterns)])
 
 
 def graph_of(rules: Rules, positions: Positions, min_marks: int) -> Graph:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from inarow.agents.networks.layers import Head, Network
 from inarow.agents.networks.patterns.columns import ColumnNet
 from inarow.agents.networks.patterns.dense import DenseLinks
-from inarow.agents.networks.patterns.graph import PATTERN_STATES, sparing_threats
+from inarow.agents.networks.patterns.graph import PATTERN_STATES
 from inarow.agents.networks.patterns.links import Links, Sums, sparse_links
 from inarow.agents.networks.patterns.weights import DISTANT_SCALE, TYPICAL_CELLS
 from inarow.agents.rule_finding.found_rules import FoundRules
@@ -88,7 +88,7 @@ class PatternNet(Network):
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         leaves_out = self.nearby and self.is_plain
-        min_marks = sparing_threats(self.rules, self.min_marks) if leaves_out else 0
+        min_marks = min(self.min_marks, self.rules.marks_in_a_threat) if leaves_out else 0
         if self.dense:
             links = self.dense(planes, min_marks)
         else:
