@@ -1,6 +1,6 @@
-"""`pretrained:gomoku` by the clock: against two engines, on two threads, and as an engine itself.
+"""`pretrained:gomoku-longer` by the clock: against two engines, on two threads, and as an engine.
 
-python -m benchmarks.gomoku_clock matches RAPFI PENTAZEN      (about 40 minutes on two idle cores)
+python -m benchmarks.gomoku_clock matches RAPFI PENTAZEN      (about 70 minutes on two idle cores)
 python -m benchmarks.gomoku_clock costs                       (about 2 minutes; not on Windows)
 """
 
@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 
 import inarow
 from benchmarks.common import FIGURES, record
-from benchmarks.gomoku import GAME, OPENINGS, PRETRAINED, played, scored
+from benchmarks.gomoku import GAME, LONGER, OPENINGS, played, scored
 from benchmarks.runs import IMAGES, labels, style
 from inarow.evaluation.openings import read_openings
 from inarow.game.arrays import NO_MOVE
@@ -28,10 +28,10 @@ from inarow.game.board import Board
 #: The engine, the board's side, the seconds a move, and how many of the openings are played.
 MATCHES = [
     ("Rapfi", 15, 0.1, 112),
-    ("Rapfi", 15, 1, 20),
+    ("Rapfi", 15, 1, 50),
     ("Rapfi", 20, 0.1, 30),
     ("PentaZen", 15, 0.1, 50),
-    ("PentaZen", 15, 1, 15),
+    ("PentaZen", 15, 1, 50),
 ]
 GOMOCUP_MEMORY = 350_000_000
 
@@ -47,12 +47,12 @@ def openings_on(side):
 
 def matches(rapfi, pentazen):
     def row(name, side, seconds, count):
-        ours = f"search:seconds={seconds}:{PRETRAINED}"
+        ours = f"search:seconds={seconds}:{LONGER}"
         path = rapfi if name == "Rapfi" else pentazen
         play = partial(played, ours, f"engine:{path},seconds={seconds}", game=f"{side}x{side}k5")
         score, *spent = scored(play, openings_on(side)[:count])
         spent = [f"{each:.1f}" for each in spent]
-        return name, f"{side}x{side}", seconds, 2 * count, score, *spent, *labels(PRETRAINED)
+        return name, f"{side}x{side}", seconds, 2 * count, score, *spent, *labels(LONGER)
 
     header = "engine", "board", "s a move", "games", "score (95%)", "our s a game", "its s"
     rows = (row(*match) for match in MATCHES)
@@ -76,12 +76,12 @@ def draw(rows):
         style(axes, "seconds a move, for each side", "score, % (95% interval)")
         axes.label_outer()
     knowledge, help_ = rows[0][-2:]
-    figure.suptitle(f"{PRETRAINED} (knowledge: {knowledge}; help: {help_})", size=10)
+    figure.suptitle(f"{LONGER} (knowledge: {knowledge}; help: {help_})", size=10)
     figure.savefig(IMAGES / "gomoku-clock.png", dpi=100)
 
 
 def one_search(threads, board):
-    player = inarow.load_player(f"search:seconds=1,threads={threads}:{PRETRAINED}")
+    player = inarow.load_player(f"search:seconds=1,threads={threads}:{LONGER}")
     started = time.perf_counter()
     player.act(*board.observe())
     return player.thought.simulations, time.perf_counter() - started

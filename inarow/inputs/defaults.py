@@ -18,4 +18,4 @@ MAX_NODES = 20_000_000
 #: The longest that a program thinks about a move or a hint, unless the user says otherwise.
 SECONDS = 5.0
 #: Who plays as an engine. The manager's time for a move counts, as it is less.
-ENGINE = "search:seconds=3600:pretrained:gomoku"
+ENGINE = "search:seconds=3600:pretrained:gomoku-longer"
