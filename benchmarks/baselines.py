@@ -18,7 +18,7 @@ from inarow.threads import usable_cores
 
 GAMES, PRESETS, SEEDS = ("connect4", "9x9k5"), ("dqn", "ppo", "alphazero", "auto"), range(3)
 #: What takes about five minutes. The other presets have that as their own `steps`.
-STEPS_OF_AUTO = {"connect4": 195_000, "9x9k5": 510_000}
+AUTO = {"connect4": ["steps=195000"], "9x9k5": ["steps=510000", "learner.min_marks=1"]}
 UNMEASURED = ["eval.audit_positions=0", "eval.stop_when_proven=false", "eval.early=false"]
 PAIRS, SEARCHED_PAIRS, SEARCH = 200, 100, "search:32"
 #: For the others, a search would be knowledge that they trained without.
@@ -29,7 +29,7 @@ def trained(game, preset, seed):
     warnings.simplefilter("ignore", inarow.Notice)
     overrides = [f"game={game}", f"seed={seed}", "threads=1", "eval.every=1e9", *UNMEASURED]
     if preset == "auto":
-        overrides.append(f"steps={STEPS_OF_AUTO[game]}")
+        overrides += AUTO[game]
     return finished_run(f"baselines/{game}-{preset}-{seed}", preset, overrides)
 
 
