@@ -23,9 +23,10 @@ test:
 pytest: $(VENV)/.installed-test kernels
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m "$(TESTS)"
 
-# Compiles the solver while the test tools install. Otherwise each worker would compile it.
+# Compiles the solver and the tree search while the test tools install, and not in each worker.
 kernels: $(VENV)/.installed
 	$(BIN)/python -m inarow solve 3x3 > /dev/null
+	$(BIN)/python -m inarow eval mcts:2 --game 3x3 --against random --games 1 > /dev/null
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -34,7 +35,7 @@ lint: $(VENV)/.installed-test
 	$(BIN)/lint-imports
 
 proofs: $(VENV)/.installed-test
-	$(BIN)/pytest -m long --verbose tests/test_pretrained.py
+	$(BIN)/pytest -m long --verbose
 
 books: $(VENV)/.installed
 	$(BIN)/python -m inarow.solver.make_books

@@ -1,3 +1,4 @@
+import gc
 import signal
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A background job starts deaf to Ctrl-C, and so would the processes that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# A full collection is slow once torch and Numba are loaded, and compiling would set off many.
+gc.set_threshold(50_000)
 
 
 class Outcome(NamedTuple):

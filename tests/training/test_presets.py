@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,11 @@ pytestmark = pytest.mark.slow
 
 # How often a run is evaluated does not change what it learns.
 ONLY_AT_THE_ENDS = ["eval.every=1e9", "eval.early=false"]
+# Their runs go on long after their first proof.
+NEURAL = [
+    *((f"3x3-{learner}", "3x3") for learner in ("dqn", "ppo", "alphazero")),
+    ("3x3-dqn", "3x3+misere"),
+]
 
 
 def can_lose(player, board, seat):
@@ -31,13 +38,19 @@ def assert_ends_unbeatable(result):
 @pytest.mark.parametrize(
     ("preset", "game"),
     [
-        *((f"3x3{learner}", "3x3") for learner in ("", "-dqn", "-ppo", "-alphazero")),
-        *((f"3x3-{learner}", "3x3") for learner in ("montecarlo", "qlearning")),
-        *((f"3x3-{learner}", "3x3+misere") for learner in ("montecarlo", "qlearning", "dqn")),
+        ("3x3", "3x3"),
+        *product(("3x3-montecarlo", "3x3-qlearning"), ("3x3", "3x3+misere")),
+        *(pytest.param(*case, marks=pytest.mark.long) for case in NEURAL),
     ],
 )
 def test_a_preset_ends_unbeatable(preset, game, tmp_path):
     assert_ends_unbeatable(inarow.train(preset, [f"game={game}", *ONLY_AT_THE_ENDS], out=tmp_path))
+
+
+@pytest.mark.parametrize(("preset", "game"), NEURAL)
+def test_a_preset_becomes_unbeatable(preset, game, tmp_path):
+    until_proven = ["eval.stop_when_proven=true", "eval.early=false", "eval.games=1"]
+    assert_ends_unbeatable(inarow.train(preset, [f"game={game}", *until_proven], out=tmp_path))
 
 
 def test_an_unchanged_preset_learns_a_game_of_scrambled_patterns(tmp_path):
