@@ -1,6 +1,6 @@
 """examples/own_search.py against the built-in `gumbel` of `auto`, after equal steps on 9x9k5.
 
-python -m benchmarks.own_search      (about 7 minutes on two cores)
+python -m benchmarks.own_search      (about 12 minutes on two cores)
 """
 
 import contextlib
