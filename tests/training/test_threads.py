@@ -23,7 +23,7 @@ CONFIGS = {
         game="9x9k4", opponents=MIX, exploiter={}, symmetry=True, parallel_games=40, steps=2500
     )
     | {"learner": COMPILED | {"simulations": 8, "batch_size": 96, "optimiser": "muon"}},
-    "prover": load_config("auto", ["game=3x5k4+gravity", "learner.batch_size=512", "steps=60000"]),
+    "prover": load_config("auto", ["game=4x4+gravity", "learner.batch_size=512", "steps=60000"]),
 }
 threads_seen = set()
 
