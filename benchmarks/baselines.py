@@ -17,7 +17,7 @@ from inarow.evaluation.judges.choice import judge_of
 from inarow.threads import usable_cores
 
 GAMES, PRESETS, SEEDS = ("connect4", "9x9k5"), ("dqn", "ppo", "alphazero", "auto"), range(3)
-#: What takes about five minutes. The other presets have that as their own `steps`.
+#: Its steps take about five minutes, as the other presets' own do.
 AUTO = {"connect4": ["steps=195000"], "9x9k5": ["steps=510000", "learner.min_marks=1"]}
 UNMEASURED = ["eval.audit_positions=0", "eval.stop_when_proven=false", "eval.early=false"]
 PAIRS, SEARCHED_PAIRS, SEARCH = 200, 100, "search:32"
