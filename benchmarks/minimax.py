@@ -12,6 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.common import record
+from inarow.evaluation.solving import solve
 from inarow.game import batch
 from inarow.game.arrays import Positions
 from inarow.game.board import Board
@@ -20,7 +21,6 @@ from inarow.game.text.notation import parse_game
 from inarow.solver.engine import Engine
 from inarow.solver.exact.search import DEEPENING_STEP
 from inarow.solver.exact.state import Technique
-from inarow.solver.solution import solve
 from inarow.solver.solver import Solver
 
 GAMES = ("3x3", "4x4", "5x5", "6x5", "6x6", "5x5+squares", "4x6+gravity", "4x8", "4x9")

@@ -10,6 +10,7 @@ from .agents.search.model import Guide as Guide
 from .agents.search.policies import Searched as Searched
 from .agents.search.policies import gumbel_search as gumbel_search
 from .agents.search.policies import puct_search as puct_search
+from .certificates.check import check as check
 from .cli.engine import engine as engine
 from .cli.terminal import play as play
 from .errors import InputError as InputError
@@ -18,6 +19,7 @@ from .evaluation.auditing import audit as audit
 from .evaluation.comparison import compare as compare
 from .evaluation.datasets.dataset import dataset as dataset
 from .evaluation.gauntlet import evaluate as evaluate
+from .evaluation.solving import solve as solve
 from .game.definition import Game as Game
 from .game.text.loading import load_game as load_game
 from .game.tree.counting import count_positions as count_positions
@@ -29,7 +31,6 @@ from .loading.players import load_player as load_player
 from .protocols.records import read_games as read_games
 from .protocols.records import write_games as write_games
 from .registration import pettingzoo_env as pettingzoo_env
-from .solver.solution import solve as solve
 from .solver.solver import Solver as Solver
 from .sweeps.sweep import sweep as sweep
 from .training.loop import resume as resume

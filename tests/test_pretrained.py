@@ -7,7 +7,6 @@ from inarow.evaluation.judges.choice import judge_of
 from inarow.loading.source import checkpoint_of, pretrained_names
 from inarow.storage.config_loading import load_config, readings_of
 from tests.learners.games import true_rules
-from tests.plain_walk import always_wins_as_x
 
 FINDS_RULES, EXPLOITER = ("rule-family", "planning"), {"exploiter", "game-value"}
 #: Each network's preset, knowledge and help.
@@ -84,6 +83,7 @@ def test_the_proven_connect_four_network_wins_as_x_against_perfect_play():
 
 
 @pytest.mark.long
-def test_a_plain_walk_confirms_that_it_wins_connect_four():
-    wins, _ = always_wins_as_x(inarow.load_player("pretrained:connect4-proven"), 6, 7, 4)
-    assert wins
+def test_the_separate_checker_confirms_that_it_wins_connect_four(tmp_path):
+    inarow.audit("pretrained:connect4-proven", sample=100, certificate=tmp_path / "proof.xz")
+    holds, (_, claim) = inarow.check(tmp_path / "proof.xz")
+    assert (holds, claim.startswith("Proven: x wins from the empty board")) == (True, True)

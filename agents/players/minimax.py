@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from inarow.agents.players.protocol import BasePlayer, Search, by_cell_or_column
 from inarow.errors import InputError, check_range, notify
 from inarow.game.arrays import Actions, Masks, Observations, Positions
 from inarow.game.batch import plies_of
+from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves
@@ -19,9 +21,12 @@ from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, Engi
 from inarow.solver.exact.connect_four_book import missing_book_advice
 from inarow.solver.exact.search import DEEPENING_STEP
 from inarow.solver.limits import INSTANT_DEPTH, UNLIMITED_NODES
+from inarow.solver.proofs.solver import ProofSolver
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED
 
 MAX_SECONDS = 86_400
+#: For the search of forcing moves that comes before a proof.
+_FORCING_NODES = 20_000
 
 
 class _SearchingPlayer(BasePlayer):
@@ -163,6 +168,11 @@ class PerfectPlayer(_SearchingPlayer):
         return actions
 
     def _guess(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
+        self._admit_guess()
+        with self._time_limit(len(positions) / 2):
+            return self._deepen(positions, seeds, MAX_DEPTH)
+
+    def _admit_guess(self) -> None:
         if self.seconds is None and not self._stop_asked:
             guess = "let it guess, as in perfect:seconds=1, or use minimax:hard."
             if not self.game.fits_one_word:
@@ -176,8 +186,38 @@ class PerfectPlayer(_SearchingPlayer):
             )
         if self._warn:
             notify(f"'perfect' could not solve {self.game} in time, so some moves are guesses.")
-        with self._time_limit(len(positions) / 2):
-            return self._deepen(positions, seeds, MAX_DEPTH)
+
+
+class ProvingPlayer(PerfectPlayer):
+    """`perfect` on a large board. Where forcing moves do not settle a position, `proofs` may."""
+
+    def __init__(self, proofs: ProofSolver, seed: int | None = None, **settings: Any) -> None:
+        super().__init__(proofs.game, seed, **settings)
+        self._proofs = proofs
+
+    def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
+        scores, actions = self._engine.search(positions, max_nodes=_FORCING_NODES, seeds=seeds)
+        self.guessed = False
+        for index in np.flatnonzero(scores == UNFINISHED):
+            actions[index] = self._by_proof(positions[index : index + 1], seeds[index : index + 1])
+        if not self.guessed:
+            self.depth_reached = self._free_cells(positions)
+        return actions
+
+    def _by_proof(self, position: Positions, seed: NDArray[np.int64]) -> int:
+        """With a guide, the move that the proof favoured is a better guess than minimax's."""
+        proofs, board = self._proofs, Board.at(self.game, position[0])
+        if self.seconds is not None:
+            proofs.compile()
+        with self._time_limit(1 if proofs.guide else 1 / 2):
+            value, line, _ = proofs.settle(board, self.max_nodes, lambda: not self._engine.stopped)
+        if value is not None:
+            return line[0] if line else int(self._deepen(position, seed, INSTANT_DEPTH)[0])
+        self.guessed = True
+        if proofs.guide and line:
+            self._admit_guess()
+            return line[0]
+        return int(self._guess(position, seed)[0])
 
 
 class PlanPlayer(PerfectPlayer):

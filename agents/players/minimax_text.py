@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
+from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer, ProvingPlayer
 from inarow.errors import InputError, check_range, suggestion
 from inarow.game.definition import Game
 from inarow.solver.engine import MAX_DEPTH
+from inarow.solver.proofs.search import Guide
+from inarow.solver.proofs.solver import ProofSolver
 
 #: Each level's depth.
 LEVELS = {"easy": 0, "medium": 2, "hard": 9}
@@ -14,12 +16,14 @@ _COUNTS = "depth", "nodes", "simulations", "threads"
 _EXAMPLES = [*(f"minimax:{form}" for form in (*LEVELS, "depth=4", "seconds=0.5")), "perfect"]
 
 
-def minimax_player(text: str, game: Game, seed: int | None = None) -> MinimaxPlayer | PerfectPlayer:
+def minimax_player(
+    text: str, game: Game, seed: int | None = None, guide: Guide | None = None
+) -> MinimaxPlayer | PerfectPlayer:
     """The player for `perfect` or `minimax:LEVEL`, or for either with `:key=number,...`."""
     name, _, rest = "".join(text.lower().split()).partition(":")
     if name == "perfect":
         settings = _settings(text, rest, "nodes")
-        return PerfectPlayer(game, seed, warn="seconds" in settings, **settings)
+        return perfect_player(game, seed, guide, warn="seconds" in settings, **settings)
     if name == "minimax" and rest in LEVELS:
         return MinimaxPlayer(game, LEVELS[rest], seed)
     if name != "minimax" or "=" not in rest:
@@ -29,6 +33,16 @@ def minimax_player(text: str, game: Game, seed: int | None = None) -> MinimaxPla
         raise InputError(f"The player {text!r} needs a depth or seconds.")
     check_range("The depth", settings.get("depth", 1), 1, MAX_DEPTH)
     return MinimaxPlayer(game, seed=seed, **settings)
+
+
+def perfect_player(
+    game: Game, seed: int | None, guide: Guide | None, **settings: Any
+) -> PerfectPlayer:
+    """The `guide` steers its proofs on a large board."""
+    if game.fits_one_word or not game.marks_never_hurt:
+        return PerfectPlayer(game, seed, **settings)
+    room = {key: settings[key] for key in ("table_mb", "threads") if key in settings}
+    return ProvingPlayer(ProofSolver(game, guide, **room), seed, **settings)
 
 
 def read_settings(text: str, listed: str, keys: Sequence[str]) -> Iterator[tuple[str, float]]:

@@ -7,7 +7,15 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from inarow.cli.options import AtOption, ForceFlag, GameOption, LastFlag, OwnLearner, whole_number
+from inarow.cli.options import (
+    AtOption,
+    CertificateOption,
+    ForceFlag,
+    GameOption,
+    LastFlag,
+    OwnLearner,
+    whole_number,
+)
 from inarow.cli.output import JsonFlag, print_json, status_display, stderr, stdout
 from inarow.errors import InputError
 from inarow.inputs import defaults
@@ -158,6 +166,7 @@ def audit(
     mistakes: Annotated[
         Path | None, Option(metavar="FILE", help="Write its wrong moves here, for --positions.")
     ] = None,
+    certificate: CertificateOption = None,
     force: ForceFlag = False,
     seed: Seed = 0,
     learner: OwnLearner = None,
@@ -177,6 +186,7 @@ def audit(
     limits |= {"count": count, "tolerance": tolerance, "actions": actions, "threads": threads}
     limits |= {"start": start, "positions": positions, "illegal_moves": illegal_moves}
     limits |= {"max_calls": max_calls, "answers": answers, "mistakes": mistakes, "force": force}
+    limits |= {"certificate": certificate}
     show = print_json if as_json else partial(output.print_audit, player, chosen)
     _run(partial(auditing.audit, source, chosen, seed=seed, learner=learner, **limits), show)
 

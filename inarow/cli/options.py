@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -27,6 +28,10 @@ GameOption = Annotated[
         help="As in 4x4, 5x5+squares, 3x3+misere or 6x7+gravity, or a YAML file.",
         show_default="a checkpoint's own game, else 3x3",
     ),
+]
+CertificateOption = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Write the strategy that was proven here, for inarow check."),
 ]
 ForceFlag = Annotated[bool, Option("--force", help="Replace output files that exist.")]
 LastFlag = Annotated[

@@ -10,6 +10,7 @@ from inarow.cli.drawing import draw_board
 from inarow.cli.output import print_json, status_display, stdout
 from inarow.errors import InputError
 from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.solving import solve
 from inarow.evaluation.wording import counted
 from inarow.game.board import Board
 from inarow.game.definition import Game
@@ -17,7 +18,7 @@ from inarow.game.text.loading import load_game
 from inarow.game.text.notation import cell_name, parse_position
 from inarow.game.tree.counting import Counts, count_positions
 from inarow.inputs.text_files import read_lines
-from inarow.solver.solution import Solution, solve
+from inarow.solver.solution import Solution
 
 _VERBS = {"win": "wins", "tie": "ties", "loss": "loses"}
 
@@ -26,9 +27,9 @@ def show(
     game: Game, position: str | None, options: dict[str, Any], *, count: bool, as_json: bool
 ) -> None:
     board = Board(game) if position is None else parse_position(game, position)
-    with status_display("searching; the first time, this also compiles the search"):
+    with status_display("searching; the first time, this also compiles the search") as status:
         counts = count_positions(game) if count else None
-        solution = solve(game, board, **options)
+        solution = solve(game, board, **options, status=status)
     if as_json:
         print_json(dataclasses.asdict(solution) | ({"counts": counts} if counts else {}))
         return
@@ -84,11 +85,16 @@ def _describe(board: Board, solution: Solution, options: dict[str, Any]) -> list
         moves = " ".join(cell_name(board.game, move) for move in solution.line)
         sentences.append(f"{'Best line' if solution.exact else 'Guessed line'}: {moves}")
     untimed = options["distance"] and solution.value != "tie" and solution.plies is None
-    if not judge_of(board.game).is_exact:
-        sentences.append("On a board of more than 64 cells, only forcing moves are searched.")
-    elif not solution.exact or open_moves or untimed:
+    is_exact = judge_of(board.game).is_exact
+    if not (is_exact or (board.game.marks_never_hurt and "depth" not in options)):
+        sentences.append("On a board of more than 64 cells, this searches only forcing moves.")
+    elif not (is_exact or solution.exact):
+        sentences.append("Neither side's win was proven. Unless it is a tie, raise --max-nodes.")
+    elif is_exact and (not solution.exact or open_moves or untimed):
         limits = "--depth or --max-nodes" if "depth" in options else "--max-nodes"
         sentences.append(f"The search ended before the whole answer was found; raise {limits}.")
+    if options["certificate"]:
+        sentences.append(f"To check the certificate, run: inarow check {options['certificate']}")
     return [*sentences, f"{counted(solution.nodes, 'node')} in {solution.seconds:.3f} s."]
 
 

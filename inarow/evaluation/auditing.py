@@ -2,11 +2,14 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from inarow.agents.players.protocol import ActionKind, IllegalMoves
-from inarow.errors import keeping
+from inarow.agents.players.protocol import ActionKind, BasePlayer, IllegalMoves
+from inarow.certificates.listing import list_replies
+from inarow.certificates.writing import write_certificate
+from inarow.errors import InputError, keeping, notify
 from inarow.evaluation.audit.answers import AnswerFile
 from inarow.evaluation.audit.ledger import ChangedAnswersError, Ledger
 from inarow.evaluation.audit.mistakes import write_mistakes
@@ -15,6 +18,9 @@ from inarow.evaluation.judges.choice import judge_of
 from inarow.evaluation.labels import labels_in, training_of
 from inarow.evaluation.players import load, threads_for
 from inarow.evaluation.wording import Status, silent
+from inarow.game.arrays import RESULTS_BY_NAME
+from inarow.game.board import Board
+from inarow.game.playout import moves_of
 from inarow.game.text.loading import GameLike, dump_game
 from inarow.game.text.notation import parse_position
 from inarow.inputs.defaults import BUDGET, MAX_NODES, TOLERANCE
@@ -37,6 +43,7 @@ def audit(
     max_calls: int | None = None,
     answers: str | os.PathLike[str] | None = None,
     mistakes: str | os.PathLike[str] | None = None,
+    certificate: str | os.PathLike[str] | None = None,
     force: bool = False,
     seed: int = 0,
     learner: str | None = None,
@@ -63,7 +70,8 @@ def audit(
         answers: A file that keeps the player's answers. A later audit uses them if a sample still
             agrees, but asks again for all that a proof or a refuting line rests on.
         mistakes: A file to write accuracy's wrong moves to, which `positions` reads back.
-        force: Replace that file if it exists.
+        certificate: A file to write its strategy in each proven seat to, for `inarow check`.
+        force: Replace those two files if they exist.
         learner: `py:module:name`, to permit importing the code of a checkpoint's own learner.
         actions: "columns" if a player of your own answers by column and does not say so itself.
         illegal_moves: "lose" makes one forfeit its game, and "raise" makes it an error.
@@ -79,8 +87,15 @@ def audit(
     answers_file = Path(answers).expanduser() if answers else None
     mistakes_file = Path(mistakes).expanduser() if mistakes else None
     inputs = input_files([source], learner, game, positions)
-    if mistakes_file:
-        make_way_for([mistakes_file], force=force, inputs=[*inputs, *filter(None, [answers_file])])
+    certificate_file = Path(certificate).expanduser() if certificate else None
+    if certificate_file and (max_calls is not None or not chosen.fits_one_word):
+        raise InputError(
+            "An audit's certificate needs a board of at most 64 cells, and no limit on calls."
+        )
+    taken = [*inputs, *filter(None, [answers_file])]
+    for output in filter(None, [mistakes_file, certificate_file]):
+        make_way_for([output], force=force, inputs=taken)
+        taken.append(output)
     if answers_file:  # which is only added to
         make_way_for([answers_file], force=True, inputs=inputs)
     loaded = load(source, chosen, seed, learner, actions, illegal_moves)
@@ -104,7 +119,25 @@ def audit(
         except ChangedAnswersError:
             found = judge.audit(loaded, status=status, **limits)
     found = replace(found, **labels_in(training_of(source)))
-    if mistakes_file:
-        with keeping(lambda: found):
+    with keeping(lambda: found):
+        if mistakes_file:
             write_mistakes(mistakes_file, chosen, found.accuracy_report.mistakes)
+        if certificate_file:
+            with threads_for([loaded], threads):
+                _certify(certificate_file, judge.start, loaded, found, status)
     return found
+
+
+def _certify(file: Path, start: Board, player: BasePlayer, found: Audit, status: Status) -> None:
+    """The player is asked again, with nothing merged but transpositions."""
+    choose = partial(moves_of, start.game, player.act)
+    claims = [
+        list_replies(start, seat, RESULTS_BY_NAME[audited.value], choose, status)
+        for seat, audited in found.seats.items()
+        if audited.verdict == "proven" and audited.value
+    ]
+    if claims:
+        status("writing the certificate")
+        write_certificate(file, start, claims)
+    else:
+        notify(f"No seat is proven, so nothing was written to {file}.")

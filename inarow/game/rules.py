@@ -84,6 +84,11 @@ class RuleSet:
         """Whether a bitboard is one word, as the exact search and the quickest kernels need."""
         return self.cells <= WORD
 
+    @property
+    def marks_never_hurt(self) -> bool:
+        """Whether an extra mark is never bad for its owner, as proofs by threats need."""
+        return not (self.misere or self.gravity)
+
     @cached_property
     def compiled(self) -> Rules:
         """These rules in the form that kernels take."""

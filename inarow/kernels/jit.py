@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
@@ -26,6 +27,9 @@ import inarow
 from inarow.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: In a kernel, `int` keeps a narrow field's type, and what it calls is compiled anew for each type.
+wide = cast(Callable[[Any], int], np.int64)
 
 _MARK_OF_COMPILED_SOURCE = re.compile(rb"^from (inarow\.kernels\.jit|numba)\b", re.MULTILINE)
 

@@ -24,6 +24,7 @@ from inarow.game.text.drawing import rules_in_words
 from inarow.game.text.loading import GameLike
 from inarow.game.text.titles import title_of
 from inarow.inputs import plugins
+from inarow.loading.guides import default_guide
 from inarow.loading.source import (
     Source,
     checkpoint_of,
@@ -101,7 +102,7 @@ def build_player(
     if text.lower() == "human":
         return HumanPlayer(game)
     if source.kind in ("perfect", "minimax"):
-        return minimax_player(text.lower(), game, seed)
+        return minimax_player(text.lower(), game, seed, default_guide(game))
     if source.kind == "engine":
         return engine_player(text, game)
     if source.kind == "text":

@@ -5,24 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError, check_range
 from inarow.game.arrays import RESULT_NAMES, ResultName
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.game.text.loading import GameLike, load_game
-from inarow.game.text.notation import parse_position
-from inarow.inputs.defaults import MAX_NODES
 from inarow.kernels.clock import working_seconds
-from inarow.solver.engine import (
-    BRISK_TIMING,
-    DEFAULT_TABLE_MB,
-    FULL_TIMING,
-    MAX_DEPTH,
-    NO_TIMING,
-    Engine,
-)
+from inarow.solver.engine import BRISK_TIMING, FULL_TIMING, NO_TIMING, Engine
 from inarow.solver.exact.search import DEEPENING_STEP
-from inarow.solver.limits import TO_THE_END, UNLIMITED_NODES
+from inarow.solver.limits import TO_THE_END
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED, WON, WON_SOMETIME
 
 
@@ -40,41 +29,18 @@ class Solution:
     line: tuple[int, ...]  #: best play from here, as far as it was found; a guess unless `exact`
 
 
-def solve(
-    game: GameLike,
-    position: str | Board | None = None,
+def search_solution(
+    engine: Engine,
+    board: Board,
     *,
-    value_only: bool = False,
-    distance: bool = False,
-    book: bool = True,
-    depth: int | None = None,
-    max_nodes: int = MAX_NODES,
-    table_mb: float = DEFAULT_TABLE_MB,
-    threads: int = 1,
+    value_only: bool,
+    distance: bool,
+    depth: int | None,
+    max_nodes: int,
 ) -> Solution:
-    """Solve a position, by default the empty board.
-
-    On a board of more than 64 cells it proves wins and losses by forcing moves, and times none.
-
-    Args:
-        value_only: Leave out the moves and the line.
-        distance: Also find `plies`, and make the line that long.
-        book: Use the opening book, if the game has one.
-        depth: Look only this many plies ahead. A win or loss found within them is still exact.
-        max_nodes: The budget for the whole answer.
-
-    >>> solution = solve("3x3", "oox/x../x..", distance=True)
-    >>> solution.value, solution.moves, solution.plies
-    ('win', '---/-WL/-LL', 3)
-    """
-    game = load_game(game)
-    board = _board(game, position)
-    check_range("The node budget", max_nodes, 1, UNLIMITED_NODES)
-    if depth is not None:
-        check_range("The depth", depth, 1, MAX_DEPTH)
-    engine = Engine(game, book=book, table_mb=table_mb, threads=threads)
-    search = _BudgetedSearch(engine, int(max_nodes), board.ply + (depth or game.cells))
-
+    """By the exact search, or on a large board by forcing moves. See `inarow.solve`."""
+    game = board.game
+    search = _BudgetedSearch(engine, max_nodes, board.ply + (depth or game.cells))
     engine.compile()
     started = working_seconds()
     score = search.score(board)
@@ -90,7 +56,7 @@ def solve(
     return Solution(
         exact=score is not None,
         value=_name(score),
-        moves=None if value_only or None in results.values() else _draw(game, results),
+        moves=draw_results(game, results) if not value_only else None,
         plies=WON - abs(timed) if timed and abs(timed) > WON_SOMETIME else None,
         nodes=engine.nodes,
         seconds=working_seconds() - started,
@@ -154,18 +120,13 @@ class _BudgetedSearch:
         return int(scores[0]), actions
 
 
-def _board(game: Game, position: str | Board | None) -> Board:
-    if not isinstance(position, Board):
-        return Board(game) if position is None else parse_position(game, position)
-    if position.game != game:
-        raise InputError(f"The board is one of {position.game}, not of {game}.")
-    return position
-
-
 def _name(score: int | None) -> ResultName | None:
     return None if score is None else RESULT_NAMES[int(np.sign(score))]
 
 
-def _draw(game: Game, results: dict[int, ResultName | None]) -> str:
+def draw_results(game: Game, results: dict[int, ResultName | None]) -> str | None:
+    """None unless all are established."""
+    if None in results.values():
+        return None
     letters = [(results.get(cell) or "-")[0].upper() for cell in range(game.cells)]
     return "/".join(map("".join, np.reshape(letters, game.shape)))

@@ -13,11 +13,15 @@ from inarow.evaluation.judges.choice import judge_of
 from inarow.game.arrays import RESULT_NAMES, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
+from inarow.loading.guides import default_guide
+from inarow.solver.proofs.solver import ProofSolver
 from inarow.solver.solver import UNKNOWN, Solver
 from inarow.web.searches import Job
 
 # The solver counts nodes, not seconds, so it gets this many between looks at the clock.
 _NODES_AT_A_TIME = 200_000
+#: About a second's worth, as most positions of a large board have no proof to wait for.
+_PROOF_NODES = 1_500_000
 _NAMES: dict[int, str] = {**RESULT_NAMES, UNKNOWN: "unknown"}
 
 
@@ -40,7 +44,12 @@ class Preferences:
 
 
 def solve_moves(board: Board, search: Job) -> Solved:
-    values = _move_values(board, search)
+    values, game = _move_values(board, search), board.game
+    if _best(values) == UNKNOWN and game.marks_never_hurt and not judge_of(game).is_exact:
+        proofs = ProofSolver(game, default_guide(game))
+        proven, line, _ = proofs.settle(board, _PROOF_NODES, lambda: not search.over)
+        if proven is not None:
+            values |= dict.fromkeys(line[:1] if proven == WIN else values, proven)
     value = _best(values)
     return Solved(
         value=_NAMES[value],

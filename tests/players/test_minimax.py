@@ -13,11 +13,11 @@ from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer
 from inarow.agents.players.minimax_text import minimax_player
 from inarow.errors import InputError, Notice
 from inarow.evaluation.gauntlet import evaluate
+from inarow.evaluation.solving import solve
 from inarow.game import batch
 from inarow.game.arrays import ONGOING
 from inarow.game.board import Board
 from inarow.game.text.notation import parse_game, parse_position
-from inarow.solver.solution import solve
 from inarow.solver.solver import Solver
 
 TEXTS = ["minimax:easy", "minimax:medium", "minimax:hard", "minimax:depth=1", "perfect"]

@@ -8,6 +8,7 @@ import inarow
 from inarow.game import batch
 from inarow.game.tally import make_tally, set_position
 from inarow.game.text.notation import parse_position
+from inarow.solver.solver import UNKNOWN
 from inarow.solver.threats.forcing import MAX_PLIES, defences, make_forcing, proven, time_wins
 
 GOMOKU = inarow.load_game("gomoku")
@@ -63,9 +64,10 @@ def test_an_open_three_leaves_few_defences_and_an_open_position_is_unknown():
         <= {*moves[: defences(GOMOKU.compiled, tally, state, moves)]}
         <= {*range(109, 116)}
     )
-    solution = inarow.solve(GOMOKU, board)
-    assert (solution.exact, solution.value) == (False, None)
-    assert [move for move, result in solution.results.items() if result != "loss"] == [110, 114]
+    solver = inarow.Solver(GOMOKU)
+    values = solver.move_values(board.positions)[0]
+    assert solver.values(board.positions) == values[110] == values[114] == UNKNOWN
+    assert [move for move in board.legal_moves if values[move] != -1] == [110, 114]
 
 
 @pytest.mark.parametrize("value_only", [False, True])

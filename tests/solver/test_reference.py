@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from inarow.errors import InputError
+from inarow.evaluation.solving import solve
 from inarow.game import batch
 from inarow.game.board import Board
 from inarow.game.text.notation import parse_game, parse_position
@@ -15,7 +16,6 @@ from inarow.game.tree import counting
 from inarow.game.tree.counting import Counts, count_positions
 from inarow.solver.exact.book import BOOK_GAMES, BOOK_MARKS, load_book
 from inarow.solver.make_books import make_book
-from inarow.solver.solution import solve
 from inarow.solver.solver import Solver
 
 SOLVED = defaultdict(list)

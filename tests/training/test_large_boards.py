@@ -118,7 +118,7 @@ def test_an_audit_finds_a_lost_game_and_proves_nothing(run, cli):
     assert report.by_forcing_moves
     assert report.baselines["random"].overall < 0.3 < report.baselines["minimax:depth=2"].overall
     shown = " ".join(cli("audit", "minimax:easy", "--game", "9x9k5", "--sample", 10).out.split())
-    assert "that forcing moves win" in shown
+    assert "that threats win" in shown
 
 
 def test_compare_plays_a_file_of_openings(run, cli, tmp_path):

@@ -1,5 +1,6 @@
 """How often a player keeps a position's value, also far from the lines that it plays itself."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from inarow.agents.players.minimax import MinimaxPlayer
 from inarow.agents.players.protocol import BasePlayer
+from inarow.agents.players.random import RandomPlayer
 from inarow.evaluation.audit.ledger import affordable
 from inarow.evaluation.audit.mistakes import WrongMove
 from inarow.evaluation.audit.position_file import letters_of
@@ -28,7 +30,8 @@ STAGES = ("opening", "middle", "end")
 class Accuracy:
     """Shares of value-keeping moves, None where no position allows a mistake.
 
-    For `random` these are expected values, so its counts need not be whole.
+    For `random` these are expected values where every move's value is known, so its counts need
+    not be whole.
     """
 
     overall: float | None
@@ -52,7 +55,7 @@ class AccuracyReport:
     player: Accuracy
     baselines: dict[str, Accuracy]
     file: str | None  #: where the positions came from, unless from the game itself
-    #: On a large board: the positions are won by forcing moves, and a move that is not proven to
+    #: On a large board: the positions are won by threats, and a move that is not proven to
     #: keep the win counts as throwing it. So the accuracy is a lower bound.
     by_forcing_moves: bool = False
     illegal_rate: float = 0  #: the share of the positions in which its move was not legal
@@ -72,7 +75,7 @@ class AccuracyReport:
         source = f" of {self.file}" * bool(self.file)
         if self.by_forcing_moves:
             return (
-                f"{which} {counted(self.positions, 'position')}{source} that forcing moves win, "
+                f"{which} {counted(self.positions, 'position')}{source} that threats win, "
                 "counting only the moves that are proven to keep the win"
             )
         left_out = f"; {self.unsolved:,} harder ones were past the solver's budget"
@@ -100,6 +103,7 @@ class AccuracyTest:
     """Positions with each move's value, as `Solver.move_values` gives it, to measure players on.
 
     They are `whole` if they are all of the game's, or else a sample, perhaps from a `file`.
+    A move whose value is not known is put to `keeps_win` once it is played.
     """
 
     def __init__(
@@ -112,9 +116,10 @@ class AccuracyTest:
         whole: bool = False,
         file: str | None = None,
         by_forcing_moves: bool = False,
+        keeps_win: Callable[[Positions, int], bool] | None = None,
     ) -> None:
         self._game, self._seed, self._file = game, seed, file
-        self._by_forcing_moves = by_forcing_moves
+        self._by_forcing_moves, self._keeps_win = by_forcing_moves, keeps_win
         legal, solved = values != ILLEGAL, (values != UNKNOWN).all(axis=1)
         best = np.where(legal, values, LOSS).max(axis=1)
         solved |= by_forcing_moves & (best == WIN)
@@ -179,6 +184,7 @@ class AccuracyTest:
             self._seed,
             file=self._file,
             by_forcing_moves=self._by_forcing_moves,
+            keeps_win=self._keeps_win,
         )
 
     def _text_of(self, index: int) -> str:
@@ -198,8 +204,11 @@ class AccuracyTest:
     @cached_property
     def _baselines(self) -> dict[str, Accuracy]:
         minimax = MinimaxPlayer(self._game, depth=2)
+        by_chance = self._keeps.sum(axis=1) / self._legal.sum(axis=1)
+        if self._keeps_win:  # which cannot be asked about every move
+            by_chance = self._kept(self._moves_of(RandomPlayer()))
         return {
-            "random": self._summary(self._keeps.sum(axis=1) / self._legal.sum(axis=1)),
+            "random": self._summary(by_chance),
             "minimax:depth=2": self._summary(self._kept(self._moves_of(minimax))),
         }
 
@@ -208,7 +217,11 @@ class AccuracyTest:
         return moves_or_forfeits(self._game, player.act, self._positions, rng)
 
     def _kept(self, moves: Actions) -> NDArray[np.int64]:
-        kept = self._keeps[np.arange(len(moves)), moves.clip(min=0)] & (moves != FORFEIT)
+        played, is_legal = (np.arange(len(moves)), moves.clip(min=0)), moves != FORFEIT
+        kept = self._keeps[played] & is_legal
+        if self._keeps_win:
+            for index in np.flatnonzero((self._values[played] == UNKNOWN) & is_legal):
+                kept[index] = self._keeps_win(self._positions[index], int(moves[index]))
         return kept.astype(np.int64)
 
     def _summary(self, kept: NDArray[np.number]) -> Accuracy:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.moves import best_moves, nearby_moves
 from inarow.game.playout import Policy, play_out
+from inarow.solver.proofs.solver import ProofSolver
 from inarow.solver.solver import UNKNOWN, Solver
 
 #: On a large board: each attacker's level, and its games. The quick one goes first.
@@ -37,6 +39,7 @@ _LEVELS = ("medium", 100), ("hard", 20), ("hard", 80)
 #: There, an attacker moves at random while there are fewer marks than this, so that games differ.
 _RANDOM_UNTIL = 4
 GAMES = sum(games for _, games in _LEVELS)
+PROVER_GAMES = 10
 _NODES_A_MOVE = 10_000
 
 
@@ -75,23 +78,51 @@ def lost_game(
     seat: Seat,
     progress: WalkProgress | None = None,
     games: int = GAMES,
+    value: int | None = None,
+    prover: Policy | None = None,
 ) -> list[int] | None:
-    """The moves from `start` of a game that `player` loses to minimax."""
+    """The moves from `start` of a game that `player` loses, or fails to win if that is its `value`.
+
+    It meets minimax, and last the `prover`, which alone plays a seat that is lost anyway.
+    """
     rng, asked = np.random.default_rng(0), 0
 
-    def opponent(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
+    def opponent(
+        attacker: Policy, observations: Observations, masks: Masks, rng: np.random.Generator
+    ) -> Actions:
         nonlocal asked
         asked, marks = asked + len(masks), int(observations[0].sum())
         if progress:
             progress(marks, asked)
-        return (nearby_moves if marks < _RANDOM_UNTIL else attacker.act)(observations, masks, rng)
+        is_random = marks < _RANDOM_UNTIL and value != LOSS
+        return (nearby_moves if is_random else attacker)(observations, masks, rng)
 
-    for level, most in _LEVELS:
-        attacker, count = MinimaxPlayer(start.game, LEVELS[level]), min(most, games)
-        if line := _play(start, player, seat, opponent, count, rng).worst_below(TIE):
+    attackers: list[tuple[Policy, int]] = [
+        (MinimaxPlayer(start.game, LEVELS[level]).act, most) for level, most in _LEVELS
+    ]
+    if prover:
+        attackers = [(prover, 1)] if value == LOSS else attackers + [(prover, 1)] * PROVER_GAMES
+    for attacker, most in attackers:
+        played = _play(start, player, seat, partial(opponent, attacker), min(most, games), rng)
+        if line := played.worst_below(WIN if value == WIN else TIE):
             return line
-        games -= count
+        games -= min(most, games)
     return None
+
+
+def proving_attacker(proofs: ProofSolver, max_nodes: int) -> Policy:
+    """It takes any win that it proves. Otherwise it follows the guide's search, or minimax."""
+    minimax = MinimaxPlayer(proofs.game, LEVELS["hard"])
+
+    def act(observations: Observations, masks: Masks, rng: np.random.Generator) -> Actions:
+        moves = minimax.act(observations, masks, rng)
+        for index, position in enumerate(positions_of(observations)):
+            value, line, _ = proofs.settle(Board.at(proofs.game, position), max_nodes)
+            if line and (value or proofs.guide):
+                moves[index] = line[0]
+        return moves
+
+    return act
 
 
 def attack(

@@ -216,14 +216,12 @@ class Judge(ABC):
                     f"{entry.place}: it gives a {RESULT_NAMES[entry.value]}, but on {self.game} "
                     f"the best move leads to a {RESULT_NAMES[row.max()]}."
                 )
-        return AccuracyTest(
-            self.game,
-            positions,
-            values,
-            self._seed,
-            file=str(path),
-            by_forcing_moves=not self.is_exact,
-        )
+        return self._test_of(positions, values, str(path))
+
+    def _test_of(
+        self, positions: Positions, values: NDArray[np.int8], file: str | None = None
+    ) -> AccuracyTest:
+        return AccuracyTest(self.game, positions, values, self._seed, file=file)
 
 
 def _with_exploitability(found: SeatAudit) -> SeatAudit:

@@ -81,7 +81,7 @@ def _minimax(
         return _GUESSED_WIN - ply - length, state.move
     moves, gains = state.moves[ply], tools.gains[ply]
     count = defences(rules, tally, state, moves)
-    _weigh_moves(rules, tally, gains)
+    weigh_moves(rules, tally, gains)
     best, best_move = -WON, NO_MOVE
     for tried in range(min(count, _WIDTHS[min(ply, len(_WIDTHS) - 1)] if depth > 1 else 1)):
         cell = _bring_forward(moves[tried:count], gains, tools.seed, WON if depth else _NEAR)
@@ -105,7 +105,7 @@ def _minimax(
 
 
 @no_alloc_kernel
-def _weigh_moves(rules: Rules, tally: Tally, gains: NDArray[np.int64]) -> None:
+def weigh_moves(rules: Rules, tally: Tally, gains: NDArray[np.int64]) -> None:
     """A pattern with marks weighs four times more with each, so a move raises or removes that."""
     gains[:] = 0
     for pattern in range(rules.pattern_count):

@@ -17,10 +17,9 @@ from inarow.game.tree.equivalence import Equivalence
 from inarow.solver.solver import Solver
 from inarow.storage.run import Run
 from tests.learners.games import pattern_learner, random_games, true_rules
-from tests.plain_walk import always_wins_as_x
 from tests.training.test_presets import can_lose
 from tests.training.test_resume import Crash, at_step, crash, untimed_metrics
-from tests.training.tiny import highest, weights
+from tests.training.tiny import weights
 
 SMALL = {"hidden": [32, 32], "column_hidden": [], "batch_size": 16, "memory_mb": 4}
 QUICK = {"learner": SMALL, "eval": {"against": [], "accuracy_positions": 100}, "steps": 200_000}
@@ -51,13 +50,12 @@ def test_it_ends_unbeatable_and_logs_each_pass_by_ply(game, tmp_path):
             assert row[total] == sum(row[key] for key in row if key.startswith(f"{total}/"))
 
 
-def test_a_plain_walk_confirms_its_proof_and_refutes_a_weak_player(tmp_path):
+def test_the_separate_checker_confirms_its_proof(tmp_path):
     result = inarow.train("prove", QUICK | {"game": "4x4k3+gravity"}, out=tmp_path)
-    wins, asked = always_wins_as_x(inarow.load_player(result), 4, 4, 3)
-    assert wins
-    assert asked >= result.last["tree/positions"] > 20
-    assert not always_wins_as_x(inarow.load_player(result), 4, 4, 4)[0]
-    assert not always_wins_as_x(inarow.load_player(highest, "4x4k3+gravity"), 4, 4, 3)[0]
+    inarow.audit(result, sample=10, certificate=tmp_path / "proof.xz")
+    holds, (_, claim) = inarow.check(tmp_path / "proof.xz")
+    assert (holds, claim.startswith("Proven: x wins from the empty board")) == (True, True)
+    assert result.last["tree/positions"] > 20
 
 
 @pytest.mark.slow

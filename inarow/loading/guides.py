@@ -1,0 +1,33 @@
+"""The network that steers a proof when the user names none."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.agents.search.model import Model
+from inarow.game.arrays import Masks, Observations, Scores
+from inarow.game.definition import Game, lines
+from inarow.loading.source import checkpoint_of
+
+_FOR_FIVE_IN_A_ROW = "pretrained:gomoku-longer"
+
+
+def default_guide(game: Game) -> Model | None:
+    is_five_in_a_row = max(game.shape) >= 5 and game == Game(*game.shape, lines(*game.shape, 5))
+    return _LoadedOnFirstUse(game) if is_five_in_a_row else None
+
+
+@dataclass
+class _LoadedOnFirstUse:
+    game: Game
+
+    def __call__(
+        self, observations: Observations, masks: Masks
+    ) -> tuple[Scores, NDArray[np.float32]]:
+        return self._model(observations, masks)
+
+    @cached_property
+    def _model(self) -> Model:
+        return checkpoint_of(_FOR_FIVE_IN_A_ROW).restore(self.game).search_model()[0]
