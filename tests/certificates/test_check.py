@@ -244,3 +244,10 @@ def test_a_file_is_replaced_only_by_force(cli, tmp_path):
     assert (tmp_path / "proof").read_text() == "mine"
     assert cli("solve", "3x3", "--certificate", tmp_path / "proof", "--force").status == 0
     assert inarow.check(tmp_path / "proof").holds
+
+
+def test_the_example_in_the_docs_holds(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/proofs.md").read_text(encoding="utf-8")
+    example = page[page.index('{"inarow_certificate"') :].split("```")[0]
+    (tmp_path / "example").write_bytes(lzma.compress(example.encode()))
+    assert inarow.check(tmp_path / "example").holds

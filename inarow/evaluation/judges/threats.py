@@ -37,7 +37,9 @@ _MOST_POSITIONS = 1000  # as each has hundreds of moves to solve
 _MOST_NODES = 2000  # for a move; more settle little
 _OPENING_MOVES = 4
 #: Most positions have no proof to find, so one gets a tenth of the solver's budget, or less.
-_SHARE_FOR_A_PROOF, _NODES_A_MOVE, _NODES_IN_A_SAMPLE = 10, 50_000, 16_000
+_SHARE_FOR_A_PROOF, _NODES_A_MOVE = 10, 50_000
+#: To prove a position, and a move.
+_NODES_IN_A_SAMPLE = 2000, 16_000
 
 
 class ThreatJudge(Judge):
@@ -105,9 +107,11 @@ class ThreatJudge(Judge):
     @cached_property
     def _deep_wins(self) -> DeepWins | None:
         """A file's positions were chosen, and so are worth a longer search than a sample's."""
-        most = max(1, self.max_nodes // _SHARE_FOR_A_PROOF) if self._file else _NODES_IN_A_SAMPLE
-        can_prove = self.game.marks_never_hurt
-        return DeepWins(self.game, self._guide, min(self.max_nodes, most)) if can_prove else None
+        if not self.game.marks_never_hurt:
+            return None
+        share = self.max_nodes // _SHARE_FOR_A_PROOF
+        nodes = (share, share) if self._file else _NODES_IN_A_SAMPLE
+        return DeepWins(self.game, self._guide, *(min(most, self.max_nodes) for most in nodes))
 
     def _move_values(self, positions: Positions, status: Status) -> NDArray[np.int8]:
         """By forcing moves. Where those win nothing, a deeper proof may give one winning move."""
