@@ -69,9 +69,11 @@ class Rules:
             raise ValueError("the board must have from 1 to 676 cells")
         self.cells, self.others = self.rows * self.columns, given["other_patterns"]
         self.board = (1 << self.cells) - 1
+        if not all(cells and {*cells} <= {*range(self.cells)} for cells in self.others):
+            raise ValueError("a pattern must be cells of the board")
         self.patterns = [*{*self._lines(), *map(set_of, self.others)}]
-        if not self.patterns or not all(0 < cells <= self.board for cells in self.patterns):
-            raise ValueError("there must be patterns, and they must lie on the board")
+        if not self.patterns or self.in_a_row < 0:
+            raise ValueError("there must be patterns")
         self.names = [self._name(*divmod(cell, self.columns)) for cell in range(self.cells)]
         self.symmetries = [*filter(self._keeps_the_rules, self._mirrorings())]
 
@@ -314,6 +316,9 @@ def read(path: str | Path) -> tuple[Rules, str, list[Claim], Steps]:
         lead = position.count("x") - position.count("o")
         if len(position) != rules.cells or {*position} - {*"xo."} or lead not in (0, 1):
             raise ValueError("its position is not one of this game")
+        above_and_below = zip(position, position[rules.columns :], strict=False)
+        if rules.gravity and any(above != "." == below for above, below in above_and_below):
+            raise ValueError("a mark of its position has nothing under it")
         for claim in head["claims"]:
             is_to_move = ("x", "o").index(claim["seat"]) == lead
             move = rules.names.index(claim["move"]) if is_to_move else None

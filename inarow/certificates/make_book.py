@@ -45,6 +45,7 @@ def make_book(certificate: Path, folder: Path = BOOKS, hard: int = HARD) -> Path
     rows.append((PASS, *answer(claim.move, claim.step)))
     replies, moves, thens = np.array(rows, np.int32).T
     path = folder / f"{rules.rows}x{rules.columns}k{rules.in_a_row}.npz"
+    folder.mkdir(exist_ok=True)
     np.savez_compressed(
         path,
         starts=np.array([*starts, len(rows)], np.int32),

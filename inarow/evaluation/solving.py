@@ -97,10 +97,10 @@ def solve(
             "A guide and a file to resume from are for proofs by threats: of an unfinished game "
             "on more than 64 cells, without misere, gravity or a depth."
         )
-    if certificate and (board.finished or not (engine.is_exact or by_threats)):
+    if certificate and (board.finished or depth or not (engine.is_exact or by_threats)):
         raise InputError(
-            "A certificate needs an unfinished game, and on more than 64 cells one without "
-            "misere, gravity or a depth."
+            "A certificate needs an unfinished game and no depth, and on more than 64 cells a game "
+            "without misere and gravity."
         )
     progress_file = Path(resume).expanduser() if resume else None
     certificate_file = Path(certificate).expanduser() if certificate else None
@@ -197,8 +197,9 @@ def _claims(
     status: Status,
 ) -> list[Claim]:
     """The winner's strategy, or for a tie both sides'."""
-    too_few = InputError("The search ended before it had a certificate. Raise --max-nodes.")
-    if solution.value is None or (settled and not settled.proof):
+    known = f"For {board.seat} it is a {solution.value}, but the" if solution.value else "The"
+    too_few = InputError(f"{known} search ended before it had a certificate. Raise --max-nodes.")
+    if solution.value is None or not (engine.is_exact or (settled and settled.proof)):
         raise too_few
     value = RESULTS_BY_NAME[solution.value]
     values = {seat: value if seat == board.seat else -value for seat in SEATS}

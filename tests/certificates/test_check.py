@@ -106,7 +106,7 @@ def test_it_rejects_a_changed_move(files, name):
     [
         ("zones", "rules", {"in_a_row": 6}),
         ("zones", "rules", {"misere": True}),
-        ("zones", "rules", {"gravity": True}),
+        ("mirror images", "rules", {"gravity": True}),
         ("zones", "rules", {"other_patterns": [[0]]}),
         ("zones", "claim", {"move": "a1"}),
         ("zones", "claim", {"seat": "o"}),
@@ -182,6 +182,8 @@ def test_the_command_exits_by_what_it_found(files, cli, tmp_path):
     text = lzma.decompress(whole)
     damaged = [text.replace(*change) for change in [(b">1", b">9999"), (b"a1:", b"z9:")]]
     damaged += [text.replace(b'certificate": 1', b'certificate": 2'), b"", b"[]", b"\xff"]
+    damaged += [text.replace(b'patterns": []', b'patterns": [[1000000000000000]]')]
+    damaged += [text.replace(b'false}, "position": "...', b'true}, "position": "xo.')]
     for content in [b"", b"text", whole[:-20], *map(lzma.compress, damaged)]:
         (tmp_path / "bad").write_bytes(content)
         status, _, error = cli("check", tmp_path / "bad")

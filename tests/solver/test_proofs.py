@@ -14,6 +14,8 @@ from inarow.game.text.notation import parse_position
 from inarow.loading.guides import default_guide
 from inarow.solver.proofs import progress
 from inarow.solver.proofs.search import ProofSearch
+from inarow.solver.proofs.solver import ProofSolver
+from inarow.solver.proofs.strategies import keep_only
 
 GOMOKU = inarow.load_game("gomoku")
 DEEP_WINS = Path(__file__).parents[1] / "data/gomoku-deep-wins.jsonl"
@@ -92,6 +94,25 @@ def test_a_table_too_small_for_the_strategy_says_so():
     assert (solution.value, solution.nodes < 5e6) == (None, True)
 
 
+def test_a_full_table_is_emptied_for_the_next_position():
+    proofs = ProofSolver(GOMOKU, default_guide(GOMOKU), book=False, table_mb=0.1)
+    assert (proofs.settle(HARD, 10**7).value, proofs.search.is_full) == (None, True)
+    assert proofs.settle(parse_position(GOMOKU, "f8a1g8a15h6o1h7o15"), 10**5).value == WIN
+
+
+def test_ctrl_c_just_after_the_strategies_are_renumbered_spoils_nothing(tmp_path, monkeypatch):
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        keep_only(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("inarow.solver.proofs.search.keep_only", interrupted)
+    search = ProofSearch(GOMOKU, default_guide(GOMOKU), table_mb=1.5)
+    with pytest.raises(KeyboardInterrupt):
+        search.prove(HARD.positions[0], True, 10**7)
+    assert is_certified(search, HARD, search.prove(HARD.positions[0], True, 10**7), "x", tmp_path)
+
+
 def test_an_interrupted_search_goes_on_from_its_file(tmp_path):
     guide, asked = default_guide(GOMOKU), []
 
@@ -127,6 +148,9 @@ def test_solve_keeps_its_progress_and_refuses_other_files(cli, tmp_path):
     assert third["nodes"] < second["nodes"] / 10
 
     (tmp_path / "notes").write_text("mine")
+    kept = (tmp_path / "progress").read_bytes()
+    too_small = cli("solve", "gomoku", HARD, "--resume", tmp_path / "progress", "--table-mb", 0)
+    assert ("larger table" in too_small.err, (tmp_path / "progress").read_bytes()) == (True, kept)
     for game, file, message in [
         ("9x9k5", "progress", "another game"),
         ("gomoku", "notes", "does not hold the progress"),

@@ -216,7 +216,7 @@ def test_gomoku_by_keyboard_against_a_search_on_any_size(visit):
 
 
 def test_gomokus_analysis_tells_the_certain_from_estimates(visit):
-    page = visit(f"game=gomoku&{TWO_PEOPLE}&moves=112-0-113-14-114-224&shown=2&analysis=on")
+    page = visit(f"game=gomoku&{TWO_PEOPLE}&moves=0-224-112-210-113-14-114-223&shown=2&analysis=on")
     expect(page.locator("#verdict")).to_have_text("No forced win was found.")
     expect(page.locator("#estimate")).to_have_text(
         re.compile(r"Estimate: Pretrained Gomoku rates it \+0\.\d\d for Black|\+1\.00 for Black")

@@ -71,7 +71,7 @@ class ThreatJudge(Judge):
             return SeatAudit(name, name, "vacuous", reason, line, result)
         if not line:
             tried = f"{'won all' if value else 'lost none'} of {games} games"
-            opponents = "minimax and a search for proofs" if prover else "minimax"
+            opponents = "minimax and a search for proofs" if games > GAMES else "minimax"
             return SeatAudit(name, None, "unknown", f"{reason} It {tried} against {opponents}.")
         worst = result if result == "loss" else None
         if value == WIN:

@@ -34,28 +34,35 @@ class Book:
         x_is_to_move = len(mover) >= len(other)
         x, o = (mover, other) if x_is_to_move else (other, mover)
         passes, found = (PASS,) * (len(x) - len(o) - (not x_is_to_move)), None
+        first = self._branches(len(self._starts) - 2)[PASS]
         for moved in self._symmetries:
             played, replies = frozenset(moved[x].tolist()), (*moved[o].tolist(), *passes)
-            for move in self._follow(*self._branches(len(self._starts) - 2)[PASS], played, replies):
+            for move in self._follow(*first, played, replies, set()):
                 if move != NO_MOVE:
                     return int(np.flatnonzero(moved == move)[0])
                 found = NO_MOVE
         return found
 
     def _follow(
-        self, move: int, step: int, played: frozenset[int], replies: tuple[int, ...]
+        self,
+        move: int,
+        step: int,
+        played: frozenset[int],
+        replies: tuple[int, ...],
+        seen: set[object],
     ) -> Iterator[int]:
         """x's next move, after each way in which the book goes through what is left of a game."""
         if not played:
             yield move
         elif move in played and not replies:
             yield NO_MOVE
-        elif move in played:
+        elif move in played and (step, played, replies) not in seen:
+            seen.add((step, played, replies))
             branches = self._branches(step)
             for index, reply in enumerate(replies):
                 if answer := branches.get(reply) or branches.get(PASS):
                     rest = replies[:index] + replies[index + 1 :]
-                    yield from self._follow(*answer, played - {move}, rest)
+                    yield from self._follow(*answer, played - {move}, rest, seen)
 
     def _branches_of(self, step: int) -> dict[int, tuple[int, int]]:
         at = slice(self._starts[step], self._starts[step + 1])

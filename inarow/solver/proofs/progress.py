@@ -32,7 +32,7 @@ def save(search: ProofSearch, path: Path) -> None:
 
 
 def load(search: ProofSearch, path: Path) -> None:
-    """Into a new search. If its table is smaller, it gets the positions that took most work."""
+    """Into a new search."""
     try:
         with np.load(path) as file:
             purpose, nodes, zones, branches = (
@@ -44,11 +44,10 @@ def load(search: ProofSearch, path: Path) -> None:
     if str(purpose) != _purpose_of(search) or layouts != (NODE_LAYOUT.names, BRANCH_LAYOUT):
         raise InputError(f"{path} holds a proof for another game, or of another version of inarow.")
     table, strategies = search.table, search.strategies
-    if len(branches) > len(strategies.branches):
+    if len(branches) > len(strategies.branches) or len(nodes) >= len(table.nodes):
         raise InputError(f"The proof in {path} needs a larger table. Raise --table-mb.")
-    kept = np.argsort(-nodes["visits"], kind="stable")[: table.head["limit"][0] // 2]
-    places = slice(NONE + 1, NONE + 1 + len(kept))
-    table.nodes[places], table.zones[places] = nodes[kept], zones[kept]
+    places = slice(NONE + 1, NONE + 1 + len(nodes))
+    table.nodes[places], table.zones[places] = nodes, zones
     strategies.branches[: len(branches)] = branches
     table.head["count"], strategies.head["count"] = places.stop, len(branches)
     search.tidy()

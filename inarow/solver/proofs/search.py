@@ -147,10 +147,9 @@ class ProofSearch:
     def tidy(self, least_visits: int = 0) -> None:
         """Drop the positions with fewer visits, and the strategies that no other needs."""
         forget(self.table, least_visits)
-        nodes = self.table.nodes[: self.table.head["count"][0]]
-        steps = nodes["step"].copy()
-        keep_only(self.strategies, steps)
-        nodes["step"], self.table.latest[:] = steps, END
+        # Renumbered in place, so that no Ctrl-C comes between the strategies and their users.
+        keep_only(self.strategies, self.table.nodes["step"][: self.table.head["count"][0]])
+        self.table.latest[:] = END
         for walker in self._walkers:
             walker.path["nodes"][0] = NONE
 

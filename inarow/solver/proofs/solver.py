@@ -76,6 +76,8 @@ class ProofSolver:
         in_book = self._book.move(board.observe()[0]) if self._book else None
         if in_book is not None and not whole and (board.seat == "o" or in_book != NO_MOVE):
             return Settled(WIN, (in_book,)) if board.seat == "x" else Settled(LOSS)
+        if self.search.is_full:  # of an earlier position's strategies
+            del self.search
         search, guess = self.search, NO_MOVE
         search.guide = self._by_the_book if in_book is not None and whole else self.guide
         hopes = (
