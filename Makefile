@@ -23,10 +23,11 @@ test:
 pytest: $(VENV)/.installed-test kernels
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m "$(TESTS)"
 
-# Compiles the solver and the tree search while the test tools install, and not in each worker.
+# Compiles the solver, the tree search and the proofs while the test tools install, and not in each worker.
 kernels: $(VENV)/.installed
 	$(BIN)/python -m inarow solve 3x3 > /dev/null
 	$(BIN)/python -m inarow eval mcts:2 --game 3x3 --against random --games 1 > /dev/null
+	$(BIN)/python -m inarow solve gomoku h8h7i7j6i9j10 > /dev/null
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

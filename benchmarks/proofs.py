@@ -1,9 +1,9 @@
 """Proofs by threats and their certificates, on one core.
 
-python -m benchmarks.proofs wins          (the deep wins; about two minutes)
-python -m benchmarks.proofs replies       (each reply to h8 by itself; about half an hour)
-python -m benchmarks.proofs board GAME    (an empty board; Gomoku takes about half an hour)
-python -m benchmarks.proofs players       (two audits' certificates; about half an hour)
+python -m benchmarks.proofs wins          (the deep wins; about a minute)
+python -m benchmarks.proofs replies       (each reply to h8 by itself; about 20 minutes)
+python -m benchmarks.proofs board GAME    (an empty board; Gomoku takes about 20 minutes)
+python -m benchmarks.proofs players       (the certificates of two audits)
 
 Certificates and progress are kept under runs/benchmarks. A board goes on where it was stopped.
 """
