@@ -20,6 +20,8 @@ _LEAST_DOUBT = 0.005
 _THRIFT, _IMPATIENCE = 0.3, 0.25
 #: The defender would rather finish a reply, as its proof is then a model for the others.
 _PERSISTENCE = 0.25
+#: For each thread that is on a reply. Threads that meet below would only queue for the lock.
+_BUSY = 10
 #: A new position's proof number is its replies times (1 + this * its doubt), to that power.
 _DOUBT_SCALE, _COST_POWER = 10, 1.5
 #: The options stand for the replies that wait for a place, which cost less: by this power.
@@ -100,7 +102,7 @@ def choose(node: Node, attacking: bool) -> int:
             merit -= np.log(doubt + _LEAST_DOUBT) + _THRIFT * cost + _IMPATIENCE * np.log(1 + paths)
         else:
             merit += np.log(doubt + _LEAST_DOUBT) + _PERSISTENCE * np.log(1 + paths)
-            merit -= option.pending  # so that threads take other replies
+            merit -= _BUSY * option.pending
         if merit > highest:
             best, highest = place, merit
     return best
