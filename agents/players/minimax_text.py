@@ -5,9 +5,9 @@ from typing import Any
 
 from inarow.agents.players.minimax import MinimaxPlayer, PerfectPlayer, ProvingPlayer
 from inarow.errors import InputError, check_range, suggestion
+from inarow.game.arrays import Model
 from inarow.game.definition import Game
 from inarow.solver.engine import MAX_DEPTH
-from inarow.solver.proofs.search import Guide
 from inarow.solver.proofs.solver import ProofSolver
 
 #: Each level's depth.
@@ -17,13 +17,13 @@ _EXAMPLES = [*(f"minimax:{form}" for form in (*LEVELS, "depth=4", "seconds=0.5")
 
 
 def minimax_player(
-    text: str, game: Game, seed: int | None = None, guide: Guide | None = None
+    text: str, game: Game, seed: int | None = None, guide: Model | None = None
 ) -> MinimaxPlayer | PerfectPlayer:
     """The player for `perfect` or `minimax:LEVEL`, or for either with `:key=number,...`."""
     name, _, rest = "".join(text.lower().split()).partition(":")
     if name == "perfect":
         settings = _settings(text, rest, "nodes")
-        return perfect_player(game, seed, guide, warn="seconds" in settings, **settings)
+        return _perfect_player(game, seed, guide, warn="seconds" in settings, **settings)
     if name == "minimax" and rest in LEVELS:
         return MinimaxPlayer(game, LEVELS[rest], seed)
     if name != "minimax" or "=" not in rest:
@@ -35,8 +35,8 @@ def minimax_player(
     return MinimaxPlayer(game, seed=seed, **settings)
 
 
-def perfect_player(
-    game: Game, seed: int | None, guide: Guide | None, **settings: Any
+def _perfect_player(
+    game: Game, seed: int | None, guide: Model | None, **settings: Any
 ) -> PerfectPlayer:
     """The `guide` steers its proofs on a large board."""
     if game.fits_one_word or not game.marks_never_hurt:

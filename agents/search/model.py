@@ -1,14 +1,8 @@
 """What guides a tree search."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from inarow.game.arrays import Masks, Observations, Scores
-
-Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
+from inarow.game.arrays import Model
 
 
 class Guide(NamedTuple):

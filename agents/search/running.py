@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from inarow import threads
 from inarow.agents.networks.patterns.compiled import CompiledModel, CompiledNet, cached_forward
-from inarow.agents.search.model import Model
 from inarow.agents.search.simulation import Settings, Walker, descend, expand, make_walker, rewind
 from inarow.agents.search.tree import (
     PATH_LAYOUT,
@@ -28,7 +27,7 @@ from inarow.agents.search.tree import (
     tree_of,
 )
 from inarow.errors import InputError
-from inarow.game.arrays import NO_MOVE, ONGOING, Masks, Observations, Positions, Scores
+from inarow.game.arrays import NO_MOVE, ONGOING, Masks, Model, Observations, Positions, Scores
 from inarow.game.rules import Rules
 from inarow.game.tally import is_open, set_position
 from inarow.kernels.intrinsics import check_signals, lock, unlock

@@ -18,7 +18,7 @@ from inarow.game.tree.walk import expand
 from inarow.kernels.jit import no_alloc_kernel, wide
 from inarow.solver.proofs.strategies import END, PASS, Strategies, make_strategies, with_branch
 
-#: In which the seat is to move. So many take about 5 GB.
+#: In which the seat is to move.
 MAX_POSITIONS = 30_000_000
 
 

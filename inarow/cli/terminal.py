@@ -14,7 +14,6 @@ from rich.text import Text
 
 from inarow.agents.players.human import how_to_move, parse_move
 from inarow.agents.players.interactive import Choice, check_seconds, choose, depth_reached, within
-from inarow.agents.players.minimax_text import perfect_player
 from inarow.agents.players.protocol import Player, as_player
 from inarow.cli.drawing import STYLES, draw_board
 from inarow.cli.output import stderr, stdout
@@ -27,7 +26,6 @@ from inarow.game.text.loading import GameLike
 from inarow.game.text.notation import cell_name
 from inarow.game.text.titles import title_of
 from inarow.inputs.defaults import SECONDS
-from inarow.loading.guides import default_guide
 from inarow.loading.players import build_player
 from inarow.loading.source import Source, game_for, resolve
 from inarow.solver.exact.connect_four_book import missing_book_advice
@@ -100,7 +98,7 @@ class _Sitting:
         self._sides: dict[Seat, _Side] = {"x": x, "o": o}
         self._watching = not (x.is_human or o.is_human)
         self._history = [Board(game)]
-        self._adviser = perfect_player(game, None, default_guide(game), seconds=seconds)
+        self._adviser = within(seconds, build_player(resolve("perfect"), game))
         self._advice = missing_book_advice(game)
         self._rng = rng
         self._leaving = False

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from inarow.agents.search.model import Model
 from inarow.certificates.listing import list_replies
 from inarow.certificates.writing import Claim, write_certificate
 from inarow.errors import InputError, check_range, keeping, notify
@@ -104,15 +103,15 @@ def solve(
         )
     progress_file = Path(resume).expanduser() if resume else None
     certificate_file = Path(certificate).expanduser() if certificate else None
-    inputs = input_files([resolve(guide)] if guide else [], None, game)
+    source = None if guide is None else resolve(guide)
+    inputs = input_files([source] if source else [], None, game)
     if progress_file:
         make_way_for([progress_file], force=True, inputs=inputs)
         inputs.append(progress_file)
     if certificate_file:
         make_way_for([certificate_file], force=force, inputs=inputs)
-    proofs = ProofSolver(
-        rules, _model_of(guide, rules), book=book, table_mb=table_mb, threads=threads
-    )
+    model = restore(source, rules, None).search_model()[0] if source else default_guide(rules)
+    proofs = ProofSolver(rules, model, book=book, table_mb=table_mb, threads=threads)
     if progress_file and progress_file.exists():
         progress.load(proofs.search, progress_file)
 
@@ -143,13 +142,6 @@ def _board(game: Game, position: str | Board | None) -> Board:
     if position.game != game:
         raise InputError(f"The board is one of {position.game}, not of {game}.")
     return position
-
-
-def _model_of(guide: str | os.PathLike[str] | None, game: Game) -> Model | None:
-    if guide is None:
-        return default_guide(game)
-    trained = restore(resolve(guide), game, learner=None)
-    return trained.search_model()[0]
 
 
 def _prove(

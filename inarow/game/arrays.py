@@ -1,5 +1,6 @@
 """Names for the arrays that pass between the parts, and for results and seats."""
 
+from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ Masks: TypeAlias = NDArray[np.int8]
 Actions: TypeAlias = NDArray[np.int64]
 #: (n, cells): higher is better; the values of masked-out cells mean nothing.
 Scores: TypeAlias = NDArray[np.float32]
+#: From positions to the probabilities of their moves, and their values for the side to move.
+Model: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
 #: (n, cells): the chance of each move, 0 for those that are masked out.
 Probabilities: TypeAlias = NDArray[np.float64]
 #: (n,), or on a large board (n, words): sets of cells, a bit for each; see `kernels.bits`.

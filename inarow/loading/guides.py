@@ -6,17 +6,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.agents.search.model import Model
-from inarow.game.arrays import Masks, Observations, Scores
-from inarow.game.definition import Game, lines
+from inarow.game.arrays import Masks, Model, Observations, Scores
+from inarow.game.definition import Game
 from inarow.loading.source import checkpoint_of
+from inarow.protocols.gomocup import is_five_in_a_row
 
 _FOR_FIVE_IN_A_ROW = "pretrained:gomoku-longer"
 
 
 def default_guide(game: Game) -> Model | None:
-    is_five_in_a_row = max(game.shape) >= 5 and game == Game(*game.shape, lines(*game.shape, 5))
-    return _LoadedOnFirstUse(game) if is_five_in_a_row else None
+    return _LoadedOnFirstUse(game) if is_five_in_a_row(game) else None
 
 
 @dataclass

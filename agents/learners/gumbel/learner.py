@@ -19,9 +19,9 @@ from inarow.agents.networks.patterns import bridge
 from inarow.agents.networks.patterns.network import PatternNet
 from inarow.agents.notes import Explored
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.agents.search.model import Guide, Model
+from inarow.agents.search.model import Guide
 from inarow.agents.search.policies import gumbel_search
-from inarow.game.arrays import Actions, Masks, Observations, Scores
+from inarow.game.arrays import Actions, Masks, Model, Observations, Scores
 from inarow.game.encoding import bitboards_of, grids, masks_of, positions_of
 from inarow.game.moves import random_legal_moves
 

@@ -4,7 +4,8 @@ from pydantic import Field
 
 from inarow.agents.learners.neural.settings import PolicyValueSettings
 from inarow.agents.rule_finding.found_rules import FoundRules
-from inarow.agents.search.model import Guide, Model
+from inarow.agents.search.model import Guide
+from inarow.game.arrays import Model
 
 
 class GumbelSettings(PolicyValueSettings):

@@ -1,9 +1,9 @@
 """For accuracy on a large board: the wins, and the winning moves, that need a proof by threats."""
 
-from inarow.game.arrays import NO_MOVE, Positions
+from inarow.game.arrays import NO_MOVE, Model, Positions
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.solver.proofs.search import Attempt, Guide, ProofSearch
+from inarow.solver.proofs.search import Attempt, ProofSearch
 
 #: A proof gets this share of its nodes first, and the rest only if the guide has hope for it.
 _FIRST_SHARE, _MOST_DOUBT = 1 / 16, 0.5
@@ -14,7 +14,7 @@ class DeepWins:
     """Each proof starts afresh, so that no answer depends on what was asked before."""
 
     def __init__(
-        self, game: Game, guide: Guide | None, position_nodes: int, move_nodes: int
+        self, game: Game, guide: Model | None, position_nodes: int, move_nodes: int
     ) -> None:
         self._game, self._guide = game, guide
         self._position_nodes, self._move_nodes = position_nodes, move_nodes

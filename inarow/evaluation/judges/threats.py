@@ -25,11 +25,10 @@ from inarow.evaluation.metrics import ELO, Row
 from inarow.evaluation.positions import solve_moves_quickly
 from inarow.evaluation.wording import Status
 from inarow.game import batch
-from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, SEATS, WIN, Positions, Seat
+from inarow.game.arrays import LOSS, NO_MOVE, RESULT_NAMES, SEATS, WIN, Model, Positions, Seat
 from inarow.game.playout import play_out
 from inarow.inputs.defaults import BUDGET
 from inarow.loading.guides import default_guide
-from inarow.solver.proofs.search import Guide
 from inarow.solver.proofs.solver import ProofSolver
 from inarow.solver.solver import UNKNOWN, Solver
 
@@ -81,7 +80,7 @@ class ThreatJudge(Judge):
         return SeatAudit(None, worst, "unknown", reason, line, result, shortest=False)
 
     @cached_property
-    def _guide(self) -> Guide | None:
+    def _guide(self) -> Model | None:
         return default_guide(self.game)
 
     @cached_property

@@ -91,11 +91,12 @@ def _walk(walker: Walker) -> bool:
         node, path.nodes[path.depth] = table.nodes[number], number
         if is_new:
             unlock(table.head)
-            state = FAILED  # if the game is over, as the attacker's wins are seen coming
-            if result == ONGOING:
-                state = (
-                    _look_for_win(walker, number) if attacking else _list_replies(walker, number)
-                )
+            if result != ONGOING:
+                state = FAILED  # as the attacker's wins are seen coming
+            elif attacking:
+                state = _look_for_win(walker, number)
+            else:
+                state = _list_replies(walker, number)
             if state == NEW:
                 return True
             refill(node, table.zones[number])
@@ -120,12 +121,8 @@ def _walk(walker: Walker) -> bool:
 @no_alloc_kernel
 def _look_for_win(walker: Walker, number: int) -> int:
     """The state of a new node of the attacker's. Unless that is proven, its moves are opened."""
-    rules, tally, forcing, zone = (
-        walker.rules,
-        walker.tally,
-        walker.forcing,
-        walker.table.zones[number],
-    )
+    rules, tally, forcing = walker.rules, walker.tally, walker.forcing
+    zone = walker.table.zones[number]
     move, then = by_threats(walker, False)
     if move == NO_MOVE:
         move, then = by_relatives(walker, 0)
@@ -175,17 +172,11 @@ def _won(walker: Walker, number: int, move: int, then: int, after: Zone) -> int:
 def _back_up(walker: Walker, visits: int) -> None:
     table, tally, path = walker.table, walker.tally, walker.path
     for depth in range(path.depth - 1, -1, -1):
-        number, below, move = (
-            wide(path.nodes[depth]),
-            path.nodes[depth + 1],
-            wide(path.moves[depth]),
-        )
+        number, below = wide(path.nodes[depth]), path.nodes[depth + 1]
+        move = wide(path.moves[depth])
         unmake(walker.rules, tally, path, move)
-        node, child, attacking = (
-            table.nodes[number],
-            table.nodes[below],
-            tally.turn == path.attacker,
-        )
+        node, child = table.nodes[number], table.nodes[below]
+        attacking = tally.turn == path.attacker
         option, node.visits = node.options[path.places[depth]], node.visits + visits
         if node.state != UNDER_WAY or option.move != move:  # another thread has settled that
             continue

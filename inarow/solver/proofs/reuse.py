@@ -82,12 +82,8 @@ def _reuse(walker: Walker, move: int, then: int, before: int, depth: int) -> tup
     Without a forced win, it tries `move` and `then`. After a block, it goes back to the step
     `before` the defender's threat.
     """
-    rules, tally, path, branches = (
-        walker.rules,
-        walker.tally,
-        walker.path,
-        walker.strategies.branches,
-    )
+    rules, tally, path = walker.rules, walker.tally, walker.path
+    branches = walker.strategies.branches
     zone, key, unled = walker.zones[depth], key_of(tally, path), min(move, NO_MOVE)
     known = _recall(walker, key, depth)
     if known[0] != NO_MOVE:

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow import threads
-from inarow.errors import InputError, check_range
-from inarow.game.arrays import NO_MOVE, Masks, Observations, Scores
+from inarow.errors import InputError
+from inarow.game.arrays import NO_MOVE, Model
 from inarow.game.position import Position
 from inarow.game.rules import RuleSet
 from inarow.game.tally import FREE, set_position
@@ -27,9 +27,6 @@ from inarow.solver.proofs.table import (
 )
 from inarow.solver.proofs.walker import Walker, make_walker
 from inarow.solver.threats.minimax import weigh_moves
-
-#: From observations and masks to each move's probability, and the value for the side to move.
-Guide: TypeAlias = Callable[[Observations, Masks], tuple[Scores, NDArray[np.float32]]]
 
 _BRANCHES_PER_NODE = 6
 _LEAST_NODES = 100
@@ -56,11 +53,11 @@ class ProofSearch:
     """
 
     def __init__(
-        self, rules: RuleSet, guide: Guide | None, table_mb: float, thread_count: int = 1
+        self, rules: RuleSet, guide: Model | None, table_mb: float, thread_count: int = 1
     ) -> None:
         if not rules.marks_never_hurt:
             raise InputError("Proofs by threats need a game without misere and gravity.")
-        check_range("The number of threads", thread_count, 1, threads.MAX_THREADS)
+        thread_count = threads.thread_count(thread_count)
         self.rules, self.guide, cells = rules, guide, rules.cells
         node_bytes = bytes_per_node(cells) + _BRANCHES_PER_NODE * BYTES_PER_BRANCH
         room = max(int(table_mb * 1e6 / node_bytes), _LEAST_NODES)

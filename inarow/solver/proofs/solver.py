@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.arrays import LOSS, NO_MOVE, WIN, Masks, Observations, Scores
+from inarow.game.arrays import LOSS, NO_MOVE, WIN, Masks, Model, Observations, Scores
 from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.tally import completing_moves, make_tally, set_position
 from inarow.solver.engine import DEFAULT_TABLE_MB
 from inarow.solver.proofs.book import Book, load_book
-from inarow.solver.proofs.search import Attempt, Guide, ProofSearch
+from inarow.solver.proofs.search import Attempt, ProofSearch
 from inarow.solver.proofs.strategies import END, branches_of
 
 #: The nodes of the first try at a win and at a loss, which double with each round up to the most.
@@ -34,7 +34,7 @@ class ProofSolver:
     def __init__(
         self,
         game: Game,
-        guide: Guide | None = None,
+        guide: Model | None = None,
         *,
         book: bool = True,
         table_mb: float = DEFAULT_TABLE_MB,
@@ -104,14 +104,11 @@ class ProofSolver:
         self, observations: Observations, masks: Masks
     ) -> tuple[Scores, NDArray[np.float32]]:
         assert self._book
+        assert self.guide  # as books are for five in a row
         move = self._book.move(observations)
         if move is not None and move != NO_MOVE:
             return np.eye(1, self.game.cells, move, np.float32), np.ones(1, np.float32)
-        return (
-            self.guide(observations, masks)
-            if self.guide
-            else (masks.astype(np.float32), np.zeros(1, np.float32))
-        )
+        return self.guide(observations, masks)
 
     def _line(self, board: Board, proof: Attempt) -> tuple[int, ...]:
         branches, line = self.search.strategies.branches, [proof.move] * (proof.move != NO_MOVE)
