@@ -5,8 +5,9 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.solver.proofs.search import Attempt, ProofSearch
 
-#: A proof gets this share of its nodes first, and the rest only if the guide has hope for it.
-_FIRST_SHARE, _MOST_DOUBT = 1 / 16, 0.5
+#: A proof gets this share of its nodes first, and the rest only with less doubt than this.
+#: On Gomoku and 9x9k5, those with more took most of the time, for 1% of the proofs.
+_FIRST_SHARE, _MOST_DOUBT = 1 / 16, 0.2
 _NODES_PER_MB = 100_000
 
 

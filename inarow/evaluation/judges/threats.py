@@ -33,6 +33,7 @@ from inarow.solver.proofs.solver import ProofSolver
 from inarow.solver.solver import UNKNOWN, Solver
 
 _MOST_POSITIONS = 1000  # as each has hundreds of moves to solve
+_TRIES_PER_POSITION = 10  # in Gomoku, about one in six is won
 _MOST_NODES = 2000  # for a move; more settle little
 _OPENING_MOVES = 4
 #: Most positions have no proof to find, so one gets a tenth of the solver's budget, or less.
@@ -146,7 +147,7 @@ class ThreatJudge(Judge):
         starts, _ = batch.random_openings(game, np.full(1 + size // 2, _OPENING_MOVES), rng)
         sides, player = np.zeros((len(starts), 2), np.int64), MinimaxPlayer(game, depth=2)
         positions, _ = batch.replay(starts, play_out(game, starts, [player.act], sides, rng).lines)
-        positions = rng.permutation(np.unique(positions, axis=0))
+        positions = rng.permutation(np.unique(positions, axis=0))[: _TRIES_PER_POSITION * size]
         won = (
             index
             for index, value in enumerate(self._quick_solver().values(positions))
