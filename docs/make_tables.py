@@ -10,11 +10,16 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.common import FIGURES, markdown
-from inarow.web.cards import MEASURED
+from inarow.web.cards import ACCURACY, MEASURED, REFUTED
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 _PLACE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_VERDICTS = {
+    "proven tie": "It never loses.",
+    "proven win": "It beats every opponent.",
+    "lost anyway": "Perfect play beats anyone in this seat.",
+}
 
 
 def filled(page: str) -> str:
@@ -27,20 +32,28 @@ def filled(page: str) -> str:
 
 
 def cards() -> str:
-    """In what is measured, `{x}` and `{o}` stand for the seats' names."""
-    figures, by_player = json.loads(FIGURES.read_text(encoding="utf-8")), defaultdict(dict)
+    """Each player's figures, as `Figure`s. `{x}` and `{o}` stand for the seats' names."""
+    figures, by_player = json.loads(FIGURES.read_text(encoding="utf-8")), defaultdict(list)
     for player, as_x, as_o, accuracy, *_ in figures["pretrained-audits"]["rows"]:
-        by_player[player.strip("`")] |= {"As {x}": as_x, "As {o}": as_o, "Accuracy": accuracy}
-    ((_, _, win, *_),) = figures["connect4-network-perfect"]["rows"]
-    by_player["pretrained:connect4"] = {
-        "Audit": "not proven",
-        "Accuracy": figures["connect4-network-accuracy"]["rows"][0][1],
-        "As {x} against Perfect": f"wins {win}",
-    }
+        by_player[player.strip("`")] += [
+            ("As {x}", as_x, _VERDICTS[as_x]),
+            ("As {o}", as_o, _VERDICTS[as_o]),
+            ("Accuracy", accuracy, ACCURACY.format("random positions")),
+        ]
+    ((games, _, win, *_),) = figures["connect4-network-perfect"]["rows"]
+    (_, accuracy, *_), *_ = figures["connect4-network-accuracy"]["rows"]
+    by_player["pretrained:connect4"] = [
+        ("Audit", "refuted", REFUTED),  # as it fails to win some of those games
+        ("Accuracy", accuracy, ACCURACY.format("a set of test positions")),
+        ("As {x} against Perfect", f"wins {win}", f"A sample of {games} games."),
+    ]
     for network, search, nodes, score, *_ in figures["gomoku-pretrained"]["rows"]:
         player = f"{search}:{network}".replace("`", "").removeprefix("none:")
-        by_player[player][f"Against Rapfi with classical weights, {nodes} nodes"] = score.split()[0]
-    return json.dumps(by_player, indent=1) + "\n"
+        share, interval = score.split(maxsplit=1)
+        meaning = f"Its score, with a tie as half {interval.replace('(', '(95% interval: ')}."
+        against = f"Against Rapfi with classical weights, {nodes} nodes"
+        by_player[player].append((against, share, meaning))
+    return json.dumps(by_player, indent=1, ensure_ascii=False) + "\n"
 
 
 def _table(table: dict) -> str:

@@ -15,6 +15,7 @@ from .cli.engine import engine as engine
 from .cli.terminal import play as play
 from .errors import InputError as InputError
 from .errors import Notice as Notice
+from .evaluation.analysis.games import analyse as analyse
 from .evaluation.auditing import audit as audit
 from .evaluation.comparison import compare as compare
 from .evaluation.datasets.dataset import dataset as dataset

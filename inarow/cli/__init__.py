@@ -25,6 +25,7 @@ app.command()(inspection.rules)
 app.command()(inspection.export)
 app.command(context_settings={"ignore_unknown_options": True})(solve.solve)  # as in ---/-x-/---
 app.command()(solve.check)
+app.command()(solve.analyse)
 app.command()(play.play)
 app.command()(play.serve)
 app.command()(play.engine)

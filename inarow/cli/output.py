@@ -56,7 +56,8 @@ def plain_table(words: list[str], numbers: list[str]) -> Table:
 def status_display(doing: str = "loading and compiling") -> Iterator[Callable[[str], None]]:
     """A spinner in a terminal; in a log, a line now and then. It yields what sets their words."""
     columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    spinner = Progress(*columns, console=stderr, transient=True)
+    # What is printed meanwhile goes above the spinner, unless it is meant for a file.
+    spinner = Progress(*columns, console=stderr, transient=True, redirect_stdout=stdout.is_terminal)
     task = spinner.add_task(doing)
     with spinner if stderr.is_terminal else log_lines(lambda: spinner.tasks[0].description):
         yield lambda doing: spinner.update(task, description=doing)

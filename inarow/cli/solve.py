@@ -1,4 +1,4 @@
-"""`inarow solve` and `inarow check`."""
+"""`inarow solve`, `inarow check` and `inarow analyse`."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from inarow.cli.options import CertificateOption, ForceFlag
+from inarow.cli.options import CertificateOption, ForceFlag, OwnLearner
 from inarow.cli.output import JsonFlag, print_json, status_display, stdout
 from inarow.errors import InputError
 
@@ -97,3 +97,40 @@ def check(
     else:
         stdout.print(*checked.sentences, sep="\n", soft_wrap=True)
     raise Exit(0 if checked.holds else 1)
+
+
+def analyse(
+    games: Annotated[
+        list[str],
+        Argument(metavar="FILE|MOVES", help="A file of games, or moves, as in h8 i9 or 4453."),
+    ],
+    game: Annotated[
+        str | None,
+        Option(
+            "--game",
+            metavar="GAME",
+            help="As in 5x5, connect4 or gomoku, or a YAML file of own patterns.",
+            show_default="the one that the file names, else a checkpoint's own, else 3x3",
+        ),
+    ] = None,
+    player: Annotated[
+        str | None,
+        Option(
+            "--player",
+            metavar="PLAYER",
+            help="Who estimates what is not proven.",
+            show_default="search:100:pretrained:gomoku-longer on five in a row, else mcts:2000",
+        ),
+    ] = None,
+    max_nodes: Annotated[
+        float | None,
+        Option(help="For each position.", show_default="5e6; on more than 64 cells, 1e6"),
+    ] = None,
+    learner: OwnLearner = None,
+    json: JsonFlag = False,
+) -> None:
+    """Go through games: each move's value, the best move and its line, and the mistakes."""
+    from inarow.cli import analysis
+
+    options = {"game": game, "player": player, "max_nodes": max_nodes, "learner": learner}
+    analysis.show(" ".join(games), options, as_json=json)

@@ -1,4 +1,4 @@
-"""The network that steers a proof when the user names none."""
+"""Who steers a proof, and who estimates in an analysis, when the user names nobody."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,10 @@ _FOR_FIVE_IN_A_ROW = "pretrained:gomoku-longer"
 
 def default_guide(game: Game) -> Model | None:
     return _LoadedOnFirstUse(game) if is_five_in_a_row(game) else None
+
+
+def default_analyst(game: Game) -> str:
+    return f"search:100:{_FOR_FIVE_IN_A_ROW}" if is_five_in_a_row(game) else "mcts:2000"
 
 
 @dataclass

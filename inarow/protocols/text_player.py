@@ -12,7 +12,7 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.encoding import positions_of
 from inarow.game.text.drawing import rules_in_words, shapes_in_words
-from inarow.game.text.notation import cell_name, column_name
+from inarow.game.text.notation import cell_name, column_name, move_name
 
 _LABEL = re.compile(r"\bmove[*_ ]*:", re.IGNORECASE)
 
@@ -72,12 +72,12 @@ def prompt_for(board: Board) -> str:
 def move_in(reply: str, board: Board) -> int | None:
     """The first move after the reply's last "Move:", or else the last that it names, if legal.
 
-    >>> from inarow.game.text.notation import parse_game
+    >>> from inarow.game.text.notation import parse_game, move_name
     >>> move_in("Not a1. **Move:** B2, which beats c3.", Board(parse_game("3x3")))
     4
     """
     *before, last = _LABEL.split(reply.lower())
-    on_the_board = {_move_name(board.game, cell) for cell in range(board.game.cells)}
+    on_the_board = {move_name(board.game, cell) for cell in range(board.game.cells)}
     named = [word for word in re.findall(r"[a-z0-9]+", last) if word in on_the_board]
     return _legal_moves(board).get(named[0 if before else -1]) if named else None
 
@@ -96,8 +96,4 @@ def _details(game: Game) -> str:
 def _legal_moves(board: Board) -> dict[str, int]:
     by_column = board.game.columns if board.game.gravity else board.game.cells
     ordered = sorted(board.legal_moves, key=lambda cell: cell % by_column)
-    return {_move_name(board.game, cell): cell for cell in ordered}
-
-
-def _move_name(game: Game, cell: int) -> str:
-    return str(cell % game.columns + 1) if game.gravity else cell_name(game, cell)
+    return {move_name(board.game, cell): cell for cell in ordered}

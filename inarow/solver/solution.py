@@ -40,7 +40,7 @@ def search_solution(
 ) -> Solution:
     """By the exact search, or on a large board by forcing moves. See `inarow.solve`."""
     game = board.game
-    search = _BudgetedSearch(engine, max_nodes, board.ply + (depth or game.cells))
+    search = BudgetedSearch(engine, max_nodes, board.ply + (depth or game.cells))
     engine.compile()
     started = working_seconds()
     score = search.score(board)
@@ -66,7 +66,7 @@ def search_solution(
 
 
 @dataclass
-class _BudgetedSearch:
+class BudgetedSearch:
     """Searches that share one budget, and that all look as far as the same ply."""
 
     engine: Engine

@@ -2,26 +2,33 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from inarow.agents.learners.base import GreedyPlayer
+from inarow.agents.players.protocol import as_player
+from inarow.evaluation.analysis.analyst import PROOF_NODES, Analyst
+from inarow.evaluation.analysis.moves import analyse_moves
 from inarow.evaluation.judges.choice import judge_of
+from inarow.evaluation.labels import had
 from inarow.game.arrays import RESULT_NAMES, WIN
 from inarow.game.board import Board
 from inarow.game.definition import Game
-from inarow.loading.guides import default_guide
+from inarow.game.tally import make_tally, set_position
+from inarow.loading.guides import default_analyst, default_guide
+from inarow.loading.players import load_player
+from inarow.loading.source import resolve
 from inarow.solver.proofs.solver import ProofSolver
 from inarow.solver.solver import UNKNOWN, Solver
+from inarow.solver.threats.forcing import make_forcing, time_wins
 from inarow.web.searches import Job
 
 # The solver counts nodes, not seconds, so it gets this many between looks at the clock.
 _NODES_AT_A_TIME = 200_000
-#: About a second's worth, as most positions of a large board have no proof to wait for.
-_PROOF_NODES = 1_500_000
+_NODES_TO_TIME_A_WIN = 20_000
 _NAMES: dict[int, str] = {**RESULT_NAMES, UNKNOWN: "unknown"}
 
 
@@ -31,7 +38,8 @@ class Solved:
 
     value: str
     results: list[str | None]  #: after playing on each cell; None where that is not legal
-    mistakes: list[int]  #: the moves that are known to give up value
+    #: On a large board that forcing moves win, those that take the fewest. Most others win too.
+    quickest: list[int]
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ def solve_moves(board: Board, search: Job) -> Solved:
     values, game = _move_values(board, search), board.game
     if _best(values) == UNKNOWN and game.marks_never_hurt and not judge_of(game).is_exact:
         proofs = ProofSolver(game, default_guide(game))
-        proven, line, _ = proofs.settle(board, _PROOF_NODES, lambda: not search.over)
+        proven, line, _ = proofs.settle(board, PROOF_NODES, lambda: not search.over)
         if proven is not None:
             values |= dict.fromkeys(line[:1] if proven == WIN else values, proven)
     value = _best(values)
@@ -56,8 +64,25 @@ def solve_moves(board: Board, search: Job) -> Solved:
         results=[
             _NAMES[values[cell]] if cell in values else None for cell in range(board.game.cells)
         ],
-        mistakes=[move for move, result in values.items() if UNKNOWN < result < value],
+        quickest=_quickest_wins(board) if value == WIN and game.is_large else [],
     )
+
+
+def review(game: Game, moves: list[int], first: int, job: Job) -> None:
+    """What `inarow analyse` finds of the moves from `first` on. The job gets each as it comes."""
+    analyst = Analyst(game, as_player(load_player(default_analyst(game), game, seed=0)))
+    start, estimator = Board(game).play_all(moves[:first]), _estimator_of(game)
+    for move in analyse_moves(analyst, start, moves[first:]):
+        job.found.append({**asdict(move), "estimator": estimator})
+        if job.over:
+            return
+
+
+def _estimator_of(game: Game) -> str:
+    """Whose estimates a review has, with the labels of a trained player."""
+    source = resolve(default_analyst(game))
+    labels = f" {had(source.knowledge, source.checkpoint.help)}" if source.checkpoint else ""
+    return f"{source.name}.{labels}"
 
 
 def value_of(board: Board, over: Callable[[], bool]) -> int | None:
@@ -76,11 +101,12 @@ def preferences(player: GreedyPlayer, board: Board) -> Preferences:
     logits = player.score_kind == "logit"
     if logits:
         scores = np.exp(scores - np.logaddexp.reduce(scores))
+    scores = scores.clip(-1, 1)  # which a learned value may overshoot
     by_cell = dict(zip(legal, scores.tolist(), strict=True))
     in_order = [by_cell.get(cell) for cell in range(board.game.cells)]
     estimate = None
     if not judge_of(board.game).is_exact:
-        value = player.position_values(*board.observe()).item()
+        value = player.position_values(*board.observe()).clip(-1, 1).item()
         estimate = None if np.isnan(value) else value
     return Preferences("probability" if logits else "value", in_order, choice, estimate)
 
@@ -105,6 +131,14 @@ def _move_values(board: Board, search: Job) -> dict[int, int]:
         elif is_exact:  # or else a second try would only repeat the first
             unsolved.append(move)
     return values
+
+
+def _quickest_wins(board: Board) -> list[int]:
+    rules, tally, lengths = board.game.compiled, make_tally(), np.zeros(board.game.cells, np.int64)
+    set_position(rules, tally, board.positions[0])
+    if not time_wins(rules, tally, make_forcing(), _NODES_TO_TIME_A_WIN, lengths):
+        return []
+    return np.flatnonzero(lengths == lengths[lengths > 0].min()).tolist()
 
 
 def _best(values: dict[int, int]) -> int:

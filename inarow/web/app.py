@@ -1,5 +1,6 @@
 """The page and its API. The server remembers no game: each request carries all of its moves."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response, StreamingResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import Base64Bytes, BaseModel, StrictInt
+from pydantic import Base64Bytes, BaseModel, NonNegativeInt, StrictInt
 
 from inarow.agents.players.interactive import choose, within
 from inarow.errors import InputError
@@ -31,6 +32,10 @@ class Position(BaseModel):
 
 class Turn(Position):
     player: str
+
+
+class Reviewing(Position):
+    first: NonNegativeInt = 0  #: how many of the moves to leave out
 
 
 class Saving(Position):
@@ -107,6 +112,11 @@ def make_app(catalog: Catalog, workers: Workers, host: str, seconds: float) -> F
     def solution(position: Position) -> Response:
         board, search = unfinished(position), Job(seconds)
         return stream(search, lambda: analysis.solve_moves(board, search))
+
+    @app.post("/api/review")
+    def review(asked: Reviewing) -> Response:
+        game, search = Board(catalog.game(asked.game)).play_all(asked.moves).game, Job(math.inf)
+        return stream(search, lambda: analysis.review(game, asked.moves, asked.first, search))
 
     @app.post("/api/preferences")
     def preferences(turn: Turn) -> Response:

@@ -1,10 +1,11 @@
 """A trained player's card: how strong it was measured to be, what it was given, what it found."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from inarow.agents.rule_finding.found_rules import FoundRules, Shape, holds_rules, shapes_of
 from inarow.evaluation.judges.choice import judge_of
@@ -34,12 +35,20 @@ MEANINGS = {
     "game-value": "The solver told that opponent what the empty board is worth.",
     "solver": "Exact answers chose where its games began, or made moves against it.",
 }
+ACCURACY = "How often its move keeps the best result, in {} where a move can spoil it."
+REFUTED = "There is a game in which it gets less than perfect play would."
 _MOST_SHAPES = 12
+
+
+class Figure(NamedTuple):
+    what: str
+    result: str
+    meaning: str = ""
 
 
 @dataclass(frozen=True)
 class Card:
-    strength: list[tuple[str, str]]  #: what was measured, and the result
+    strength: list[Figure]
     labels: list[tuple[str, str]]  #: those of `knowledge` and `help`, with their meanings
     found: str  #: a few words on its patterns; empty for a learner that looks for none
     shapes: list[tuple[Shape, int]]  #: the commonest, each with its number of patterns
@@ -49,41 +58,61 @@ def card_of(entry: Entry) -> Card:
     checkpoint = Checkpoint.read(entry.file())
     given = *checkpoint.knowledge, *checkpoint.help
     labels = [(label, MEANINGS.get(label, "The learner's own label.")) for label in given]
-    strength = [*_strength(entry, checkpoint), ("Training", counted(checkpoint.games, "game"))]
+    training = Figure("Training", counted(checkpoint.games, "game"))
+    strength = [*(_strength(entry, checkpoint) or [Figure("Strength", "not measured")]), training]
     if not holds_rules(weights := checkpoint.weights()):
         return Card(strength, labels, "", [])
-    patterns = FoundRules.among(weights, checkpoint.game.shape).patterns
+    rules = FoundRules.among(weights, checkpoint.game.shape)
+    patterns = rules.patterns
     shapes, real = shapes_of(patterns, entry.game.columns), {*entry.game.patterns}
     missing, wrong = len(real - {*patterns}), len({*patterns} - real)
     found = f"It found {counted(len(patterns), 'pattern')} in {counted(len(shapes), 'shape')}"
     found += f": {missing} missing, {wrong} wrong." if missing or wrong else ", all of the game's."
+    found += f" Whoever fills one {'loses' if rules.misere else 'wins'}." * bool(patterns)
     return Card(strength, labels, found, shapes.most_common(_MOST_SHAPES))
 
 
-def _strength(entry: Entry, checkpoint: Checkpoint) -> list[tuple[str, str]]:
+def _strength(entry: Entry, checkpoint: Checkpoint) -> list[Figure]:
     if not entry.run:
-        measured = json.loads(MEASURED.read_text(encoding="utf-8")).get(entry.id)
-        measured = measured or {"Strength": "not measured"}
-        return [(what.format_map(seat_names(entry.game)), got) for what, got in measured.items()]
+        measured = json.loads(MEASURED.read_text(encoding="utf-8")).get(entry.id, [])
+        names = seat_names(entry.game)
+        return [Figure(what.format_map(names), *rest) for what, *rest in measured]
     rows = [row for row in entry.run.metrics() if row["step"] == checkpoint.step]
     if entry.simulations or not rows:
-        return [("Strength", "not measured")]
-    return [*_evaluation(rows[-1], entry.game)]
+        return []
+    return [*_audit(rows[-1], entry.game), *_matches(rows[-1])]
 
 
-def _evaluation(row: Mapping[str, Any], game: Game) -> Iterator[tuple[str, str]]:
+def _audit(row: Mapping[str, Any], game: Game) -> Iterator[Figure]:
     """A run's own figures, as docs/training.md lists them."""
-    if "audit/proven" in row:
-        refuted = "refuted: it can be made to fail" if row.get("audit/refuted") else "unknown"
-        yield "Audit", "proven" if row["audit/proven"] else refuted
+    if row.get("audit/proven"):
+        yield Figure("Audit", "proven", "No opponent holds it to less than perfect play gets.")
+    elif row.get("audit/refuted"):
+        yield Figure("Audit", "refuted", REFUTED)
+    elif "audit/proven" in row:
+        yield Figure("Audit", "not finished", "The buttons below search further than the run did.")
     if "accuracy/overall" in row:
-        yield judge_of(game).accuracy_name, percent(row["accuracy/overall"])
-    ending = "/x/win_rate"
-    for match in (key.removesuffix(ending) for key in row if key.endswith(ending)):
-        kind, _, opponent = match.partition("/")
-        if kind == "eval":
-            win, tie = (
-                percent(sum(row[f"{match}/{seat}/{result}_rate"] for seat in SEATS) / 2, 0)
-                for result in ("win", "tie")
-            )
-            yield f"Against {BUILT_IN.get(opponent, opponent)}", f"wins {win}, ties {tie}"
+        positions = f"{row['accuracy/positions']:,.0f} positions"
+        meaning = ACCURACY.format(positions)
+        yield Figure(judge_of(game).accuracy_name, percent(row["accuracy/overall"]), meaning)
+
+
+def _matches(row: Mapping[str, Any]) -> Iterator[Figure]:
+    """Exact odds, where a run has them, take the place of its games."""
+    by_opponent = {}
+    for kind in "eval", "exact":
+        for key in row:
+            found = re.fullmatch(f"({kind}/(.+))/x/win_rate", key)
+            if found and f"{found[1]}/o/win_rate" in row:
+                by_opponent[found[2]] = found[1]
+    for opponent, match in by_opponent.items():
+        is_exact = match.startswith("exact/")
+        win, tie = (
+            percent(sum(row[f"{match}/{seat}/{result}_rate"] for seat in SEATS) / 2, int(is_exact))
+            for result in ("win", "tie")
+        )
+        games = sum(row.get(f"{match}/{seat}/distinct_games", 0) for seat in SEATS)
+        sampled = f"A sample, with {counted(int(games), 'different game')} in the two seats."
+        meaning = "Its exact chances, over the two seats." if is_exact else sampled
+        against = f"Against {BUILT_IN.get(opponent, opponent)}"
+        yield Figure(against, f"wins {win}, ties {tie}", meaning)

@@ -10,11 +10,11 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.text.drawing import rules_in_words
 from inarow.game.text.loading import dump_game
-from inarow.game.text.notation import column_name
+from inarow.game.text.notation import column_name, move_name
 from inarow.game.text.titles import title_of
 from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.solver.exact.connect_four_book import missing_book_advice
-from inarow.web.naming import look_of, move_name, place_name, seat_names
+from inarow.web.naming import look_of, place_name, seat_names
 
 
 def size_of(game: Game) -> str:

@@ -19,10 +19,6 @@ def seat_names(game: Game) -> dict[Seat, str]:
     return dict(zip(SEATS, _SEAT_NAMES[look_of(game)], strict=True))
 
 
-def move_name(game: Game, cell: int) -> str:
-    return str(cell % game.columns + 1) if game.gravity else cell_name(game, cell)
-
-
 def place_name(game: Game, cell: int) -> str:
     """Under gravity, rows count from the bottom."""
     row, column = divmod(cell, game.columns)

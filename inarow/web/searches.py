@@ -4,6 +4,7 @@ import asyncio
 import dataclasses
 import json
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -21,6 +22,7 @@ class Job:
 
     def __init__(self, seconds: float, player: Player | None = None) -> None:
         self.plies = 0  #: how deep the work has gone, for work other than `player`'s to set
+        self.found = deque[Any]()  #: results that come before the answer, until they are sent
         self._player = player
         self._deadline = time.monotonic() + seconds
 
@@ -45,14 +47,17 @@ class Workers:
         self._closed = False
 
     async def report(self, search: Job, work: Callable[[], Any]) -> AsyncIterator[str]:
-        """Lines of JSON: `{"depth": n}` now and then, and at last `answer` or `error`."""
+        """Lines of JSON: `depth` now and then, each `found`, and at last `answer` or `error`."""
         future = self._threads.submit(work)
         try:
             waiting = asyncio.wrap_future(future)
             while not self._closed:
                 await asyncio.wait([waiting], timeout=_SECONDS_BETWEEN_REPORTS)
+                is_done = waiting.done()
                 yield _line(depth=search.depth)
-                if waiting.done():
+                while search.found:
+                    yield _line(found=search.found.popleft())
+                if is_done:
                     yield _line(answer=waiting.result())
                     break
         except InputError as error:

@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import inarow
+from tests.web.browsing import CHROMIUM
 
 SECONDS = 8
 TRIANGLES = {"rows": 3, "columns": 3, "patterns": [[0, 2, 4], [4, 6, 8]], "name": "triangles"}
@@ -68,3 +70,37 @@ def serving(runs):
 def server(serving):
     with serving(SECONDS) as started:
         yield started
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens a link in a new tab. No tab may raise an error or reach beyond the server."""
+    errors, requests = [], []
+
+    def new_context(**options):
+        context = browser.new_context(reduced_motion="reduce", **options)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("request", lambda request: requests.append(request.url))
+        return context
+
+    def open_tab(link="", phone=None):
+        if phone:
+            size = {"width": phone[0], "height": phone[1]}
+            contexts.append(new_context(viewport=size, has_touch=True, is_mobile=True))
+        page = contexts[-1].new_page()
+        page.goto(f"{server.address}/#{link}")
+        expect(page.locator("#status")).not_to_be_empty()
+        return page
+
+    contexts = [new_context(permissions=["clipboard-read", "clipboard-write"])]
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert not errors
+    assert all(url.startswith(server.address) for url in requests)

@@ -35,6 +35,12 @@ def test_huge_logits_become_probabilities_over_the_legal_moves():
     assert shown.scores == pytest.approx([0.25, 0, 0.25, 0, None, 0, 0.25, 0, 0.25])
 
 
+def test_a_learned_value_is_shown_within_a_loss_and_a_win():
+    player = Flawless()
+    player.score_kind = "value"
+    assert {*analysis.preferences(player, Board(GAME).play(4)).scores} == {1, None}
+
+
 def test_connect_four_is_analysed_from_the_first_move():
     pytest.importorskip("bitbully_databases")
     solved = analysis.solve_moves(Board(parse_game("connect4")), Job(600))
@@ -49,13 +55,13 @@ def verdicts(found):
 def test_a_proof_names_its_game_position_and_seat():
     found = weakness.find_weakness(Flawless(), GAME, Job(600))
     assert verdicts(found) == [
-        "on 3x3 from the empty board",
+        "On 3x3 from the empty board",
         "When it plays X: proven",
         "When it plays O: proven",
     ]
-    assert found.line is None
+    assert (found.line, found.answer) == (None, "You cannot beat it as O or X.")
     found = weakness.find_weakness(Flawless(), GAME, Job(600), [4, 1], ["x"])
-    assert verdicts(found) == ["on 3x3 after b2 b1", "When it plays X: proven"]
+    assert verdicts(found) == ["On 3x3 after b2 b1", "When it plays X: proven"]
     assert "beats every opponent from this position" in found.summary
 
 
@@ -65,12 +71,17 @@ def test_a_player_is_beaten_in_a_seat_that_is_lost_anyway():
     assert Board(GAME).play_all(found.line).winner == "x"
     assert "When it plays X: proven" in found.summary
     assert "When it plays O: this seat loses to perfect play" in found.summary
+    assert len(found.line) == 5  # as it blocks nothing where all moves lose
+    assert found.answer == (
+        "You can beat it as X, in 2 moves of yours. As O, you lose whatever you do."
+    )
 
 
 def test_an_audit_that_runs_out_of_time_proves_nothing():
     search = Job(600)
     found = weakness.find_weakness(Flawless(search.stop), GAME, search)
     assert (found.line, found.summary.count("unknown. Time ran out")) == (None, 2)
+    assert found.answer == "No way was found to beat it as O or X."
 
 
 def test_an_audit_that_runs_out_of_positions_proves_nothing(monkeypatch):

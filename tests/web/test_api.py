@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 from contextlib import ExitStack
+from dataclasses import asdict
 from itertools import permutations
 from pathlib import Path
 
@@ -64,13 +65,21 @@ def test_under_gravity_a_click_plays_its_columns_lowest_cell(api):
     assert game["positions"][-1]["plays"] == [None, 5, 10, 11] * 3
 
 
-def test_the_solution_gives_every_free_cell_and_the_mistakes(api):
+def test_the_solution_gives_every_free_cell(api):
     # oox/x../x.. with o to move: b2 threatens b3 and c3 at once.
     assert answer(api, "solution", game="3x3", moves=[2, 0, 3, 1, 6]) == {
         "value": "win",
         "results": [None, None, None, None, "win", "loss", None, "loss", "loss"],
-        "mistakes": [5, 7, 8],
+        "quickest": [],
     }
+
+
+def test_a_review_sends_what_analyse_finds_from_the_move_asked_for(api):
+    moves = [4, 1, 0, 8, 6]
+    lines = api.post("review", json={**EMPTY, "moves": moves, "first": 1}).text.splitlines()
+    sent = [message["found"] for message in map(json.loads, lines) if "found" in message]
+    for found, move in zip(sent, inarow.analyse([moves])[0].moves[1:], strict=True):
+        assert found == {**asdict(move), "line": [*move.line], "estimator": "mcts:2000."}
 
 
 def test_thinking_time_is_bounded_and_a_guess_is_never_called_exact(serving):
@@ -78,7 +87,7 @@ def test_thinking_time_is_bounded_and_a_guess_is_never_called_exact(serving):
         assert answer(api, "move", **UNSOLVABLE)["guess"]
         assert answer(api, "move", game="8x8k5", player="minimax:hard")["move"] in range(64)
         solution = answer(api, "solution", game="8x8k5")
-        assert solution == {"value": "unknown", "results": ["unknown"] * 64, "mistakes": []}
+        assert solution == {"value": "unknown", "results": ["unknown"] * 64, "quickest": []}
 
 
 def test_searches_block_nothing_and_end_when_the_page_or_the_server_goes(serving):
@@ -157,7 +166,8 @@ def test_preferences_are_the_learners_own_scores(api, runs):
 def test_a_runs_card_has_the_figures_of_that_very_checkpoint(api, runs):
     for name, row in ("step-000000000000", 0), ("last", -1):
         card = api.post("card", json={"player": f"run:<b>novice/{name}"}).json()
-        told, metrics = dict(card["strength"]), Run(runs / "<b>novice").metrics()[row]
+        told = {what: result for what, result, _ in card["strength"]}
+        metrics = Run(runs / "<b>novice").metrics()[row]
         wins = (metrics["eval/random/x/win_rate"] + metrics["eval/random/o/win_rate"]) / 2
         assert told["Against Random"].startswith(f"wins {wins:.0%}")
         assert told["Training"] == f"{metrics['games']:,} games"
@@ -173,6 +183,8 @@ def test_every_documented_label_has_a_meaning():
     ("text", "file", "game", "moves"),
     [
         ("b2, A1\r\n", None, "3x3", [4, 0]),
+        ("1. b2 a1\n2. c3", None, "3x3", [4, 0, 8]),
+        ("1. b2 a1\n2. c3", "one.txt", "3x3", [4, 0, 8]),
         ("b2a1\nc3", "two.txt", "3x3", [4, 0]),
         ("(;GM[4];B[hh])", None, "gomoku", [112]),
         ("(;SZ[9];B[ba]C[é])", "a.SGF", "9x9k5", [1]),
@@ -241,6 +253,8 @@ def test_a_game_is_never_read_from_a_file(api, tmp_path):
         ("open", {**EMPTY, "text": "(;SZ[99])"}, "at most 26x26"),
         ("open", {**EMPTY, "text": '{"game": "game.yaml"}'}, "is not a game"),
         ("open", {**EMPTY, "text": "", "file": "a.txt"}, "a.txt has no game"),
+        ("open", {**EMPTY, "text": " "}, "no moves"),
+        ("review", {**EMPTY, "moves": [4, 4], "first": 1}, "taken"),
         ("save", {**EMPTY, "ending": ".sgf"}, "cannot be saved as .sgf"),
         ("hint", {**EMPTY, "moves": [0, 3, 1, 4, 2]}, "The game is over"),
         ("move", {"game": "4x4", "player": NOVICE}, "trained on 3x3"),

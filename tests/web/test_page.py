@@ -1,85 +1,22 @@
-import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import inarow
+from tests.web.browsing import (
+    IN_A_BROWSER,
+    NOVICE,
+    TWO_PEOPLE,
+    cell,
+    expect_moves,
+    expect_score,
+    follow,
+    play,
+    press,
+)
 
-BROWSER_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
-TWO_PEOPLE = "x=human&o=human"
-NOVICE = "run:<b>novice/best"
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(CHROMIUM is None, reason="These tests need Chromium or Chrome on the PATH."),
-]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def visit(browser, server):
-    """Opens a link in a new tab. No tab may raise an error or reach beyond the server."""
-    errors, requests = [], []
-
-    def new_context(**options):
-        context = browser.new_context(reduced_motion="reduce", **options)
-        context.on("weberror", lambda error: errors.append(error.error))
-        context.on("request", lambda request: requests.append(request.url))
-        return context
-
-    def open_tab(link="", phone=None):
-        if phone:
-            size = {"width": phone[0], "height": phone[1]}
-            contexts.append(new_context(viewport=size, has_touch=True, is_mobile=True))
-        page = contexts[-1].new_page()
-        page.goto(f"{server.address}/#{link}")
-        expect(page.locator("#status")).not_to_be_empty()
-        return page
-
-    contexts = [new_context(permissions=["clipboard-read", "clipboard-write"])]
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert not errors
-    assert all(url.startswith(server.address) for url in requests)
-
-
-def cell(page, name):
-    return page.get_by_role("button", name=re.compile(f"^{name},"))
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def play(page, *names):
-    for name in names:
-        cell(page, name).click()
-        expect(cell(page, name)).to_have_accessible_name(
-            re.compile(", (X|O|Red|Yellow|Black|White)")
-        )
-
-
-def expect_moves(page, *names):
-    expect(page.locator("#moves b")).to_have_text(list(names))
-    expect(page.locator(".cell.taken")).to_have_count(len(names))
-
-
-def expect_score(page, x, ties, o):
-    expect(page.locator(".wins, #ties")).to_have_text([str(x), str(ties), str(o)])
-
-
-def follow(page, link):
-    page.evaluate("(link) => (location.hash = link)", link)
+pytestmark = IN_A_BROWSER
 
 
 def test_a_person_who_follows_the_hints_ties_with_perfect(visit):
@@ -215,93 +152,6 @@ def test_gomoku_by_keyboard_against_a_search_on_any_size(visit):
     expect(page.locator("#strength")).to_contain_text("Against Rapfi")
 
 
-def test_gomokus_analysis_tells_the_certain_from_estimates(visit):
-    page = visit(f"game=gomoku&{TWO_PEOPLE}&moves=0-224-112-210-113-14-114-223&shown=2&analysis=on")
-    expect(page.locator("#verdict")).to_have_text("No forced win was found.")
-    expect(page.locator("#estimate")).to_have_text(
-        re.compile(r"Estimate: Pretrained Gomoku rates it \+0\.\d\d for Black|\+1\.00 for Black")
-    )
-    assert 1 <= page.locator(".preference:not(:empty)").count() <= 5
-    press(page, "To the latest move")
-    expect(page.locator("#verdict")).to_contain_text("Certain: Black has a forced win.")
-    expect(page.locator("#estimate")).to_be_empty()
-    for name in "g8", "k8":
-        expect(cell(page, name).locator(".result")).to_have_text("✓")
-
-
-@pytest.mark.parametrize(
-    ("game", "pasted", "moves", "ending"),
-    [
-        ("gomoku", "1. H8 i9\n2. a15", ["h8", "i9", "a15"], ".sgf"),
-        ("connect4", "445", "445", ".jsonl"),
-    ],
-)
-def test_pasted_moves_are_saved_and_open_again_on_their_own_board(
-    visit, tmp_path, game, pasted, moves, ending
-):
-    page = visit(f"game={game}")
-    page.get_by_text("Open or save a game").click()
-    page.get_by_label("Moves as text").fill("z99")
-    press(page, "Open this text")
-    expect(page.locator("#file-error")).to_contain_text("Move 1 is off the board")
-    page.get_by_label("Moves as text").fill(pasted)
-    press(page, "Open this text")
-    expect_moves(page, *moves)
-    with page.expect_download() as saving:
-        press(page, f"Save {ending}")
-    saving.value.save_as(file := tmp_path / saving.value.suggested_filename)
-    assert len(inarow.read_games(file, game)[0]) == 3
-
-    page.get_by_label("3×3").check()
-    expect_moves(page)
-    page.locator("#file").set_input_files(file)
-    expect_moves(page, *moves)
-    press(page, "One move back")
-    expect(page.locator(".cell.taken")).to_have_count(2)
-
-
-def test_a_card_gives_strength_meanings_and_patterns(visit):
-    page = visit("picked=pretrained:6x6")
-    expect(page.locator("#strength")).to_contain_text("As Xproven winAs Olost anywayAccuracy9")
-    page.locator("#training").click()
-    expect(page.locator("#meanings dt")).to_have_text(
-        ["symmetry", "exploiter", "game-value", "solver"]
-    )
-    page.get_by_label("Run").select_option("pretrained:gomoku")
-    expect(page.locator("#found")).to_have_text(
-        "It found 572 patterns in 4 shapes, all of the game's."
-    )
-    expect(page.locator("#shapes span")).to_have_text(["× 165", "× 165", "× 121", "× 121"])
-
-
-def test_history_restores_the_score_with_its_game(visit):
-    page = visit(f"{TWO_PEOPLE}&x-name=Ann&o-name=Bob&moves=0-3-1-4")
-    play(page, "c1")
-    for action, score in ("Swap seats", (0, 0, 1)), ("Undo", (0, 0, 0)), ("New game", (1, 0, 0)):
-        press(page, action)
-        expect(page.locator(".in-line")).to_have_count(0)
-        expect_score(page, *score)
-        page.go_back()
-        expect(page.locator("#status")).to_have_text("Ann wins")
-        expect_score(page, 1, 0, 0)
-    press(page, "Undo")
-    expect_score(page, 0, 0, 0)
-    play(page, "c1")
-    expect_score(page, 1, 0, 0)
-
-
-def test_back_over_a_swap_keeps_the_score_against_a_program(visit):
-    page = visit("o=perfect&moves=0-3-1-4")
-    play(page, "c1")
-    press(page, "Swap seats")
-    expect_score(page, 0, 0, 1)
-    page.go_back()
-    expect(page.locator("#status")).to_have_text("You win")
-    expect_score(page, 1, 0, 0)
-    page.reload()
-    expect_score(page, 1, 0, 0)
-
-
 @pytest.mark.parametrize("action", ["One move back", "Undo"])
 def test_a_step_back_pauses_two_programs_even_while_a_move_arrives(visit, action):
     page = visit("game=8x8k8&x=random&o=random&moves=0-1&paused=on")
@@ -365,26 +215,6 @@ def test_boards_and_variants_on_a_phone(visit):
     assert values.evaluate_all("(all) => all.every((one) => one.scrollWidth <= one.clientWidth)")
 
 
-def test_a_variant_keeps_the_board_and_back_restores_what_a_click_replaced(visit):
-    page = visit(f"game=8x8k5&{TWO_PEOPLE}&moves=0-1")
-    page.get_by_role("checkbox", name="Gravity").check()
-    expect(page.locator("#rules")).to_contain_text("Get 5 in a row to win. Marks fall")
-    page.get_by_role("radio", name="Connect Four").check()
-    expect(page.locator(".cell")).to_have_count(42)
-    play(page, "column 4 row 1")
-    page.get_by_label("3×3").check()
-    expect(page.locator("#rules")).to_have_text("Get 3 in a row to win.")
-
-    page.go_back()
-    expect_moves(page, "4")
-    expect(page.get_by_role("radio", name="Connect Four")).to_be_checked()
-    page.evaluate("history.go(-2)")
-    expect_moves(page, "a1", "b1")
-    expect(page.locator("#rules")).to_have_text("Get 5 in a row to win.")
-    page.evaluate("history.go(2)")
-    expect_moves(page, "4")
-
-
 def test_a_message_goes_when_what_it_describes_does(visit):
     page = visit(f"{TWO_PEOPLE}&moves=4-1&picked=pretrained:3x3")
     note = page.locator("#note")
@@ -396,7 +226,9 @@ def test_a_message_goes_when_what_it_describes_does(visit):
 
     press(page, "Show me how to beat it")
     audit = page.locator("aside #audit")
-    expect(audit).to_contain_text("3x3, on 3x3 from the empty board.\nWhen it plays X: proven")
+    expect(audit).to_have_text("You cannot beat it as O or X.")
+    details = page.locator("#audit-summary")
+    expect(details).to_contain_text("On 3x3 from the empty board.\nWhen it plays X: proven")
     labels = "Knowledge: none. Help: exploiter, game-value, minimax."
     expect(page.locator("#training")).to_have_text(labels)
     expect(note).to_be_empty()
@@ -414,44 +246,6 @@ def test_notices_outlast_the_moves_of_programs(visit):
     expect(page.locator("#note")).to_be_empty()
 
 
-def test_a_link_carries_the_pick_and_the_pause_and_a_bad_one_changes_nothing(visit):
-    page = visit("x=random&o=random&moves=4-1&paused=on")
-    page.get_by_label("Checkpoint").select_option(label="step 0")
-    press(page, "One move back")
-    expect(page).to_have_url(re.compile("shown=1"))
-    address = page.url
-    page.reload()
-    expect(page.get_by_label("Checkpoint")).to_have_value(re.compile("step-0+$"))
-    expect(page.locator("#pause")).to_have_text("Resume")
-    expect(page.locator(".cell.taken")).to_have_count(1)
-
-    for link, reason in [
-        ("game=chess&x=perfect&x-name=Ann&analysis=on", "'chess' is not a game"),
-        ("moves=b2", "must be cell numbers"),
-        ("moves=4&shown=2", "from 0 to 1 moves"),
-        ("top", "names no game"),
-    ]:
-        follow(page, link)
-        expect(page.locator("#note")).to_contain_text(reason)
-        assert page.url == address
-
-
-def test_an_unsolved_position_says_what_would_help(visit):
-    page = visit(f"game=connect4&{TWO_PEOPLE}")
-    unsolved = {"value": "unknown", "results": [None] * 35 + ["unknown"] * 7, "mistakes": []}
-    page.route(
-        "**/solution", lambda route: route.fulfill(body=json.dumps({"answer": unsolved}) + "\n")
-    )
-    page.route(
-        "**/game",
-        lambda route: route.fulfill(json={**route.fetch().json(), "advice": "Get the book."}),
-    )
-    play(page, "column 4 row 1")
-    page.get_by_label("Analysis").check()
-    expect(page.locator("#verdict")).to_have_text("Not solved in the time allowed.")
-    expect(page.locator("#advice")).to_have_text("Get the book.")
-
-
 def test_a_typed_name_survives_a_change_of_player(visit):
     page = visit("o-name=Bob")
     page.get_by_label("Who plays O").select_option("human")
@@ -465,110 +259,6 @@ def test_a_failed_load_shows_a_message(browser, server, failing):
         page.route(f"**/{failing}", lambda route: route.abort())
         page.goto(server.address)
         expect(page.get_by_role("alert")).to_contain_text("The page did not load.")
-
-
-def test_analysis_labels_cells_marks_mistakes_and_steps_back(visit):
-    page = visit(f"{TWO_PEOPLE}&moves=4-1")
-    page.get_by_label("Analysis").check()
-    expect(page.locator("#moves em")).to_have_text(["", "?"])
-    expect(page.locator("#verdict")).to_have_text(
-        "b1 was a mistake: it turned a tie into a loss. X wins with perfect play."
-    )
-    press(page, "One move back")
-    results = ["tie", "loss", "tie", "loss", "", "loss", "tie", "loss", "tie"]
-    expect(page.locator(".result")).to_have_text(results)
-    expect(page.locator(".preference:not(:empty)")).to_have_count(8)
-    expect(page.locator(".chosen")).to_have_count(1)
-    play(page, "c3")
-    expect_moves(page, "b2", "c3")
-
-    expect(page.locator("#legend")).to_have_text(re.compile(r"is its choice\.$"))
-    page.get_by_label("Misère").check()
-    expect(page.locator("#legend")).to_contain_text("<b>novice was trained on other rules: 3x3.")
-
-
-def test_the_link_restores_the_game_and_names_stay_text(visit):
-    name = "<img src=x onerror=alert(1)>&o=1"
-    page = visit(f"game=5x5+misere&{TWO_PEOPLE}")
-    page.get_by_label("Name of X").fill(name)
-    play(page, "c3", "e1")
-    press(page, "Copy link")
-    expect(page.locator("#note")).to_contain_text("Copied")
-
-    restored = visit(page.evaluate("navigator.clipboard.readText()").partition("#")[2])
-    expect_moves(restored, "c3", "e1")
-    expect(restored.get_by_label("Misère")).to_be_checked()
-    expect(restored.locator("#status")).to_have_text(f"{name} to move")
-
-
-@pytest.mark.parametrize(
-    ("link", "note"),
-    [
-        ("moves=4-4", "That link does not work. That cell is taken."),
-        ("picked=nobody", "The checkpoint that the link picks is not here."),
-        ("o=py:module:name", "That player is not here, so Medium takes its seat."),
-        ("game=4x4&o=run:<b>novice/best", "<b>novice cannot play 4x4"),
-        ("game=3x3+misere&o=run:<b>novice/best", "trained on other rules: 3x3."),
-    ],
-)
-def test_what_is_amiss_in_a_link_is_explained(visit, link, note):
-    expect(visit(link).locator("#note")).to_contain_text(note)
-
-
-def test_show_me_how_to_beat_it_replays_a_win_over_the_picked_checkpoint(visit):
-    page = visit("game=4x4&x-name=Ann")
-    page.get_by_label("Run").select_option(label="<b>novice (3x3)")
-    page.get_by_label("Checkpoint").select_option(label="step 0")
-    press(page, "Show me how to beat it")
-    expect(page.locator(".cell.taken")).to_have_count(1)
-    expect(page.locator("#status")).to_have_text("Ann wins")
-    assert "step-000000000000" in page.url
-    expect(page.locator("#moves em", has_text="?").first).to_be_visible()
-    expect_score(page, 0, 0, 0)
-
-
-def test_a_network_is_beaten_from_the_position_on_the_board(visit):
-    page = visit("game=6x6&o=pretrained:6x6&moves=19-14-15-21")
-    press(page, "Beat it from this position")
-    expect(page.locator("#audit")).to_contain_text("after b4 c3 d3 d4.\nWhen it plays O: this seat")
-    press(page, "To the latest move")
-    expect(page.locator("#status")).to_have_text("You win")
-    assert "moves=19-14-15-21-" in page.url
-    expect(page.locator("#labels")).to_contain_text("solver")
-
-    guide = page.locator("#guide")
-    press(page, "Play this line yourself")
-    expect(page.locator("#moves li")).to_have_count(4)
-    expect(page.locator(".hinted")).to_have_count(1)
-    page.locator(".cell.free:not(.hinted)").first.click()
-    expect(guide).to_contain_text("has left the line")
-    press(page, "Undo")
-    expect(guide).to_contain_text("next, to win in")
-    for _ in range(int(re.search(r"in (\d+) more", guide.text_content())[1])):
-        expect(guide).to_contain_text("next")
-        play(page, guide.text_content().split()[1])
-    expect(page.locator("#status")).to_have_text("You win")
-    press(page, "New game")
-    expect(page.locator("#audit, #guide")).to_have_text(["", ""])
-
-
-def test_a_pretrained_network_makes_way_for_that_of_another_board(visit):
-    page = visit("game=4x4&o=pretrained:4x4")
-    page.get_by_label("6×6").check()
-    expect(page.get_by_label("Who plays O")).to_have_value("pretrained:6x6")
-    play(page, "c3")
-    expect(page.locator(".cell.taken")).to_have_count(2)
-
-
-def test_a_run_brings_its_own_game(visit):
-    page = visit()
-    page.get_by_label("Run").select_option(label="own/patterns (triangles)")
-    press(page, "Play it")
-    expect(page.locator("#rules")).to_contain_text("own 2 patterns")
-    expect(page.get_by_role("checkbox", name="Gravity")).to_be_disabled()
-    expect(page.locator("#left-out")).to_have_text("Could not be read: damaged.")
-    play(page, "b2")
-    expect(page.locator(".cell.taken")).to_have_count(2)
 
 
 def test_dark_mode_follows_the_system_and_choices_are_remembered(visit):
@@ -586,3 +276,59 @@ def test_dark_mode_follows_the_system_and_choices_are_remembered(visit):
     assert colours(page) == light != dark
     page.get_by_label("Dusk").check()
     assert colours(visit()) == colours(page) != light
+
+
+def test_keys_go_to_the_game_after_an_opponent_is_chosen(visit):
+    page = visit("game=connect4&score=1-0-0")
+    opponent = page.get_by_label("Who plays Yellow")
+    opponent.focus()
+    page.keyboard.type("re")
+    expect(opponent).to_have_value("minimax:medium")
+    expect_score(page, 1, 0, 0)
+    opponent.select_option("human")
+    page.keyboard.press("4")
+    expect_moves(page, "4")
+    page.keyboard.press("h")
+    expect(page.locator("#note")).to_contain_text("Hint")
+    opponent.dispatch_event("pointerdown")
+    opponent.select_option("random")
+    expect(opponent).not_to_be_focused()
+
+
+@pytest.mark.parametrize("game", ["connect4", "gomoku"])
+def test_the_corner_of_a_round_cell_takes_a_click(visit, game):
+    page = visit(f"game={game}&{TWO_PEOPLE}")
+    for count in 1, 2:
+        box = page.locator(".cell").nth(count).bounding_box()
+        page.mouse.click(box["x"] + 2, box["y"] + 2)
+        expect(page.locator(".cell.taken")).to_have_count(count)
+        expect(page.locator(".cell.aimed")).to_have_count(int(game == "connect4"))
+
+
+def test_each_quick_press_of_undo_counts(visit):
+    page = visit(f"{TWO_PEOPLE}&moves=4-0-8-2")
+    page.route("**/game", lambda route: None, times=2)
+    page.keyboard.type("uuu")
+    expect_moves(page, "b2")
+
+
+@pytest.mark.parametrize("width", [320, 360])
+def test_no_name_breaks_within_a_word_on_a_phone(visit, width):
+    link = "game=connect4&x=pretrained:connect4&o=minimax:medium&paused=on&score=10-10-10"
+    page = visit(link, phone=(width, 640))
+    lines_by_word = """(spans) => spans.flatMap(({ firstChild: text }) =>
+        [...text.data.matchAll(/\\S+/g)].map((word) => {
+            const range = new Range();
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            return range.getClientRects().length;
+        }))"""
+    assert {*page.locator(".seat :is(.name, .player) span").evaluate_all(lines_by_word)} == {1}
+
+
+def test_a_reports_plots_keep_their_size_on_a_phone(browser, runs, tmp_path):
+    inarow.compare(runs / "<b>novice", out=tmp_path, openings=2)
+    with browser.new_page(viewport={"width": 320, "height": 640}) as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.evaluate("Math.min(...[...document.images].map(({ width }) => width))") == 704
+        assert page.evaluate("document.documentElement.scrollWidth") == 320

@@ -16,6 +16,8 @@ _SIZE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})(?:k([0-9]{1,9}))?")
 _NAMED = {"connect4": "6x7+gravity", "connectfour": "6x7+gravity", "gomoku": "15x15k5"}
 _COLUMNS_PLAYED = re.compile(r"[0-9,\s]*")
 _CELLS_PLAYED = re.compile(r"[,\s]*([a-z][0-9]{1,3}[,\s]*)+", re.IGNORECASE)
+_MOVE_NUMBER = re.compile(r"(?:^|[,\s])([0-9]{1,3})\.")
+_FULL_STOP = re.compile(r"(?<=[0-9])\.$")
 _MAX_POSITIONS_TAKEN_BACK = 20_000
 
 
@@ -83,7 +85,8 @@ def parse_position(game: Game, text: str | int) -> Board:
         text = str(text)
     if not isinstance(text, str):
         raise InputError(f"A position is text such as {Board(game)}, not {text!r}.")
-    if (game.gravity and _COLUMNS_PLAYED.fullmatch(text)) or _CELLS_PLAYED.fullmatch(text):
+    moves = _bare_moves(text)
+    if (game.gravity and _COLUMNS_PLAYED.fullmatch(moves)) or _CELLS_PLAYED.fullmatch(moves):
         return Board(game).play_all(parse_line(game, text))
     rows = read_rows(text, game.rows, game.columns)
     if [len(row) for row in rows] != [game.columns] * game.rows:
@@ -116,7 +119,10 @@ def parse_line(game: Game, text: str) -> list[int]:
 
     >>> parse_line(parse_game("gomoku"), "h8 I9")
     [112, 128]
+    >>> parse_line(parse_game("connect4"), "1. 4 4 2. 5.")
+    [38, 31, 39]
     """
+    text = _bare_moves(text)
     if game.gravity and _COLUMNS_PLAYED.fullmatch(text):
         return _columns_played(game, text)
     if text.strip() and not _CELLS_PLAYED.fullmatch(text):
@@ -157,6 +163,20 @@ def cell_name(game: Game, cell: int) -> str:
     """
     row, column = divmod(cell, game.columns)
     return f"{column_name(column)}{row + 1}"
+
+
+def move_name(game: Game, cell: int) -> str:
+    """As people write a move: under gravity, by its column's number."""
+    return str(cell % game.columns + 1) if game.gravity else cell_name(game, cell)
+
+
+def _bare_moves(text: str) -> str:
+    """Without move numbers. Those that do not count up from 1 may be columns, and so stay."""
+    text = _FULL_STOP.sub("", text.strip())
+    before, *rest = _MOVE_NUMBER.split(text)
+    numbers, moves = [*map(int, rest[::2])], rest[1::2]
+    counts_up = numbers[:1] == [1] and numbers == sorted({*numbers})
+    return " ".join(moves) if counts_up and not before and all(moves) else text
 
 
 def _columns_played(game: Game, text: str) -> list[int]:

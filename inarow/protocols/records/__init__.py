@@ -1,18 +1,21 @@
 """Games in files. A file's ending names its format."""
 
 import itertools
+import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from inarow.errors import InputError
 from inarow.game.arrays import MAX_SIDE
 from inarow.game.definition import Game
 from inarow.game.text.loading import GameLike, load_game
-from inarow.game.text.notation import checked_line
+from inarow.game.text.notation import checked_line, parse_game
 from inarow.outputs import make_way_for, write_together
+from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.protocols.records import piskvork, sgf, text
-from inarow.protocols.records.common import Format, Record
+from inarow.protocols.records.common import Format, OtherBoardError, Record, is_name_of
 
 MAX_BYTES = 50_000_000
 
@@ -29,14 +32,17 @@ def read_games(path: str | os.PathLike[str], game: GameLike = "gomoku") -> list[
     Gomocup manager's offsets from the centre, as in `0,0, 1,1`. A file that says it is of other
     rules than `game` raises, and so does a move that is not legal.
     """
-    file, chosen = Path(path).expanduser(), load_game(game)
+    file = Path(path).expanduser()
+    return games_in(content_of(file), file, load_game(game))
+
+
+def content_of(file: Path) -> bytes:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"{file} has more than {MAX_BYTES:,} bytes, the limit for games.")
-        content = file.read_bytes()
+        return file.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-    return games_in(content, file, chosen)
 
 
 def games_in(content: bytes, file: Path, game: Game) -> list[list[int]]:
@@ -57,6 +63,28 @@ def games_in(content: bytes, file: Path, game: Game) -> list[list[int]]:
     return games
 
 
+def own_games_in(
+    content: bytes, file: Path, usual: Game, game_named: Callable[[str], Game] = parse_game
+) -> tuple[Game, list[list[int]]]:
+    """The game that the file says it is of, or else `usual`, and what `games_in` gives."""
+    named, game = None, usual
+    with suppress(ValueError, LookupError, TypeError, RecursionError):  # `games_in` explains these
+        named = json.loads(content.lstrip().partition(b"\n")[0])["game"] + ""
+    if named:
+        game = usual if is_name_of(usual, named) else game_named(named)
+    elif _format(file.suffix) not in (text.PLAIN, text.JSON) and not is_five_in_a_row(usual):
+        game = parse_game("gomoku")
+    try:
+        return game, games_in(content, file, game)
+    except OtherBoardError as other:
+        game = parse_game(f"{other.size}k5")
+        return game, games_in(content, file, game)
+
+
+def checked_games(game: Game, games: Iterable[Sequence[int]]) -> list[list[int]]:
+    return [checked_line(game, (divmod(int(m), game.columns) for m in line)) for line in games]
+
+
 def write_games(
     path: str | os.PathLike[str],
     games: Iterable[Sequence[int]],
@@ -71,8 +99,7 @@ def write_games(
     """
     file, chosen = Path(path).expanduser(), load_game(game)
     check_writable(chosen)
-    lines = [checked_line(chosen, (divmod(int(m), chosen.columns) for m in line)) for line in games]
-    return write_records(file, [*map(Record, lines)], chosen, force=force)
+    return write_records(file, [*map(Record, checked_games(chosen, games))], chosen, force=force)
 
 
 def write_records(file: Path, records: Sequence[Record], game: Game, *, force: bool) -> list[Path]:

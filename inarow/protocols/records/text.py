@@ -22,12 +22,19 @@ from inarow.protocols.records.common import (
 
 _OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")
 _OFFSETS = re.compile(rf"{_OFFSET.pattern}([,\s]+{_OFFSET.pattern})*,?")
+#: A line that begins with a later move's number is more of the game above.
+_GOES_ON = re.compile(r"(?!1\.)[0-9]{1,3}\.\s*\S")
 
 
 def _games(game: Game, content: bytes) -> Iterator[Entry]:
+    games: list[tuple[int, list[str]]] = []
     for number, line in enumerate(lines_in(content), start=1):
-        if line:
-            yield f", line {number}", partial(_moves, game, line)
+        if games and _GOES_ON.match(line):
+            games[-1][1].append(line)
+        elif line:
+            games.append((number, [line]))
+    for number, lines in games:
+        yield f", line {number}", partial(_moves, game, " ".join(lines))
 
 
 def _moves(game: Game, line: str) -> list[int]:

@@ -1,10 +1,12 @@
-// What the solver and a learner make of the match's positions, fetched one at a time and kept.
+// What the solver and a learner make of the position on the board, fetched one at a time and kept.
 
 import { search } from "./api.js";
 import { otherSeat } from "./match.js";
+import { Review } from "./review.js";
 
 export class Analysis extends EventTarget {
   enabled = false;
+  review = new Review(() => this.#update());
 
   #match;
   #answers = new Map();
@@ -32,9 +34,9 @@ export class Analysis extends EventTarget {
       .find((network) => network && roster.fits(network.id, game));
   }
 
-  /** `{value, results, mistakes}` for the position after `ply` moves, once it has arrived. */
-  solution(ply = this.#match.shown) {
-    return this.#answers.get(this.#solutionKey(ply));
+  /** `{value, results, quickest}` for the position on the board, once it has arrived. */
+  get solution() {
+    return this.#answers.get(this.#key("solution"));
   }
 
   /** `{kind, scores, choice, estimate}` for the position on the board, once it has arrived. */
@@ -42,26 +44,20 @@ export class Analysis extends EventTarget {
     return this.#answers.get(this.#preferencesKey());
   }
 
-  #solutionKey(ply) {
-    return this.#key("solution", ply);
-  }
-
   #preferencesKey() {
     const player = this.learner?.id;
-    return player && this.#key("preferences", this.#match.shown, { player });
+    return player && this.#key("preferences", { player });
   }
 
   /** A request as text, or null if there is nothing to ask. */
-  #key(path, ply, details) {
-    if (!this.enabled || this.#match.game.positions[ply].result) return null;
-    return JSON.stringify([path, { ...this.#match.request(ply), ...details }]);
+  #key(path, details) {
+    if (!this.enabled || this.#match.position.result) return null;
+    return JSON.stringify([path, { ...this.#match.request(), ...details }]);
   }
 
-  /** The board comes first; then the move list, from its end, where positions solve fastest. */
   async #fetchNext() {
-    const { game, shown } = this.#match;
-    const history = game.moves.map((_, ply) => this.#solutionKey(ply)).reverse();
-    const wanted = [this.#solutionKey(shown), this.#preferencesKey(), ...history];
+    this.review.follow(this.enabled ? this.#match.game : null);
+    const wanted = [this.#key("solution"), this.#preferencesKey()];
     const key = wanted.find((key) => key && !this.#answers.has(key));
     if (key === this.#pending?.key) return;
     this.#pending?.work.abort();

@@ -18,16 +18,16 @@ async function post(path, body, signal) {
 }
 
 /**
- * Runs a search on the server, which sends lines of JSON: the depth so far, then the answer.
+ * Runs a search on the server, which sends lines of JSON: `{depth}` or `{found}`, then the answer.
  * Aborting `signal` hangs up, which stops the search, and then this never returns an answer.
  */
-export async function search(path, body, signal, onDepth = () => {}) {
+export async function search(path, body, signal, onProgress = () => {}) {
   for await (const line of linesOf(await post(path, body, signal))) {
     signal.throwIfAborted();
     const message = JSON.parse(line);
     if ("error" in message) throw new Error(message.error);
     if ("answer" in message) return message.answer;
-    onDepth(message.depth);
+    onProgress(message);
   }
   throw new Error("The server stopped before it answered.");
 }

@@ -26,6 +26,17 @@ export function onClick(id, action) {
   });
 }
 
+/** A list that was used by pointer gives the keys back to the game. */
+export function onChoice(select, action) {
+  let byPointer = false;
+  select.addEventListener("pointerdown", () => (byPointer = true));
+  select.addEventListener("blur", () => (byPointer = false));
+  select.addEventListener("change", () => {
+    if (byPointer) select.blur();
+    action(select.value);
+  });
+}
+
 export function enable(id, enabled) {
   byId(id).ariaDisabled = !enabled;
 }

@@ -1,10 +1,8 @@
 // The page's address always holds the game, so that a copy of it, or Back, restores the game.
-// The score is no part of a link, so the browser's history keeps it beside the address.
 
 import { describe } from "./api.js";
 import { SEATS } from "./match.js";
 import { DEFAULT_OPPONENT, HUMAN } from "./roster.js";
-import { NO_GAMES } from "./score.js";
 
 const DEFAULTS = {
   game: "3x3",
@@ -17,6 +15,10 @@ const DEFAULTS = {
   picked: "",
   paused: "",
   analysis: "",
+  score: "0-0-0",
+  counted: "",
+  line: "",
+  "line-from": "",
 };
 
 export class Link {
@@ -29,13 +31,12 @@ export class Link {
     this.#match = match;
     this.#analysis = analysis;
     // The entry left behind keeps the old game, and the next write fills the new one.
-    match.addEventListener("replacing", () => history.pushState(history.state, ""));
+    match.addEventListener("replacing", () => history.pushState(null, ""));
     addEventListener("popstate", () => this.follow());
   }
 
   /** Takes up the game in the address. If it has none that works, the game on the page stays. */
   async follow() {
-    const tally = history.state;
     const following = (this.#following = resolve(location.hash));
     const { link, problem } = await following.then(
       (link) => ({ link }),
@@ -45,14 +46,16 @@ export class Link {
     this.#following = null;
     if (link) {
       this.#analysis.enabled = link.analysis;
-      this.#match.takeUp(link.game, { ...link.setup, tally: tally ?? NO_GAMES });
+      this.#match.takeUp(link.game, link.setup);
     }
     if (problem) this.#match.notify(`That link does not work. ${problem.message}`);
   }
 
   write() {
     if (this.#following) return;
-    const { game, players, names, shown, atLatest, picked, paused, tally } = this.#match;
+    const { game, players, names, shown, atLatest, picked, paused, tally, notes } = this.#match;
+    const score = [tally.earlier.x, tally.earlier.tie, tally.earlier.o].join("-");
+    const { line, from } = notes.get("audit") ?? {};
     const parts = {
       game: game.name,
       ...players,
@@ -62,11 +65,13 @@ export class Link {
       picked,
       paused: paused && "on",
       analysis: this.#analysis.enabled && "on",
+      score: score !== DEFAULTS.score && score,
+      counted: tally.counts && game.positions.at(-1).result && "on",
+      line: line?.join("-"),
+      "line-from": from,
     };
     const hash = `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
-    const written =
-      location.hash === hash && JSON.stringify(history.state) === JSON.stringify(tally);
-    if (!written) history.replaceState(tally, "", hash);
+    if (location.hash !== hash) history.replaceState(null, "", hash);
   }
 }
 
@@ -76,21 +81,37 @@ async function resolve(hash) {
   if (hash && !Object.keys(given).some((key) => key in DEFAULTS))
     throw new Error("It names no game, as #game=4x4 would.");
   const link = { ...DEFAULTS, ...given };
-  if (!/^[\d-]*$/.test(link.moves))
-    throw new Error("Its moves must be cell numbers, as in moves=4-0-8.");
-  const moves = link.moves.split("-").filter(Boolean).map(Number);
+  const moves = cellsIn(link.moves);
   if (!/^\d*$/.test(link.shown) || link.shown > moves.length)
     throw new Error(`It can show from 0 to ${moves.length} moves, not ${link.shown}.`);
+  if (!/^\d{1,6}-\d{1,6}-\d{1,6}$/.test(link.score))
+    throw new Error("Its score must be three numbers, as in score=2-0-1.");
+  const [x, tie, o] = link.score.split("-").map(Number);
+  const game = link.game.replaceAll(" ", "+"); // as one that is typed into the address reads
   return {
-    // A "+" that someone typed into the address reads as a space.
-    game: await describe({ game: link.game.replaceAll(" ", "+"), moves }),
+    game: await describe({ game, moves }),
     setup: {
       players: { x: link.x, o: link.o },
       names: { x: link["x-name"], o: link["o-name"] },
       shown: Number(link.shown || moves.length),
       picked: link.picked,
       paused: link.paused === "on",
+      tally: { earlier: { x, tie, o }, counts: link.counted === "on" },
+      audit: link.line && (await auditOf(game, cellsIn(link.line), Number(link["line-from"]))),
     },
     analysis: link.analysis === "on",
   };
+}
+
+function cellsIn(text) {
+  if (!/^[\d-]*$/.test(text)) throw new Error("Its moves must be cell numbers, as in moves=4-0-8.");
+  return text.split("-").filter(Boolean).map(Number);
+}
+
+/** The note on a line that an audit found. A link cannot vouch for it, so it claims nothing. */
+async function auditOf(game, line, from) {
+  const { result } = (await describe({ game, moves: line })).positions.at(-1);
+  if (!result || !(from >= 0 && from < line.length))
+    throw new Error("Its line must be a whole game, and line-from one of its moves.");
+  return { text: "The link has a line to play against it.", line, from, result };
 }

@@ -11,6 +11,7 @@ import { cardView } from "./views/card.js";
 import { filesView } from "./views/files.js";
 import { learnersView } from "./views/learners.js";
 import { movesView } from "./views/moves.js";
+import { reviewView } from "./views/review.js";
 import { seatsView } from "./views/seats.js";
 import { setupView } from "./views/setup.js";
 import { statusView } from "./views/status.js";
@@ -28,6 +29,7 @@ const views = [
   boardView,
   statusView,
   movesView,
+  reviewView,
   filesView,
 ];
 const drawings = views.map((view) => view(match, analysis));
@@ -42,8 +44,10 @@ function draw() {
 
 /** A letter or a digit presses the control that names it in `aria-keyshortcuts`. */
 function pressShortcut(event) {
-  const typing = event.target.matches("select, textarea, .name input");
+  const typing = event.target.matches("textarea, .name input");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A list would take the key for the first letter of a choice.
+  if (event.target.matches("select") && /^\S$/.test(event.key)) event.preventDefault();
   const key = CSS.escape(event.key.toLowerCase());
   document.querySelector(`[aria-keyshortcuts="${key}"]:not([hidden])`)?.click();
 }

@@ -1,5 +1,5 @@
 // Who plays what, the moves so far and the score. Announces each change with a "change" event,
-// and sends "replacing" before it drops a game or some of its moves.
+// and sends "replacing" before it drops a game, some of its moves or a player.
 
 import { describe, search } from "./api.js";
 import { Notes } from "./notes.js";
@@ -22,6 +22,8 @@ export class Match extends EventTarget {
   game = null;
   /** The ply on the board, which is behind the latest while the user looks back. */
   shown = 0;
+  /** While the board shows another line in place of the move before `shown`: its `{game, shown}`. */
+  variation = null;
   players = { x: HUMAN, o: DEFAULT_OPPONENT };
   names = { x: "", o: "" };
   /** What the score follows from, with this game's result. */
@@ -48,8 +50,13 @@ export class Match extends EventTarget {
     this.roster = roster;
   }
 
+  /** The `{game, shown}` that the board draws. */
+  get onBoard() {
+    return this.variation ?? this;
+  }
+
   get position() {
-    return this.game.positions[this.shown];
+    return this.onBoard.game.positions[this.onBoard.shown];
   }
 
   get atLatest() {
@@ -61,7 +68,8 @@ export class Match extends EventTarget {
   }
 
   get humanToMove() {
-    return !this.#wanted && !this.position.result && this.players[this.position.seat] === HUMAN;
+    const { result, seat } = this.position;
+    return !this.#wanted && !this.variation && !result && this.players[seat] === HUMAN;
   }
 
   get humans() {
@@ -74,8 +82,9 @@ export class Match extends EventTarget {
   }
 
   /** A position as the server takes it. */
-  request(ply = this.shown) {
-    return { game: this.game.name, moves: this.game.moves.slice(0, ply) };
+  request(ply) {
+    const { game, shown } = ply === undefined ? this.onBoard : { game: this.game, shown: ply };
+    return { game: game.name, moves: game.moves.slice(0, shown) };
   }
 
   nameOf(seat) {
@@ -100,6 +109,8 @@ export class Match extends EventTarget {
   takeUp(game, setup) {
     this.#wanted = null;
     this.#begin(game, setup);
+    this.notes.drop("audit");
+    if (setup.audit) this.#noteAudit(setup.audit);
     this.#run();
   }
 
@@ -113,9 +124,16 @@ export class Match extends EventTarget {
     };
   }
 
+  /** The end of a finished game goes with its players, or it would be credited to this one. */
   choose(seat, player) {
+    const picked = this.roster.find(player).run && player;
+    if (this.game.positions.at(-1).result) {
+      const { moves } = this.request(this.atLatest ? 0 : this.shown);
+      return this.start({ moves, players: { [seat]: player }, picked });
+    }
+    this.dispatchEvent(new Event("replacing"));
     this.#seat(seat, player);
-    if (this.roster.find(player).run) this.picked = player;
+    this.picked = picked ?? this.picked;
     this.#run();
   }
 
@@ -148,8 +166,9 @@ export class Match extends EventTarget {
 
   /** The ply that Undo returns to: the last at which a person was to move. Or -1. */
   get undoPly() {
-    if (this.humans.length === 0) return this.shown - 1;
-    const earlier = this.game.positions.slice(0, this.shown);
+    const ply = Math.min(this.shown, this.#wanted?.moves.length ?? Infinity); // after a quick Undo
+    if (this.humans.length === 0) return ply - 1;
+    const earlier = this.game.positions.slice(0, ply);
     return earlier.findLastIndex(({ seat }) => this.humans.includes(seat));
   }
 
@@ -170,6 +189,25 @@ export class Match extends EventTarget {
     this.#run(look);
   }
 
+  /** A move back or on: along the variation, if the board shows one. */
+  step(plies) {
+    if (!this.variation) return this.show(this.shown + plies);
+    const { game, shown } = this.variation;
+    if (shown + plies < this.shown) return this.show(this.shown - 1);
+    this.variation.shown = Math.min(shown + plies, game.moves.length);
+    this.#announce();
+  }
+
+  /** Puts `line` on the board, up to its move `step`, in place of the last move that is shown. */
+  showVariation(line, step) {
+    const { game, moves } = this.request(this.shown - 1);
+    this.#run(async (signal) => {
+      const described = await describe({ game, moves: [...moves, ...line] }, signal);
+      signal.throwIfAborted();
+      this.variation = { game: described, shown: moves.length + 1 + step };
+    });
+  }
+
   togglePause() {
     this.paused = !this.paused;
     if (this.paused) this.#run();
@@ -184,6 +222,11 @@ export class Match extends EventTarget {
 
   askForHint() {
     this.#run(async (signal) => {
+      const next = this.guide?.move ?? null;
+      if (next !== null) {
+        const text = `Hint: ${nameOfMove(this.game, next)} follows the line that was found.`;
+        return this.notes.add("hint", { text, move: next }, () => this.request());
+      }
       const { move, guess } = await this.#think("hint", this.request(), signal);
       const worth = guess ? "a guess: time ran out before an exact answer" : "a best move";
       const text = `Hint: ${nameOfMove(this.game, move)} is ${worth}.`;
@@ -202,21 +245,37 @@ export class Match extends EventTarget {
       : { game: learner.run.game, moves: [] };
     this.#run(async (signal) => {
       const request = { ...start, player: learner.id };
-      const { seat, line, summary } = await this.#think("audit", request, signal);
-      const text = `${learner.fullLabel}, ${summary}`;
+      const { seat, line, answer, summary } = await this.#think("audit", request, signal);
+      const said = { text: answer, summary: `${learner.fullLabel}. ${summary}` };
       if (!line)
-        return this.notes.add("audit", { text }, () => [this.picked, fromHere && this.request()]);
+        return this.notes.add("audit", said, () => [this.picked, fromHere && this.request()]);
       const from = start.moves.length;
       this.start(
         { game: start.game, moves: line, ...this.facingPicked(seat), shown: from },
         (signal) => {
           const { result } = this.game.positions.at(-1);
-          const subject = () => [this.picked, this.game.name, this.players];
-          this.notes.add("audit", { text, line, from, result }, subject);
+          this.#noteAudit({ ...said, line, from, result });
           return this.#replay(signal);
         },
       );
     });
+  }
+
+  #noteAudit(note) {
+    this.notes.add("audit", note, () => [this.picked, this.game.name, this.players]);
+  }
+
+  /** For when the picked checkpoint has been replaced. */
+  forgetAudit() {
+    this.notes.drop("audit");
+    this.#announce();
+  }
+
+  /** Whether the move at `ply` is one that the audit's line gives the person. */
+  isOwnMoveOfLine(ply) {
+    const { line, from } = this.notes.get("audit") ?? {};
+    const isOnLine = `${line?.slice(0, ply + 1)}` === `${this.request(ply + 1).moves}`;
+    return isOnLine && ply >= from && this.players[this.game.positions[ply].seat] === HUMAN;
   }
 
   /**
@@ -226,7 +285,7 @@ export class Match extends EventTarget {
   get guide() {
     const { line, from, result } = this.notes.get("audit") ?? {};
     if (!line) return null;
-    const strayed = this.request().moves.some((move, ply) => move !== line[ply]);
+    const strayed = this.request(this.shown).moves.some((move, ply) => move !== line[ply]);
     const move = !strayed && this.shown >= from && this.humanToMove ? line[this.shown] : null;
     return { from, result, strayed, move, movesLeft: Math.ceil((line.length - this.shown) / 2) };
   }
@@ -262,7 +321,7 @@ export class Match extends EventTarget {
   async #run(task) {
     this.#work.abort();
     const { signal } = (this.#work = new AbortController());
-    this.thinking = null;
+    this.thinking = this.variation = null;
     this.#actions++;
     try {
       if (this.#wanted) await this.#describeWanted(signal);
@@ -278,7 +337,8 @@ export class Match extends EventTarget {
   }
 
   get #programToMove() {
-    return this.atLatest && !this.paused && !this.position.result && !this.humanToMove;
+    const goesOn = this.atLatest && !this.paused && !this.variation && !this.position.result;
+    return goesOn && !this.humanToMove;
   }
 
   async #moveForProgram(signal) {
@@ -294,11 +354,11 @@ export class Match extends EventTarget {
   }
 
   async #think(about, request, signal, leastMilliseconds = 0) {
-    const showDepth = (depth) => {
+    const showDepth = ({ depth }) => {
       this.thinking = { about, depth };
       this.#announce();
     };
-    showDepth(0);
+    showDepth({ depth: 0 });
     const searching = search(about, request, signal, showDepth);
     const [answer] = await Promise.all([searching, sleep(leastMilliseconds)]);
     signal.throwIfAborted();
@@ -316,7 +376,7 @@ export class Match extends EventTarget {
     const game = await describe({ game: name, moves }, signal);
     signal.throwIfAborted();
     this.#wanted = null;
-    if (!continues(game, this.game)) this.dispatchEvent(new Event("replacing"));
+    if (setup?.players || !continues(game, this.game)) this.dispatchEvent(new Event("replacing"));
     if (setup) return this.#begin(game, setup);
     this.game = game;
     this.shown = game.moves.length;

@@ -32,8 +32,11 @@ export class Aim extends EventTarget {
       event.preventDefault();
       board.children[neighbour(match.game, cell, ARROWS[event.key])].focus();
     });
-    for (const type of ["pointerleave", "focusout"])
-      board.addEventListener(type, () => this.waiting || this.#point(null));
+    board.addEventListener("pointerleave", () => this.waiting || this.#point(null));
+    // A click moves the focus too, but the pointer still aims.
+    on("focusout", (cell, { target }) => {
+      if (cell === this.cell && !this.waiting && !target.matches(":hover")) this.#point(null);
+    });
     onClick("confirm", () => this.#play(this.cell));
     // A column's number is also its key.
     byId("column-names").addEventListener("click", ({ target }) => {

@@ -33,7 +33,7 @@ export function boardView(match, analysis) {
     drawn = position;
 
     const preferences = worthShowing(analysis.preferences, game);
-    const results = analysis.solution()?.results;
+    const results = resultsWorthShowing(analysis.solution);
     const hinted = match.notes.get("hint")?.move ?? match.guide?.move;
     cells.forEach((button, cell) => {
       const facts = [
@@ -99,6 +99,12 @@ function showAim({ move, waiting }, game) {
   byId("confirm").textContent = move === null ? "" : `Play ${nameOfMove(game, move)}`;
 }
 
+/** Where a few moves win at once, a tick on all that win later would hide them. */
+function resultsWorthShowing({ results, quickest } = {}) {
+  const isSlow = (result, cell) => result === "win" && quickest.length && !quickest.includes(cell);
+  return results?.map((result, cell) => (isSlow(result, cell) ? null : result));
+}
+
 function worthShowing(preferences, { large }) {
   if (!large || !preferences?.scores) return preferences;
   const { kind, scores } = preferences;
@@ -114,7 +120,8 @@ function worthShowing(preferences, { large }) {
 
 // Each function below draws one layer of a cell, and returns the same in words for screen readers.
 
-function showMark(button, cell, { game, position, humanToMove }, hinted) {
+function showMark(button, cell, { onBoard, position, humanToMove }, hinted) {
+  const { game } = onBoard;
   const mark = position.marks[cell];
   const inLine = position.line.includes(cell);
   const states = [

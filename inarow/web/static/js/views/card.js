@@ -8,26 +8,40 @@ const EMPTY = { strength: [], labels: [], found: "", shapes: [] };
 const NO_LABELS = [
   ["none", "It learned from the grid, the legal moves and its own results alone."],
 ];
+// Training may replace a run's best and last checkpoints at any time.
+const REFRESH_MILLISECONDS = 5000;
 
 export function cardView(match) {
   let drawn = null;
+  let shown = null;
 
-  return async () => {
-    const { picked, roster } = match;
-    if (picked === drawn) return;
-    drawn = picked;
-    setText(byId("training"), training(roster.find(picked).run));
-    showCard(EMPTY);
+  setInterval(() => {
+    if (drawn?.startsWith("run:") && !document.hidden) refresh(drawn);
+  }, REFRESH_MILLISECONDS);
+
+  async function refresh(picked) {
     const card = await ask("card", { player: picked }).then(
       (card) => ({ ...card, labels: card.labels.length > 0 ? card.labels : NO_LABELS }),
       (error) => ({ ...EMPTY, found: error.message }),
     );
-    if (picked === drawn) showCard(card);
+    if (picked !== drawn || JSON.stringify(card) === shown) return;
+    if (shown) match.forgetAudit();
+    shown = JSON.stringify(card);
+    showCard(card);
+  }
+
+  return () => {
+    const { picked, roster } = match;
+    if (picked === drawn) return;
+    [drawn, shown] = [picked, null];
+    setText(byId("training"), training(roster.find(picked).run));
+    showCard(EMPTY);
+    refresh(picked);
   };
 }
 
 function showCard({ strength, labels, found, shapes }) {
-  byId("strength").replaceChildren(...strength.flatMap(definition));
+  byId("strength").replaceChildren(...strength.flatMap(figure));
   byId("meanings").replaceChildren(...labels.flatMap(definition));
   setText(byId("found"), found);
   const side = 1 + Math.max(0, ...shapes.flatMap(([cells]) => cells.flat()));
@@ -35,6 +49,11 @@ function showCard({ strength, labels, found, shapes }) {
 }
 
 const definition = ([term, meaning]) => [element("dt", {}, term), element("dd", {}, meaning)];
+
+const figure = ([what, result, meaning]) => [
+  ...definition([what, result]),
+  element("dd", { className: "meaning" }, meaning),
+];
 
 /** The cells of a shape as dots on a square grid, and how many patterns have that shape. */
 function picture([cells, count], side) {

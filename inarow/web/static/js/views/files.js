@@ -9,15 +9,22 @@ const MAX_BYTES = 100_000;
 export function filesView(match) {
   const [typed, chooser] = [byId("typed-moves"), byId("file")];
   let drawn = null;
+  /** What the field last got from the page. Anything else is the user's, and stays. */
+  let written = "";
 
-  onClick("open-text", () => explainFailure(() => open(new Blob([typed.value]))));
+  onClick("open-text", () =>
+    explainFailure(async () => {
+      await open(new Blob([typed.value]));
+      written = typed.value;
+    }),
+  );
   onClick("choose-file", () => chooser.click());
   chooser.addEventListener("change", async () => {
     await explainFailure(() => open(chooser.files[0]));
     chooser.value = ""; // so that the same file can be chosen again
   });
 
-  /** Two people take the seats, as no player here made these moves. */
+  /** Two people take the seats, unless these are the moves that the players here have made. */
   async function open(file) {
     if (file.size > MAX_BYTES)
       throw new Error(`The page opens at most ${MAX_BYTES.toLocaleString("en")} bytes.`);
@@ -25,10 +32,15 @@ export function filesView(match) {
     const content = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
     const request = { game: match.game.name, content, file: file.name };
     const { games, ...record } = await ask("open", request);
-    match.start({ ...record, players: { x: HUMAN, o: HUMAN }, names: { x: "", o: "" } }, () => {
-      if (games > 1) match.notify(`This is the first of ${games} games in the file.`);
-      requestAnimationFrame(showBoard);
-    });
+    const isHere = record.game === match.game.name && `${record.moves}` === `${match.game.moves}`;
+    const people = { players: { x: HUMAN, o: HUMAN }, names: { x: "", o: "" } };
+    match.start(
+      { ...record, ...(isHere ? { tally: match.tally, paused: match.paused } : people) },
+      () => {
+        if (games > 1) match.notify(`This is the first of ${games} games in the file.`);
+        requestAnimationFrame(showBoard);
+      },
+    );
   }
 
   async function save(ending) {
@@ -49,10 +61,9 @@ export function filesView(match) {
     const { game } = match;
     if (game.fingerprint !== drawn?.fingerprint)
       byId("save").replaceChildren(...game.endings.map(saveButton));
-    if (game !== drawn && document.activeElement !== typed) {
-      typed.value = game.moves.map((move) => game.move_names[move]).join(" ");
-      setText(byId("file-error"), "");
-    }
+    if (game !== drawn && document.activeElement !== typed && [written, ""].includes(typed.value))
+      typed.value = written = game.moves.map((move) => game.move_names[move]).join(" ");
+    if (game.name !== drawn?.name) setText(byId("file-error"), "");
     drawn = game;
   };
 }

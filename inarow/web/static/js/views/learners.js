@@ -1,6 +1,6 @@
 // The picker for runs and their checkpoints, and what an audit finds of the picked one.
 
-import { byId, enable, offer, onClick, setText, showBoard } from "../dom.js";
+import { byId, enable, offer, onChoice, onClick, setText, showBoard } from "../dom.js";
 import { otherSeat } from "../match.js";
 
 export function learnersView(match, analysis) {
@@ -14,9 +14,7 @@ export function learnersView(match, analysis) {
   const bestOf = (run) => run.checkpoints[0].id;
   const runs = roster.runs.map((run) => ({ id: bestOf(run), label: labelOf(run) }));
 
-  for (const select of [byId("run"), byId("checkpoint")]) {
-    select.addEventListener("change", () => match.pick(select.value));
-  }
+  for (const id of ["run", "checkpoint"]) onChoice(byId(id), (chosen) => match.pick(chosen));
   onClick("beat", () => match.showHowToBeat(false));
   onClick("beat-here", () => match.showHowToBeat(true));
   onClick("challenge", () => {
@@ -34,7 +32,10 @@ export function learnersView(match, analysis) {
     offer(byId("run"), runs, bestOf(run));
     offer(byId("checkpoint"), run.checkpoints, picked);
     const auditing = thinking?.about === "audit" && "Looking for a way to beat it…";
-    setText(byId("audit"), auditing || (notes.get("audit")?.text ?? ""));
+    const { text = "", summary = "" } = auditing ? { text: auditing } : (notes.get("audit") ?? {});
+    setText(byId("audit"), text);
+    setText(byId("audit-summary"), summary);
+    byId("audit-details").hidden = !summary;
     enable("beat-here", roster.fits(picked, game) && !position.result);
   };
 }

@@ -3,6 +3,7 @@
 import { byId, copyOf, enable, onClick, setText } from "../dom.js";
 import { otherSeat } from "../match.js";
 import { nameOfMove, otherRules, signed } from "../wording.js";
+import { mistakeAt } from "./review.js";
 
 const MEANINGS = {
   value: "own values, where −1 is a loss and +1 a win",
@@ -15,8 +16,8 @@ export function movesView(match, analysis) {
 
   byId("analyse").addEventListener("change", ({ target }) => analysis.setEnabled(target.checked));
   onClick("to-start", () => match.show(0));
-  onClick("back", () => match.show(match.shown - 1));
-  onClick("forward", () => match.show(match.shown + 1));
+  onClick("back", () => match.step(-1));
+  onClick("forward", () => match.step(1));
   onClick("to-end", () => match.show(Infinity));
 
   return () => {
@@ -24,18 +25,21 @@ export function movesView(match, analysis) {
     while (list.children.length > game.moves.length) list.lastElementChild.remove();
     while (list.children.length < game.moves.length)
       list.append(newEntry(list.children.length, match));
-    list.querySelectorAll("button").forEach((button, ply) => showMove(button, ply, match, analysis));
+    list
+      .querySelectorAll("button")
+      .forEach((button, ply) => showMove(button, ply, match, analysis));
     if (scrolledTo !== shown) {
       list.scrollTop = (list.children[shown - 1]?.offsetTop ?? 0) - list.clientHeight / 3;
       scrolledTo = shown;
     }
     for (const id of ["to-start", "back"]) enable(id, shown > 0);
-    for (const id of ["forward", "to-end"]) enable(id, !match.atLatest);
+    enable("forward", match.onBoard.shown < match.onBoard.game.moves.length);
+    enable("to-end", !match.atLatest || Boolean(match.variation));
     byId("analyse").checked = analysis.enabled;
     byId("findings").hidden = !analysis.enabled;
     setText(byId("verdict"), verdict(match, analysis));
     setText(byId("estimate"), estimate(match, analysis));
-    setText(byId("advice"), analysis.solution()?.results?.includes("unknown") ? game.advice : "");
+    setText(byId("advice"), analysis.solution?.results?.includes("unknown") ? game.advice : "");
     setText(byId("legend"), legend(analysis, game));
   };
 }
@@ -46,32 +50,25 @@ function newEntry(ply, match) {
   return entry;
 }
 
-function showMove(button, ply, { game, shown }, analysis) {
+function showMove(button, ply, match, analysis) {
+  const { game, shown } = match;
   const [number, name, flag] = button.children;
   const { seat } = game.positions[ply];
-  const mistake = mistakeAt(ply, game, analysis);
+  const { sign, words } = mistakeAt(ply, match, analysis);
   number.textContent = ply + 1;
   name.textContent = game.move_names[game.moves[ply]];
-  flag.textContent = mistake ? "?" : "";
+  flag.textContent = sign;
   button.dataset.seat = seat;
   button.ariaCurrent = ply + 1 === shown;
-  button.title = mistake;
+  button.title = words;
   const played = `${game.seats[seat]} plays ${nameOfMove(game, game.moves[ply])}`;
-  button.ariaLabel = `Move ${ply + 1}, ${played}. ${mistake}`.trim();
+  button.ariaLabel = `Move ${ply + 1}, ${played}. ${words}`.trim();
 }
 
-/** A sentence on what the move at `ply` threw away; empty if nothing is known against it. */
-function mistakeAt(ply, game, analysis) {
-  const move = game.moves[ply];
-  const { value, results, mistakes } = analysis.solution(ply) ?? {};
-  if (!mistakes?.includes(move)) return "";
-  const name = nameOfMove(game, move).replace("column", "Column");
-  return `${name} was a mistake: it turned a ${value} into a ${results[move]}.`;
-}
-
-function verdict({ game, position, shown }, analysis) {
-  const mistake = shown > 0 ? mistakeAt(shown - 1, game, analysis) : "";
-  return `${mistake} ${outlook(game, position, analysis.solution())}`.trim();
+function verdict(match, analysis) {
+  const { game, position, shown, variation } = match;
+  const mistake = variation ? "" : mistakeAt(shown - 1, match, analysis).words;
+  return `${mistake} ${outlook(game, position, analysis.solution)}`.trim();
 }
 
 function outlook({ seats, exact }, { result, seat }, solution) {
@@ -89,14 +86,14 @@ function outlook({ seats, exact }, { result, seat }, solution) {
 function estimate({ game, position }, analysis) {
   const { learner, preferences } = analysis;
   const value = preferences?.estimate ?? null;
-  if (value === null || analysis.solution()?.value !== "unknown") return "";
+  if (value === null || analysis.solution?.value !== "unknown") return "";
   const opinion = `${learner.label} rates it ${signed(value)} for ${game.seats[position.seat]}`;
   return `Estimate: ${opinion}, where −1 is a loss and +1 a win.`;
 }
 
 function legend({ learner, preferences }, game) {
   if (preferences?.error) return preferences.error;
-  const certain = game.large && "Certain: ✓ wins by force, and × loses by force.";
+  const certain = game.large && "Certain: ✓ marks the quickest wins found, and × a forced loss.";
   if (!preferences) return certain || "";
   const shown = game.large ? "Estimates: the best few moves have" : "Bars show";
   const scores = `${shown} ${learner.label}’s ${MEANINGS[preferences.kind]}`;

@@ -1,6 +1,6 @@
 // The two seats, each with its name, player and wins.
 
-import { byId, copyOf, offer, onClick, setText } from "../dom.js";
+import { byId, copyOf, offer, onChoice, onClick, setText } from "../dom.js";
 import { SEATS } from "../match.js";
 
 export function seatsView(match) {
@@ -19,7 +19,7 @@ function seatView(seat, match) {
   card.prepend(copyOf("mark"));
   card.dataset.seat = card.style.gridArea = seat;
   name.addEventListener("input", () => match.rename(seat, name.value));
-  player.addEventListener("change", () => match.choose(seat, player.value));
+  onChoice(player, (chosen) => match.choose(seat, chosen));
   byId("seats")[seat === "x" ? "prepend" : "append"](card);
 
   return () => {

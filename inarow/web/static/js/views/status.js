@@ -34,7 +34,7 @@ export function statusView(match) {
     byId("pause").hidden = match.humans.length > 0 && !paused;
     byId("pause").textContent = paused ? "Resume" : "Pause";
     enable("undo", match.undoPly >= 0);
-    enable("hint", !position.result && !thinking);
+    enable("hint", !position.result && !thinking && !match.variation);
   };
 }
 
@@ -44,6 +44,7 @@ const setLines = (id, lines) => setText(byId(id), [...new Set(lines.filter(Boole
 function headline(match) {
   const { position, thinking } = match;
   if (thinking && thinking.about in SEARCHES) return [SEARCHES[thinking.about], ""];
+  if (match.variation) return ["", "The best line, not the game"];
   if (position.result === "tie") return ["", "It’s a tie"];
   const name = match.nameOf(position.result ?? position.seat);
   if (position.result) return [name, name === "You" ? " win" : " wins"];
@@ -55,8 +56,8 @@ function lastMove({ game, position: { marks, last_move: cell } }) {
   return cell === null ? "" : `${game.seats[marks[cell]]} played ${nameOfMove(game, cell)}.`;
 }
 
-function guidance({ game, guide, position }) {
-  if (!guide || position.result) return "";
+function guidance({ game, guide, position, variation }) {
+  if (!guide || position.result || variation) return "";
   if (guide.strayed) return "This game has left the line that was found. Undo leads back to it.";
   if (guide.move === null) return "You are on the line that was found.";
   const ending = guide.result === "tie" ? "tie" : "win";

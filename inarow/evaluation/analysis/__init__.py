@@ -1,0 +1,1 @@
+"""Goes through a game, move by move. `inarow analyse` and the page both ask `analyse_moves`."""
