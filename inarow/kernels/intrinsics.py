@@ -1,5 +1,6 @@
 """What the search needs and Numba lacks: prefetching, locks, and letting Ctrl-C in."""
 
+import os
 from typing import Any
 
 from llvmlite import ir
@@ -10,6 +11,7 @@ from numba.extending import intrinsic
 from inarow.threads import check_abandoned
 
 _WORD = ir.IntType(64)
+_MOST_SPINS = 20_000  # some tens of microseconds
 
 
 @intrinsic
@@ -50,15 +52,28 @@ def check_signals(_typing: Any) -> Any:
 
 @intrinsic
 def lock(_typing: Any, array: Any) -> Any:
-    """Spin until the first 64 bits of an array are 0, and make them 1."""
+    """Spin until the first 64 bits of an array are 0, and make them 1.
+
+    A long wait means that the holder has no core, so then it offers its own, where the system can.
+    """
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         word, (free, held) = _first_word(context, builder, array, args[0]), map(_WORD, (0, 1))
-        waiting, trying, done = (builder.append_basic_block() for _ in range(3))
+        waiting, pausing, trying, done = (builder.append_basic_block() for _ in range(4))
+        spins = cgutils.alloca_once_value(builder, _WORD(0))
         builder.branch(waiting)
         with builder.goto_block(waiting):  # only reading, so as not to slow the holder
             seen = builder.load_atomic(word, "monotonic", align=8)
-            builder.cbranch(builder.icmp_signed("==", seen, free), trying, waiting)
+            builder.cbranch(builder.icmp_signed("==", seen, free), trying, pausing)
+        with builder.goto_block(pausing):
+            builder.store(count := builder.add(builder.load(spins), _WORD(1)), spins)
+            if hasattr(os, "sched_yield"):
+                with builder.if_then(builder.icmp_signed(">", count, _WORD(_MOST_SPINS))):
+                    kind = ir.FunctionType(cgutils.int32_t, [])
+                    builder.call(
+                        cgutils.get_or_insert_function(builder.module, kind, "sched_yield"), []
+                    )
+            builder.branch(waiting)
         with builder.goto_block(trying):
             seen = builder.atomic_rmw("xchg", word, held, "acquire")
             builder.cbranch(builder.icmp_signed("==", seen, free), done, waiting)

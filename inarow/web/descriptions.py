@@ -13,6 +13,7 @@ from inarow.game.text.loading import dump_game
 from inarow.game.text.notation import column_name, move_name
 from inarow.game.text.titles import title_of
 from inarow.protocols.gomocup import is_five_in_a_row
+from inarow.protocols.records.piskvork import LEAST_USUAL_SIDE
 from inarow.solver.exact.connect_four_book import missing_book_advice
 from inarow.web.naming import look_of, place_name, seat_names
 
@@ -31,7 +32,8 @@ def endings_for(game: Game) -> list[str]:
     """Those of the files that can hold it. SGF and psq tell only a size, so they mean Gomoku."""
     if max(game.shape) > MAX_SIDE:
         return []
-    return [".sgf", ".psq"] * is_five_in_a_row(game) + [".jsonl"]
+    endings = [".sgf", ".psq"] if min(game.shape) >= LEAST_USUAL_SIDE else [".sgf"]
+    return endings * is_five_in_a_row(game) + [".jsonl"]
 
 
 def describe_game(game: Game, moves: list[int]) -> dict[str, Any]:

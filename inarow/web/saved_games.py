@@ -5,8 +5,9 @@ from pathlib import Path
 
 from inarow.errors import InputError
 from inarow.game.definition import Game
-from inarow.game.text.notation import move_name, parse_line
+from inarow.game.text.notation import move_name, parse_game, parse_line
 from inarow.game.text.titles import identifier_of
+from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.protocols.records import own_games_in, text_of
 from inarow.protocols.records.common import Record
 from inarow.web.catalog import Catalog
@@ -36,4 +37,6 @@ def opened(
         if not endings:
             return game, [parse_line(game, text)]
         file = f"pasted{endings[0]}"
+    if Path(file).suffix.lower() == ".rec" and not is_five_in_a_row(game):  # it names no board
+        game = parse_game("gomoku")
     return own_games_in(content, Path(file), game, catalog.game)

@@ -121,7 +121,10 @@ def test_a_walk_reads_its_lines_back():
         (lambda: parse_position(GOMOKU, "h8p1"), "Move 2 is off the board"),
         (lambda: inarow.count_positions(GOMOKU), "too large to count"),
         (lambda: inarow.dataset(GOMOKU, sample=5), "at most 64 cells"),
-        (lambda: inarow.evaluate("perfect", GOMOKU, against="random"), "too large for 'perfect'"),
+        (
+            lambda: inarow.evaluate("perfect:nodes=1e4", GOMOKU, against="random"),
+            "too large for 'perfect'",
+        ),
     ],
 )
 def test_limits_are_refused_with_their_reason(action, message):

@@ -46,6 +46,8 @@ def test_gomoku_is_answered_at_once_from_a_small_book():
     assert inarow.solve(GOMOKU, "a1h8", max_nodes=1000).value is None
 
 
+@pytest.mark.filterwarnings("ignore:.* was trained on Gomoku")
+@pytest.mark.parametrize("game", [GOMOKU, inarow.load_game("14x14k5")], ids=str)
 @pytest.mark.parametrize(
     ("opponent", "games"),
     [
@@ -54,13 +56,10 @@ def test_gomoku_is_answered_at_once_from_a_small_book():
         pytest.param("sample:1:pretrained:gomoku-longer", 300, marks=pytest.mark.long),
     ],
 )
-def test_perfect_wins_gomoku_as_x(opponent, games):
-    sides = {
-        "x": inarow.load_player("perfect", GOMOKU),
-        "o": inarow.load_player(opponent, GOMOKU, 0),
-    }
+def test_perfect_wins_as_x_where_it_has_a_book(game, opponent, games):
+    sides = {"x": inarow.load_player("perfect", game), "o": inarow.load_player(opponent, game, 0)}
     for _ in range(games):
-        board = Board(GOMOKU)
+        board = Board(game)
         while not board.finished:
             board = board.play(sides[board.seat].act(*board.observe()).item())
         assert board.winner == "x"

@@ -93,6 +93,10 @@ def test_the_graph_leads_to_a_mistake_and_its_better_line_is_stepped_through(vis
     press(page, "Back to the game")
     expect(cell(page, "b1")).to_have_accessible_name(re.compile(", O, last move"))
     assert "moves=4-1-0-8-6-3-2&shown=2" in page.url
+    page.locator("#line button").first.click()
+    expect(page.locator("#status")).to_have_text("The best line, not the game")
+    page.keyboard.press("a")
+    expect(page.locator("#status")).to_have_text("Player X to move")
 
 
 def test_a_review_shows_its_progress_and_tells_estimates_apart(visit):

@@ -91,7 +91,7 @@ class Analyst:
         if value is None:
             return None
         # A book names no move for the loser, to whom all are equal.
-        return Outlook(value, line or self._estimated(board).line, certain=True)
+        return Outlook(value, line or self._estimated(board).line[:1], certain=True)
 
     def _estimated(self, board: Board) -> Outlook:
         """The player plays both sides. A search values no forced move, but it values the next."""

@@ -96,6 +96,8 @@ def _fault(best: Outlook, played: Outlook) -> str:
         return ""
     if best.certain and played.certain:
         is_worse = played.value < best.value
+    elif best.certain and best.value == WIN:  # a win that is hard to see has a modest estimate
+        is_worse = played.value <= 0
     else:
         is_worse = best.value - played.value >= _LEAST_DROP
     return f"it turned {_in_words(best)} into {_in_words(played)}" * is_worse

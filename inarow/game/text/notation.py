@@ -119,7 +119,7 @@ def parse_line(game: Game, text: str) -> list[int]:
 
     >>> parse_line(parse_game("gomoku"), "h8 I9")
     [112, 128]
-    >>> parse_line(parse_game("connect4"), "1. 4 4 2. 5.")
+    >>> parse_line(parse_game("connect4"), "1. 4 4 2. 5")
     [38, 31, 39]
     """
     text = _bare_moves(text)
@@ -171,12 +171,11 @@ def move_name(game: Game, cell: int) -> str:
 
 
 def _bare_moves(text: str) -> str:
-    """Without move numbers. Those that do not count up from 1 may be columns, and so stay."""
-    text = _FULL_STOP.sub("", text.strip())
-    before, *rest = _MOVE_NUMBER.split(text)
+    """Without move numbers. Any but 1, 2, 3 and so on may be columns, and so stay."""
+    before, *rest = _MOVE_NUMBER.split(text.strip())
     numbers, moves = [*map(int, rest[::2])], rest[1::2]
-    counts_up = numbers[:1] == [1] and numbers == sorted({*numbers})
-    return " ".join(moves) if counts_up and not before and all(moves) else text
+    is_numbered = not before and all(moves) and numbers == [*range(1, len(numbers) + 1)]
+    return _FULL_STOP.sub("", " ".join(moves) if is_numbered else text.strip())
 
 
 def _columns_played(game: Game, text: str) -> list[int]:

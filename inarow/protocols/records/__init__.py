@@ -1,10 +1,8 @@
 """Games in files. A file's ending names its format."""
 
 import itertools
-import json
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from inarow.errors import InputError
@@ -13,9 +11,8 @@ from inarow.game.definition import Game
 from inarow.game.text.loading import GameLike, load_game
 from inarow.game.text.notation import checked_line, parse_game
 from inarow.outputs import make_way_for, write_together
-from inarow.protocols.gomocup import is_five_in_a_row
 from inarow.protocols.records import piskvork, sgf, text
-from inarow.protocols.records.common import Format, OtherBoardError, Record, is_name_of
+from inarow.protocols.records.common import Format, OtherGameError, Record
 
 MAX_BYTES = 50_000_000
 
@@ -67,18 +64,14 @@ def own_games_in(
     content: bytes, file: Path, usual: Game, game_named: Callable[[str], Game] = parse_game
 ) -> tuple[Game, list[list[int]]]:
     """The game that the file says it is of, or else `usual`, and what `games_in` gives."""
-    named, game = None, usual
-    with suppress(ValueError, LookupError, TypeError, RecursionError):  # `games_in` explains these
-        named = json.loads(content.lstrip().partition(b"\n")[0])["game"] + ""
-    if named:
-        game = usual if is_name_of(usual, named) else game_named(named)
-    elif _format(file.suffix) not in (text.PLAIN, text.JSON) and not is_five_in_a_row(usual):
-        game = parse_game("gomoku")
     try:
-        return game, games_in(content, file, game)
-    except OtherBoardError as other:
-        game = parse_game(f"{other.size}k5")
-        return game, games_in(content, file, game)
+        return usual, games_in(content, file, usual)
+    except OtherGameError as other:
+        try:
+            game = game_named(other.name)
+        except InputError:
+            raise other from None
+    return game, games_in(content, file, game)
 
 
 def checked_games(game: Game, games: Iterable[Sequence[int]]) -> list[list[int]]:

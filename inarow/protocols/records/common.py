@@ -35,18 +35,19 @@ class Format(NamedTuple):
     holds_one_game: bool = False
 
 
-class OtherBoardError(InputError):
-    """A file gives the size of its board, and that is not the game's."""
+class OtherGameError(InputError):
+    """A file says that it is of another game. That has a `name` if the file tells which."""
 
-    def __init__(self, message: str, size: str = "") -> None:
+    def __init__(self, message: str, name: str = "") -> None:
         super().__init__(message)
-        self.size = size
+        self.name = name
 
 
-def check_size(game: Game, rows: int, columns: int) -> None:
+def check_size(game: Game, rows: int, columns: int, means_five_in_a_row: bool) -> None:
     if (rows, columns) != game.shape:
         size = f"{rows}x{columns}"
-        raise OtherBoardError(f"Its board is {size}, but the game is {game}.", size)
+        name = f"{size}k5" * means_five_in_a_row
+        raise OtherGameError(f"Its board is {size}, but the game is {game}.", name)
 
 
 def is_name_of(game: Game, name: str) -> bool:
@@ -55,8 +56,8 @@ def is_name_of(game: Game, name: str) -> bool:
     return name in (identifier_of(game), game.name, f"{game.name}.yaml")  # own patterns
 
 
-def other_rules(game: Game, rules: str) -> InputError:
-    return InputError(f"It is a game of {rules:.60}, not of {game}.")
+def other_rules(game: Game, rules: str, name: str = "") -> InputError:
+    return OtherGameError(f"It is a game of {rules:.60}, not of {game}.", name)
 
 
 def as_cells(game: Game, line: list[int]) -> str:

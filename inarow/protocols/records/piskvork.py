@@ -19,6 +19,8 @@ _MOVE = re.compile(r"([0-9]{1,4})\s*,\s*([0-9]{1,4})\s*(,[-+.,0-9\s]*)?")
 #: Two numbers begin no name, so such a line was meant for a move.
 _LIKE_A_MOVE = re.compile(r"\W*[0-9]+[\s,;:]+-?[0-9]")
 _OTHER_LEAGUE = re.compile(r"-?[0-9]+\s*,\s*(renju|standard|caro)", re.IGNORECASE)
+#: The format names no rules. A smaller board is more likely to be of one of our other games.
+LEAST_USUAL_SIDE = 9
 _RULES = {"standard": "exactly five in a row"}
 
 
@@ -28,7 +30,8 @@ def _psq_games(game: Game, content: bytes) -> Iterator[Entry]:
         raise InputError("A .psq file begins with a line such as: Piskvorky 15x15, 11:11, 0")
     for league in filter(None, map(_OTHER_LEAGUE.match, rest)):
         raise other_rules(game, _RULES.get(league[1].lower(), league[1].lower()))
-    check_size(game, int(size[2]), int(size[1]))
+    rows, columns = int(size[2]), int(size[1])
+    check_size(game, rows, columns, means_five_in_a_row=min(rows, columns) >= LEAST_USUAL_SIDE)
     yield "", partial(_moves, game, rest, origin=1)
 
 

@@ -81,11 +81,13 @@ def _check_root(game: Game, root: _Node) -> None:
     if kind not in ("", _GOMOKU):
         raise other_rules(game, "Go (GM[1])" if kind == "1" else f"GM[{kind}]")
     if not (_FREESTYLE.fullmatch(rules) or is_name_of(game, rules)):
-        raise other_rules(game, "renju" if _RENJU.fullmatch(rules) else f"RU[{rules}]")
+        raise other_rules(game, "renju" if _RENJU.fullmatch(rules) else f"RU[{rules}]", rules)
     if sides := re.fullmatch(r"([0-9]{1,4})(?:\s*:\s*([0-9]{1,4}))?", size):
-        check_size(game, int(sides[2] or sides[1]), int(sides[1]))
+        check_size(game, int(sides[2] or sides[1]), int(sides[1]), means_five_in_a_row=True)
     if (kind or rules) and not (is_five_in_a_row(game) or is_name_of(game, rules)):
-        raise other_rules(game, "five in a row")
+        raise other_rules(
+            game, "five in a row", f"{game.rows}x{game.columns}k5" if sides else "gomoku"
+        )
 
 
 def _as_sgf(game: Game, record: Record) -> str:

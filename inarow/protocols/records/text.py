@@ -22,17 +22,20 @@ from inarow.protocols.records.common import (
 
 _OFFSET = re.compile(r"([+-]?[0-9]{1,4})\s*,\s*([+-]?[0-9]{1,4})")
 _OFFSETS = re.compile(rf"{_OFFSET.pattern}([,\s]+{_OFFSET.pattern})*,?")
-#: A line that begins with a later move's number is more of the game above.
-_GOES_ON = re.compile(r"(?!1\.)[0-9]{1,3}\.\s*\S")
+_NUMBERED = re.compile(r"1\.\s*\S")
 
 
 def _games(game: Game, content: bytes) -> Iterator[Entry]:
-    games: list[tuple[int, list[str]]] = []
+    """A game with numbered moves goes on to an empty line, or to the next first move."""
+    games, goes_on = list[tuple[int, list[str]]](), False
     for number, line in enumerate(lines_in(content), start=1):
-        if games and _GOES_ON.match(line):
+        is_numbered = bool(_NUMBERED.match(line))
+        if line and goes_on and not is_numbered:
             games[-1][1].append(line)
-        elif line:
+            continue
+        if line:
             games.append((number, [line]))
+        goes_on = is_numbered
     for number, lines in games:
         yield f", line {number}", partial(_moves, game, " ".join(lines))
 
@@ -53,7 +56,7 @@ def _from_json(game: Game, line: str) -> list[int]:
     if not isinstance(moves := fields.get("moves"), str):
         raise InputError('Expected JSON such as {"moves": "h8i9"}.')
     if (name := fields.get("game")) and not is_name_of(game, str(name)):
-        raise other_rules(game, str(name))
+        raise other_rules(game, str(name), str(name))
     return parse_line(game, moves)
 
 

@@ -70,6 +70,12 @@ def test_an_estimate_must_fall_by_a_half_to_be_a_mistake(after, mistake):
     assert (first.mistake, first.certain, first.after) == (mistake, False, after)
 
 
+@pytest.mark.parametrize(("after", "mistake"), [(0.1, False), (-0.1, True)])
+def test_a_proven_win_is_thrown_only_if_the_lead_is_gone_too(after, mistake):
+    first, _ = Scripted([Outlook(1, (8,), True), estimate(-after), estimate(after)]).verdicts()
+    assert (first.mistake, first.certain, first.value_certain) == (mistake, False, True)
+
+
 def test_a_move_that_loses_by_force_is_a_mistake_only_if_there_was_a_defence():
     outlooks = [estimate(0.0), estimate(0.0), Outlook(1, (8,), certain=True)]
     first, second = Scripted(outlooks, Outlook(-0.9, (7,), certain=False)).verdicts()
@@ -106,8 +112,15 @@ def test_the_command_marks_and_explains_a_mistake(cli):
     assert rows[5].startswith("3 x a1 win a1 ")
 
 
-def test_a_file_brings_its_own_game_unless_another_is_given(cli, tmp_path):
-    (file,) = inarow.write_games(tmp_path / "two.jsonl", [[8, 9], [10]], "3x4+gravity")
+def test_a_small_psq_is_not_taken_for_five_in_a_row(tmp_path):
+    (file,) = inarow.write_games(tmp_path / "one.psq", [[14]], "6x6")
+    with pytest.raises(inarow.InputError, match="Its board is 6x6"):
+        inarow.analyse(file)
+
+
+@pytest.mark.parametrize("name", ["two.jsonl", "two.sgf"])
+def test_a_file_brings_its_own_game_unless_another_is_given(cli, tmp_path, name):
+    (file,) = inarow.write_games(tmp_path / name, [[8, 9], [10]], "3x4+gravity")
     games = json.loads(cli("analyse", file, "--json").out)
     assert [(game["game"], len(game["moves"])) for game in games] == [
         ("3x4+gravity", 2),
@@ -132,14 +145,16 @@ def test_a_mistake_of_the_users_is_explained(cli, arguments, reason):
     assert (status, out, reason in err) == (2, "", True)
 
 
-@pytest.mark.parametrize("text", ["4453", "4453.", "1.4 4 2.5 3", "1. 4 4\n2. 5 3.", "4, 4, 5, 3"])
+@pytest.mark.parametrize("text", ["4453", "4453.", "1.4 4 2.5 3", "1. 4 4\n2. 5\n3", "4, 4, 5, 3"])
 def test_moves_are_read_alike_when_typed_and_from_a_file(tmp_path, text):
     (file := tmp_path / "game.txt").write_text(text)
     assert [parse_line(parse_game("connect4"), text)] == inarow.read_games(file, "connect4")
     assert inarow.read_games(file, "connect4") == [[38, 31, 39, 37]]
 
 
-@pytest.mark.parametrize("text", ["4. 4. 5. 3.", "1. 2. 3.", "44. 53", "2. 44"])
+@pytest.mark.parametrize(
+    "text", ["4. 4. 5. 3.", "1. 2. 3.", "44. 53", "2. 44", "1. 4 4 2.", "1. 4 4. 5 3"]
+)
 def test_columns_are_never_taken_for_move_numbers(text):
     with pytest.raises(inarow.InputError, match="not a list of cells"):
         parse_line(parse_game("connect4"), text)

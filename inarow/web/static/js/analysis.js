@@ -21,8 +21,15 @@ export class Analysis extends EventTarget {
   /** Whatever failed or ran out of time before gets another try. */
   setEnabled(enabled) {
     this.enabled = enabled;
+    if (this.#match.variation) this.#match.show(this.#match.shown);
     for (const [key, { error, results }] of this.#answers)
       if (error || results?.includes("unknown")) this.#answers.delete(key);
+    this.#update();
+  }
+
+  /** For when a checkpoint has been replaced. */
+  forgetAnswers() {
+    this.#answers.clear();
     this.#update();
   }
 

@@ -108,10 +108,12 @@ function cellsIn(text) {
   return text.split("-").filter(Boolean).map(Number);
 }
 
-/** The note on a line that an audit found. A link cannot vouch for it, so it claims nothing. */
+/** The note on a line that an audit found. A link cannot vouch for it, so it says only how it ends. */
 async function auditOf(game, line, from) {
-  const { result } = (await describe({ game, moves: line })).positions.at(-1);
+  const { positions, seats } = await describe({ game, moves: line });
+  const { result } = positions.at(-1);
   if (!result || !(from >= 0 && from < line.length))
     throw new Error("Its line must be a whole game, and line-from one of its moves.");
-  return { text: "The link has a line to play against it.", line, from, result };
+  const ending = result === "tie" ? "ends in a tie" : `${seats[result]} wins`;
+  return { text: `This link has a game against it that ${ending}.`, line, from, result };
 }

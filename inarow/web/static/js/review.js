@@ -35,9 +35,10 @@ export class Review {
     if (goesOn && (this.#work || this.error)) return;
     this.#work?.abort();
     this.#work = this.#asked = this.error = null;
-    const first = game && this.of(game).length;
-    if (!game || first === game.moves.length) return;
+    const known = game && this.of(game).length;
+    if (!game || known === game.moves.length) return;
 
+    const first = Math.max(0, known - 1); // a reply can show that the move before it loses
     this.#asked = game;
     const { signal } = (this.#work = new AbortController());
     let ply = first;

@@ -11,22 +11,26 @@ const NO_LABELS = [
 // Training may replace a run's best and last checkpoints at any time.
 const REFRESH_MILLISECONDS = 5000;
 
-export function cardView(match) {
+export function cardView(match, analysis) {
   let drawn = null;
   let shown = null;
 
   setInterval(() => {
-    if (drawn?.startsWith("run:") && !document.hidden) refresh(drawn);
+    if (drawn?.includes("run:") && !document.hidden) refresh(drawn);
   }, REFRESH_MILLISECONDS);
 
   async function refresh(picked) {
     const card = await ask("card", { player: picked }).then(
       (card) => ({ ...card, labels: card.labels.length > 0 ? card.labels : NO_LABELS }),
-      (error) => ({ ...EMPTY, found: error.message }),
+      (error) => ({ ...EMPTY, found: error.message, failed: true }),
     );
     if (picked !== drawn || JSON.stringify(card) === shown) return;
-    if (shown) match.forgetAudit();
-    shown = JSON.stringify(card);
+    if (shown && card.failed) return;
+    if (shown) {
+      match.forgetAudit();
+      analysis.forgetAnswers();
+    }
+    shown = card.failed ? null : JSON.stringify(card);
     showCard(card);
   }
 

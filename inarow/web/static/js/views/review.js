@@ -47,7 +47,7 @@ export function mistakeAt(ply, match, { enabled, review }) {
   if (!mistake) return { sign: "", words: "" };
   const name = nameOfMove(game, move).replace("column", "Column");
   if (match.isOwnMoveOfLine(ply)) {
-    const why = "Perfect play would punish it, but this player goes wrong against it.";
+    const why = `Best play ${certain ? "would" : "may"} punish it, but this player goes wrong against it.`;
     return { sign: "!?", words: `${name} is a trap: ${reason}. ${why}` };
   }
   const words = `${name} was ${certain ? "" : "probably "}a mistake: ${reason}.`;
