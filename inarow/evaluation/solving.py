@@ -39,7 +39,7 @@ from inarow.solver.proofs import progress
 from inarow.solver.proofs.search import Attempt
 from inarow.solver.proofs.solver import ProofSolver, Settled
 from inarow.solver.scores import UNFINISHED
-from inarow.solver.solution import Solution, draw_results, search_solution
+from inarow.solver.solution import Solution, draw_results, implied_results, search_solution
 
 _SECONDS_BETWEEN_SAVES = 600
 #: For the results of a large board's moves by forcing moves, before the proof begins.
@@ -121,12 +121,13 @@ def solve(
     )
     settled, whole = None, certificate_file is not None
     is_decided = solution.value in ("win", "loss") and rules.marks_never_hurt
-    if (by_threats and not solution.exact) or (is_decided and whole):
+    is_complete = solution.exact and (value_only or board.play_all(solution.line).finished)
+    if (by_threats and not is_complete) or (is_decided and whole):
         started, left = working_seconds(), nodes - solution.nodes
         settled = _prove(proofs, board, left, whole, progress_file, status)
         seconds = solution.seconds + working_seconds() - started
         solution = replace(solution, nodes=solution.nodes + proofs.nodes, seconds=seconds)
-        if settled.value and not solution.exact:
+        if settled.value and not is_complete:
             solution = _with_proof(solution, board, settled, value_only)
     if certificate_file:
         with keeping(lambda: solution):
@@ -173,8 +174,7 @@ def _with_proof(solution: Solution, board: Board, settled: Settled, value_only: 
     solution = replace(solution, exact=True, value=RESULT_NAMES[settled.value])
     if value_only:
         return solution
-    moves = settled.line[:1] if settled.value == WIN else board.legal_moves
-    results = solution.results | dict.fromkeys(moves, solution.value)
+    results = solution.results | implied_results(board, solution.value, settled.line)
     drawn = draw_results(board.game, results)
     return replace(solution, results=results, moves=drawn, line=settled.line)
 

@@ -52,7 +52,7 @@ def search_solution(
         score, first = WON_SOMETIME, [move for move in results if results[move] == "win"][:1]
     timing = FULL_TIMING if distance else BRISK_TIMING
     line = () if value_only else (*first, *search.line(board.play_all(first), timing))
-    results = {} if value_only else results
+    results = {} if value_only else results | implied_results(board, _name(score), line)
     return Solution(
         exact=score is not None,
         value=_name(score),
@@ -118,6 +118,14 @@ class BudgetedSearch:
             if abs(scores[0]) > GUESS_LIMIT:
                 break
         return int(scores[0]), actions
+
+
+def implied_results(
+    board: Board, value: ResultName | None, line: tuple[int, ...]
+) -> dict[int, ResultName | None]:
+    """The results that follow from the position's, though a move's share of nodes fell short."""
+    moves = board.legal_moves if value == "loss" else line[:1]
+    return dict.fromkeys(moves, value) if value else {}
 
 
 def _name(score: int | None) -> ResultName | None:

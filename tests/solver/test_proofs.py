@@ -67,9 +67,16 @@ def test_it_proves_just_the_wins_and_losses_of_the_exact_solver(text, plies, gui
     assert {*values} >= ({WIN, TIE, LOSS} if text in ("3x3", "5x5") else {WIN})
 
 
-@pytest.mark.parametrize("every", [pytest.param(1, marks=pytest.mark.long), 13])
-def test_deep_wins_have_certificates_and_lines_that_end_so(every, tmp_path):
-    for entry in map(json.loads, DEEP_WINS.read_text().splitlines()[::every]):
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        pytest.param(slice(None), marks=pytest.mark.long, id="all"),
+        pytest.param(slice(None, None, 13), id="some"),
+        pytest.param(slice(125, 127), id="by forcing moves that take many nodes"),
+    ],
+)
+def test_deep_wins_have_certificates_and_lines_that_end_so(chosen, tmp_path):
+    for entry in map(json.loads, DEEP_WINS.read_text().splitlines()[chosen]):
         board, file = parse_position(GOMOKU, entry["position"]), tmp_path / "proof.xz"
         solution = inarow.solve(GOMOKU, board, certificate=file, force=True)
         assert solution.value == entry["value"] == solution.results[solution.line[0]]

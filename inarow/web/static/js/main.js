@@ -35,11 +35,11 @@ const views = [
 const drawings = views.map((view) => view(match, analysis));
 
 function draw() {
-  for (const drawing of drawings) drawing();
-  link.write();
   const main = document.querySelector("main");
   main.dataset.look = match.game.look;
   main.hidden = false; // until now there was no game to act on
+  for (const drawing of drawings) drawing();
+  link.write();
 }
 
 /** A letter or a digit presses the control that names it in `aria-keyshortcuts`. */
