@@ -28,7 +28,7 @@ eval:
   count_failures: false
   stop_when_proven: true
 
-# On a board of more than 64 cells nothing can be proven, and these take the place of those above.
+# On a board of more than 64 cells no player can be proven, and these take the place of those above.
 large_boards:
   steps: 600_000
   parallel_games: 32
