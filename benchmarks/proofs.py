@@ -3,7 +3,7 @@
 python -m benchmarks.proofs wins          (the deep wins; about a minute)
 python -m benchmarks.proofs replies       (each reply to h8 by itself; about 20 minutes)
 python -m benchmarks.proofs board GAME    (an empty board; Gomoku takes about 20 minutes)
-python -m benchmarks.proofs players       (the certificates of two audits)
+python -m benchmarks.proofs players       (the certificates of two audits; about 45 minutes)
 
 Certificates and progress are kept under runs/benchmarks. A board goes on where it was stopped.
 """
