@@ -21,12 +21,10 @@ from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, Engi
 from inarow.solver.exact.connect_four_book import missing_book_advice
 from inarow.solver.exact.search import DEEPENING_STEP
 from inarow.solver.limits import INSTANT_DEPTH, UNLIMITED_NODES
-from inarow.solver.proofs.solver import ProofSolver
+from inarow.solver.proofs.solver import NODES_BEFORE_A_PROOF, ProofSolver
 from inarow.solver.scores import GUESS_LIMIT, UNFINISHED
 
 MAX_SECONDS = 86_400
-#: For the search of forcing moves that comes before a proof.
-_FORCING_NODES = 20_000
 
 
 class _SearchingPlayer(BasePlayer):
@@ -196,7 +194,9 @@ class ProvingPlayer(PerfectPlayer):
         self._proofs = proofs
 
     def _choose(self, positions: Positions, seeds: NDArray[np.int64]) -> Actions:
-        scores, actions = self._engine.search(positions, max_nodes=_FORCING_NODES, seeds=seeds)
+        scores, actions = self._engine.search(
+            positions, max_nodes=NODES_BEFORE_A_PROOF, seeds=seeds
+        )
         self.guessed = False
         for index in np.flatnonzero(scores == UNFINISHED):
             actions[index] = self._by_proof(positions[index : index + 1], seeds[index : index + 1])

@@ -8,7 +8,7 @@ from inarow.errors import InputError, check_range, suggestion
 from inarow.game.arrays import Model
 from inarow.game.definition import Game
 from inarow.solver.engine import MAX_DEPTH
-from inarow.solver.proofs.solver import ProofSolver
+from inarow.solver.proofs.solver import ProofSolver, is_solved_by_threats
 
 #: Each level's depth.
 LEVELS = {"easy": 0, "medium": 2, "hard": 9}
@@ -39,7 +39,7 @@ def _perfect_player(
     game: Game, seed: int | None, guide: Model | None, **settings: Any
 ) -> PerfectPlayer:
     """The `guide` steers its proofs on a large board."""
-    if game.fits_one_word or not game.marks_never_hurt:
+    if not is_solved_by_threats(game):
         return PerfectPlayer(game, seed, **settings)
     room = {key: settings[key] for key in ("table_mb", "threads") if key in settings}
     return ProvingPlayer(ProofSolver(game, guide, **room), seed, **settings)

@@ -37,7 +37,7 @@ from inarow.solver.engine import BRISK_TIMING, DEFAULT_TABLE_MB, MAX_DEPTH, Engi
 from inarow.solver.limits import UNLIMITED_NODES
 from inarow.solver.proofs import progress
 from inarow.solver.proofs.search import Attempt
-from inarow.solver.proofs.solver import ProofSolver, Settled
+from inarow.solver.proofs.solver import ProofSolver, Settled, is_solved_by_threats
 from inarow.solver.scores import UNFINISHED
 from inarow.solver.solution import Solution, draw_results, implied_results, search_solution
 
@@ -90,7 +90,7 @@ def solve(
         check_range("The depth", depth, 1, MAX_DEPTH)
     rules, nodes = board.game, int(max_nodes)
     engine = Engine(rules, book=book, table_mb=table_mb, threads=threads)
-    by_threats = rules.marks_never_hurt and not (engine.is_exact or depth or board.finished)
+    by_threats = is_solved_by_threats(rules) and not (depth or board.finished)
     if (guide or resume) and not by_threats:
         raise InputError(
             "A guide and a file to resume from are for proofs by threats: of an unfinished game "

@@ -72,7 +72,7 @@ def prompt_for(board: Board) -> str:
 def move_in(reply: str, board: Board) -> int | None:
     """The first move after the reply's last "Move:", or else the last that it names, if legal.
 
-    >>> from inarow.game.text.notation import parse_game, move_name
+    >>> from inarow.game.text.notation import parse_game
     >>> move_in("Not a1. **Move:** B2, which beats c3.", Board(parse_game("3x3")))
     4
     """

@@ -19,9 +19,9 @@ from inarow.game.board import Board
 from inarow.game.definition import Game
 from inarow.game.tally import make_tally, set_position
 from inarow.loading.guides import default_analyst, default_guide
-from inarow.loading.players import load_player
-from inarow.loading.source import resolve
-from inarow.solver.proofs.solver import ProofSolver
+from inarow.loading.players import build_player
+from inarow.loading.source import Source, resolve
+from inarow.solver.proofs.solver import ProofSolver, is_solved_by_threats
 from inarow.solver.solver import UNKNOWN, Solver
 from inarow.solver.threats.forcing import make_forcing, time_wins
 from inarow.web.searches import Job
@@ -53,7 +53,7 @@ class Preferences:
 
 def solve_moves(board: Board, search: Job) -> Solved:
     values, game = _move_values(board, search), board.game
-    if _best(values) == UNKNOWN and game.marks_never_hurt and not judge_of(game).is_exact:
+    if _best(values) == UNKNOWN and is_solved_by_threats(game):
         proofs = ProofSolver(game, default_guide(game))
         proven, line, _ = proofs.settle(board, PROOF_NODES, lambda: not search.over)
         if proven is not None:
@@ -70,17 +70,16 @@ def solve_moves(board: Board, search: Job) -> Solved:
 
 def review(game: Game, moves: list[int], first: int, job: Job) -> None:
     """What `inarow analyse` finds of the moves from `first` on. The job gets each as it comes."""
-    analyst = Analyst(game, as_player(load_player(default_analyst(game), game, seed=0)))
-    start, estimator = Board(game).play_all(moves[:first]), _estimator_of(game)
+    source = resolve(default_analyst(game))
+    analyst = Analyst(game, as_player(build_player(source, game, seed=0)))
+    start, estimator = Board(game).play_all(moves[:first]), _with_labels(source)
     for move in analyse_moves(analyst, start, moves[first:]):
         job.found.append({**asdict(move), "estimator": estimator})
         if job.over:
             return
 
 
-def _estimator_of(game: Game) -> str:
-    """Whose estimates a review has, with the labels of a trained player."""
-    source = resolve(default_analyst(game))
+def _with_labels(source: Source) -> str:
     labels = f" {had(source.knowledge, source.checkpoint.help)}" if source.checkpoint else ""
     return f"{source.name}.{labels}"
 

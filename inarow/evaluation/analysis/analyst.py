@@ -14,14 +14,12 @@ from inarow.game.definition import Game
 from inarow.loading.guides import default_guide
 from inarow.solver.engine import BRISK_TIMING, NO_TIMING, Engine
 from inarow.solver.limits import UNLIMITED_NODES
-from inarow.solver.proofs.solver import ProofSolver
+from inarow.solver.proofs.solver import NODES_BEFORE_A_PROOF, ProofSolver, is_solved_by_threats
 from inarow.solver.solution import BudgetedSearch
 
 #: For a position: a few seconds of the exact search, and less than one of a proof, as most
 #: positions of a large board have none.
 EXACT_NODES, PROOF_NODES = 5_000_000, 1_000_000
-#: For the search of forcing moves that comes before a proof.
-_FORCING_NODES = 20_000
 _ESTIMATED_PLIES = 5
 #: The player's other moves that are tried, once one is proven to lose.
 _DEFENCES = 3
@@ -51,7 +49,7 @@ class Analyst:
             max_nodes = EXACT_NODES if self._engine.is_exact else PROOF_NODES
         check_range("The node budget", max_nodes, 1, UNLIMITED_NODES)
         self._max_nodes = int(max_nodes)
-        by_threats = game.marks_never_hurt and not self._engine.is_exact
+        by_threats = is_solved_by_threats(game)
         self._proofs = ProofSolver(game, default_guide(game)) if by_threats else None
         self._outlooks: dict[Board, Outlook] = {}
         self._assessments: dict[Board, Assessment] = {}
@@ -81,7 +79,7 @@ class Analyst:
 
     def _search(self) -> BudgetedSearch:
         engine = self._engine
-        nodes = min(self._max_nodes, _FORCING_NODES) if self._proofs else self._max_nodes
+        nodes = min(self._max_nodes, NODES_BEFORE_A_PROOF) if self._proofs else self._max_nodes
         return BudgetedSearch(engine, engine.nodes + nodes, engine.game.cells)
 
     def _proven(self, board: Board) -> Outlook | None:
@@ -91,7 +89,7 @@ class Analyst:
         if value is None:
             return None
         # A book names no move for the loser, to whom all are equal.
-        return Outlook(value, line or self._estimated(board).line[:1], certain=True)
+        return Outlook(value, line or (self._assess(board).moves.item(),), certain=True)
 
     def _estimated(self, board: Board) -> Outlook:
         """The player plays both sides. A search values no forced move, but it values the next."""

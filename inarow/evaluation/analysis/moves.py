@@ -66,8 +66,11 @@ def _is_as_good(played: Outlook, best: Outlook) -> bool:
         return played.value == WIN
     if not played.certain or played.value != best.value:
         return False
-    delay = len(played.line) - len(best.line)
-    return delay <= 0 if best.value == WIN else delay >= 0 or best.value != LOSS
+    if best.value == WIN:
+        return len(played.line) <= len(best.line)
+    if best.value == LOSS:
+        return len(played.line) >= len(best.line)
+    return True
 
 
 def _judged(move: int, best: Outlook, played: Outlook) -> AnalysedMove:

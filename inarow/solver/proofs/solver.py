@@ -16,8 +16,15 @@ from inarow.solver.proofs.book import Book, load_book
 from inarow.solver.proofs.search import Attempt, ProofSearch
 from inarow.solver.proofs.strategies import END, branches_of
 
+#: For the search of forcing moves that a player or an analyst makes before a proof.
+NODES_BEFORE_A_PROOF = 20_000
 #: The nodes of the first try at a win and at a loss, which double with each round up to the most.
 _FIRST_ROUND, _MOST_IN_A_ROUND = 4000, 20_000_000
+
+
+def is_solved_by_threats(game: Game) -> bool:
+    """Whether it is past the exact solver, and of a kind that these proofs take."""
+    return game.marks_never_hurt and not game.fits_one_word
 
 
 class Settled(NamedTuple):

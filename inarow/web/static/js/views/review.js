@@ -16,6 +16,7 @@ export function reviewView(match, analysis) {
   onClick("leave-line", () => match.show(match.shown));
 
   return () => {
+    if (!analysis.enabled) return; // all of it is hidden then
     const { game, shown, variation } = match;
     const { review } = analysis;
     const moves = review.of(game);
