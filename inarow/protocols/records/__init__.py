@@ -67,10 +67,12 @@ def own_games_in(
     try:
         return usual, games_in(content, file, usual)
     except OtherGameError as other:
+        if not other.name:
+            raise
         try:
             game = game_named(other.name)
-        except InputError:
-            raise other from None
+        except InputError as why_not:
+            raise InputError(f"{other} {why_not}") from None
     return game, games_in(content, file, game)
 
 

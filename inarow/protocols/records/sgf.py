@@ -81,7 +81,9 @@ def _check_root(game: Game, root: _Node) -> None:
     if kind not in ("", _GOMOKU):
         raise other_rules(game, "Go (GM[1])" if kind == "1" else f"GM[{kind}]")
     if not (_FREESTYLE.fullmatch(rules) or is_name_of(game, rules)):
-        raise other_rules(game, "renju" if _RENJU.fullmatch(rules) else f"RU[{rules}]", rules)
+        if _RENJU.fullmatch(rules):
+            raise other_rules(game, "renju")
+        raise other_rules(game, f"RU[{rules}]", rules)
     if sides := re.fullmatch(r"([0-9]{1,4})(?:\s*:\s*([0-9]{1,4}))?", size):
         check_size(game, int(sides[2] or sides[1]), int(sides[1]), means_five_in_a_row=True)
     if (kind or rules) and not (is_five_in_a_row(game) or is_name_of(game, rules)):

@@ -53,10 +53,10 @@ def _from_json(game: Game, line: str) -> list[int]:
         fields = json.loads(line)
     except (ValueError, RecursionError):
         fields = {}
-    if not isinstance(moves := fields.get("moves"), str):
-        raise InputError('Expected JSON such as {"moves": "h8i9"}.')
     if (name := fields.get("game")) and not is_name_of(game, str(name)):
         raise other_rules(game, str(name), str(name))
+    if not isinstance(moves := fields.get("moves"), str):
+        raise InputError('Expected JSON such as {"moves": "h8i9"}.')
     return parse_line(game, moves)
 
 
