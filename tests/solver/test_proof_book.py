@@ -47,7 +47,7 @@ def test_gomoku_is_answered_at_once_from_a_small_book():
 
 
 @pytest.mark.filterwarnings("ignore:.* was trained on Gomoku")
-@pytest.mark.parametrize("game", [GOMOKU, inarow.load_game("14x14k5")], ids=str)
+@pytest.mark.parametrize("game", ["gomoku", "14x14k5", "13x13k5"])
 @pytest.mark.parametrize(
     ("opponent", "games"),
     [
@@ -57,6 +57,7 @@ def test_gomoku_is_answered_at_once_from_a_small_book():
     ],
 )
 def test_perfect_wins_as_x_where_it_has_a_book(game, opponent, games):
+    game = inarow.load_game(game)
     sides = {"x": inarow.load_player("perfect", game), "o": inarow.load_player(opponent, game, 0)}
     for _ in range(games):
         board = Board(game)
