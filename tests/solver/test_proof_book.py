@@ -47,6 +47,13 @@ def test_gomoku_is_answered_at_once_from_a_small_book():
 
 
 @pytest.mark.filterwarnings("ignore:.* was trained on Gomoku")
+@pytest.mark.parametrize("position", ["g7a1f6h8", "g7m1h6f8", "g7a13f8h6", "g7m13h8f6"])
+def test_a_certificate_is_rebuilt_along_the_book_also_in_a_symmetric_position(position, tmp_path):
+    inarow.solve("13x13k5", position, max_nodes=10**6, certificate=tmp_path / "proof")
+    assert inarow.check(tmp_path / "proof").holds
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained on Gomoku")
 @pytest.mark.parametrize("game", ["gomoku", "14x14k5", "13x13k5"])
 @pytest.mark.parametrize(
     ("opponent", "games"),

@@ -113,9 +113,14 @@ class ProofSolver:
         assert self._book
         assert self.guide  # as books are for five in a row
         move = self._book.move(observations)
-        if move is not None and move != NO_MOVE:
-            return np.eye(1, self.game.cells, move, np.float32), np.ones(1, np.float32)
-        return self.guide(observations, masks)
+        if move is None or move == NO_MOVE:
+            return self.guide(observations, masks)
+        # In a symmetric position, the search has only one of the move's mirror images.
+        marks, priors = observations.reshape(-1, 2), np.zeros((1, self.game.cells), np.float32)
+        for moved in self.game.symmetries:
+            if np.array_equal(marks[moved], marks):
+                priors[0, moved[move]] = 1
+        return priors, np.ones(1, np.float32)
 
     def _line(self, board: Board, proof: Attempt) -> tuple[int, ...]:
         branches, line = self.search.strategies.branches, [proof.move] * (proof.move != NO_MOVE)
