@@ -307,7 +307,12 @@ def test_the_corner_of_a_round_cell_takes_a_click(visit, game):
 
 def test_each_quick_press_of_undo_counts(visit):
     page = visit(f"{TWO_PEOPLE}&moves=4-0-8-2")
-    page.route("**/game", lambda route: None, times=2)
+
+    def answer_only_the_third(route):  # not by counting, as the page may withdraw a request unsent
+        if route.request.post_data_json["moves"] == [4]:
+            route.continue_()
+
+    page.route("**/game", answer_only_the_third)
     page.keyboard.type("uuu")
     expect_moves(page, "b2")
 
