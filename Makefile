@@ -27,7 +27,7 @@ pytest: $(VENV)/.installed-test kernels
 kernels: $(VENV)/.installed
 	$(BIN)/python -m inarow solve 3x3 > /dev/null
 	$(BIN)/python -m inarow eval mcts:2 --game 3x3 --against random --games 1 > /dev/null
-	$(BIN)/python -m inarow solve gomoku h8h7i7j6i9j10 > /dev/null
+	$(BIN)/python -m inarow solve gomoku h8h7i7j6i9j10 --no-book > /dev/null
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from inarow.cli import main
+from inarow.evaluation.audit import determinism
 
 settings.register_profile(
     "seeded",
@@ -20,6 +21,10 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # A full collection is slow once torch and Numba are loaded, and compiling would set off many.
 gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection looks through the modules again
 
 
 class Outcome(NamedTuple):
@@ -38,3 +43,12 @@ def cli(capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def brief_determinism_test():
+    """For modules that prove players; test_determinism.py runs the test at its full length."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(determinism, "SINGLY", 20)
+        patch.setattr(determinism, "IN_BATCHES", 400)
+        yield

@@ -16,6 +16,7 @@ from tests.training.tiny import weights
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.usefixtures("brief_determinism_test")
 def test_an_own_learner_is_trained_resumed_and_proven(inarow, cli):
     inarow("train own_learner.yaml steps=20000 --out runs/own")
     assert inarow("train --resume runs/own steps=1e6")["last"]["step"] >= 1e6

@@ -13,6 +13,7 @@ import pytest
 import inarow
 from inarow.evaluation.ratings.budget import Budget
 from inarow.evaluation.ratings.entrants import gather
+from inarow.evaluation.report import plots
 from inarow.evaluation.report.curve_plots import curves_plot, matches_plot
 from inarow.game.board import Board
 from inarow.loading.source import BEST, LAST, checkpoint_of
@@ -45,6 +46,12 @@ def own_player(tmp_path, monkeypatch):
     (tmp_path / "first_free.py").write_text("def act(_, masks):\n    return masks.argmax(axis=1)\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_pdf(monkeypatch):
+    """Embedding their fonts takes as long as all the drawing."""
+    monkeypatch.delitem(plots._FORMATS, "pdf")
 
 
 def sheet(path):
@@ -263,6 +270,7 @@ def test_compare_rates_each_config_and_draws_its_matches_beside_the_opponents_ow
     assert losses.curves[1].mean == logged
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_a_run_enters_with_its_last_checkpoint_unless_the_best_is_asked_for(cli, runs):
     def entered(*flags):
         players = runs / "a", f"sample:1:{runs / 'a'}"
@@ -309,6 +317,7 @@ def test_a_run_that_is_named_in_a_mapping_keeps_its_curves(runs):
 
 
 @pytest.mark.filterwarnings("ignore::inarow.Notice")
+@pytest.mark.usefixtures("no_pdf")
 def test_what_a_run_logged_on_another_game_is_no_result_on_this_one(runs, tmp_path):
     assert "proof/first/step" in inarow.train("3x3-qlearning", ["game=3x3k2"], out="other").last
     compared = inarow.compare([runs / "a", "other"], out="out", openings=1, budget=1)
@@ -380,6 +389,7 @@ def test_functions_and_training_results_are_players_and_results_print_briefly(tm
     assert "&lt;run&gt;" in matches._repr_html_()
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_eval_all_compares_the_checkpoints_of_a_run(cli, runs):
     run = Run(runs / "a")
     compared = json.loads(
@@ -405,6 +415,7 @@ def test_an_empty_name_is_not_the_working_folder(cli, tmp_path, monkeypatch):
     assert "is not a player" in cli("compare", "").err
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_a_report_marks_only_what_was_measured(tmp_path):
     overrides = {"game": ROOT / "examples/torus.yaml", "eval.accuracy_positions": 100}
     rows = Run(inarow.train("auto", overrides, out="run").path).metrics()[1:]
@@ -424,6 +435,7 @@ def test_a_report_marks_only_what_was_measured(tmp_path):
     assert re.search(r'>perfect</td>((?!<tr>).)*">solver</td>', page, re.DOTALL)  # not "unknown"
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_a_panel_with_no_curve_is_left_out(tmp_path):
     inarow.train("3x3-qlearning", ["steps=1"], out="run")
     inarow.compare(["run"], out="report", openings=2)
@@ -458,6 +470,7 @@ def test_a_budget_never_enters_the_file_that_measures_picked(runs, tmp_path):
         Budget("steps", 10).checkpoint_of(run)
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_a_run_that_falls_well_short_of_the_budget_gets_a_notice(runs, cli):
     done = cli("compare", runs / "a", "--at", "steps=1e6", "--openings", 1)
     assert re.search(r"enters with only [\d,]+ of 1,000,000 steps: it ended", done.err)
@@ -480,6 +493,7 @@ def test_a_run_with_no_checkpoint_within_the_budget_is_refused(tmp_path):
         ([FIRST_FREE, "pretrained:3x3"], 5, "pretrained:3x3 leads, "),
     ],
 )
+@pytest.mark.usefixtures("no_pdf")
 def test_the_report_opens_with_who_won(players, openings, opening, tmp_path):
     compared = inarow.compare(players, out="report", openings=openings)
     lead, elo = compared.lead, {player.name: player.elo for player in compared.players}
@@ -491,6 +505,7 @@ def test_the_report_opens_with_who_won(players, openings, opening, tmp_path):
     assert re.search(f"</h1>\\s*<p[^>]*>{opening}", page)
 
 
+@pytest.mark.usefixtures("no_pdf")
 def test_seeds_contend_as_one_config_and_the_tables_are_written_as_latex(runs, tmp_path):
     compared = inarow.compare(runs, out="report", openings=10)
     assert {compared.lead.first, compared.lead.second} == {one.config for one in compared.groups}

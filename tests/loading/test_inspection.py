@@ -68,6 +68,7 @@ def test_the_found_rules_are_drawn_and_listed(cli, run):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("brief_determinism_test")
 def test_planning_on_the_found_rules_is_proven_where_the_bare_network_is_not(run):
     last = Run(run).last
     assert not inarow.audit(last).proven

@@ -142,6 +142,7 @@ def test_a_network_that_does_not_fit_is_refused_with_the_cause(name, cause):
         pattern_learner("3x3", network=f"{HERE}:{name}")
 
 
+@pytest.mark.usefixtures("brief_determinism_test")
 def test_the_example_is_proven_and_its_code_is_imported_only_when_permitted(inarow, cli):
     inarow("train own_network.yaml --out runs/own")
     assert "--learner py:own_network:Net" in cli("audit", "runs/own").err

@@ -35,11 +35,18 @@ class Mortal(Gumbel):
 """
 
 
-@pytest.fixture
-def address(monkeypatch):
+@pytest.fixture(scope="module")
+def monkeypatch_for_module():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield monkeypatch
+
+
+@pytest.fixture(scope="module")
+def address(monkeypatch_for_module):
     from ray._private.node import Node
     from ray.cluster_utils import Cluster
 
+    monkeypatch = monkeypatch_for_module
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_worker_niceness", "0")  # or its workers wait for all other tests
     # Otherwise Ray listens on the interface that it finds by routing to a public DNS server.

@@ -23,7 +23,9 @@ CONFIGS = {
         game="9x9k4", opponents=MIX, exploiter={}, symmetry=True, parallel_games=40, steps=2500
     )
     | {"learner": COMPILED | {"simulations": 8, "batch_size": 96, "optimiser": "muon"}},
-    "prover": load_config("auto", ["game=4x4+gravity", "learner.batch_size=512", "steps=60000"]),
+    "prover": load_config(
+        "auto", ["game=3x4+gravity", "learner.batch_size=512", "steps=60000", "eval.games=4"]
+    ),
 }
 threads_seen = set()
 

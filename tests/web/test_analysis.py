@@ -52,6 +52,7 @@ def verdicts(found):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("brief_determinism_test")
 def test_a_proof_names_its_game_position_and_seat():
     found = weakness.find_weakness(Flawless(), GAME, Job(600))
     assert verdicts(found) == [
@@ -65,6 +66,7 @@ def test_a_proof_names_its_game_position_and_seat():
     assert "beats every opponent from this position" in found.summary
 
 
+@pytest.mark.usefixtures("brief_determinism_test")
 def test_a_player_is_beaten_in_a_seat_that_is_lost_anyway():
     found = weakness.find_weakness(Flawless(), GAME, Job(600), [4, 1])
     assert (found.seat, found.line[:2]) == ("o", [4, 1])

@@ -33,6 +33,7 @@ def lowest_unless_three_marks(observations, masks):
 
 
 @pytest.mark.parametrize("move", [-1, 9, 2**40])
+@pytest.mark.usefixtures("brief_determinism_test")
 def test_one_illegal_move_refutes_even_where_no_legal_one_could_lose(move):
     ties = (end for end in naive_ends(GAME, Flawless(GAME), "x") if end.outcome == "tie")
     end = min(ties, key=str)
