@@ -2,9 +2,10 @@
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 
 class Interrupted(KeyboardInterrupt):
@@ -28,9 +29,7 @@ class Interrupts:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        can_listen = threading.current_thread() is threading.main_thread()
-        numbers = (signal.SIGINT, signal.SIGTERM) if can_listen else ()
-        before = {number: signal.signal(number, self._receive) for number in numbers}
+        before = {number: signal.signal(number, self._receive) for number in _audible()}
         try:
             yield
         finally:
@@ -53,3 +52,37 @@ class Interrupts:
             raise KeyboardInterrupt  # perhaps mid-round, so nothing is saved: the last save stands
         if len(self._received) == 1 and not self._holding:
             raise Interrupted(number)
+
+
+@contextmanager
+def signals_postponed() -> Iterator[None]:
+    """Whoever listens hears of a signal when this block ends, or the next such block inside it."""
+    with ExitStack() as at_end:
+        for number in _audible():
+            handler = signal.getsignal(number)
+            if callable(handler):
+                stand_in = handler if isinstance(handler, _StandIn) else _StandIn(handler)
+                at_end.callback(stand_in.pass_on)
+                at_end.callback(signal.signal, number, handler)
+                signal.signal(number, stand_in)
+        yield
+
+
+class _StandIn:
+    """Takes the calls of a signal's handler."""
+
+    def __init__(self, handler: Callable[..., Any]) -> None:
+        self._handler, self._calls = handler, list[tuple[int, object]]()
+
+    def __call__(self, number: int, frame: object) -> None:
+        self._calls.append((number, frame))
+
+    def pass_on(self) -> None:
+        while self._calls:
+            self._handler(*self._calls.pop(0))
+
+
+def _audible() -> tuple[int, ...]:
+    """Only the main thread can listen."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return (signal.SIGINT, signal.SIGTERM) if is_main else ()

@@ -25,6 +25,8 @@ from numba.core.serialize import dumps
 
 import inarow
 from inarow.errors import InputError
+from inarow.interrupts import signals_postponed
+from inarow.kernels.boxing import InterruptibleCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,9 +60,14 @@ def _compile(function: Function, **options: Any) -> Function:
 
 class _Cached(CPUDispatcher):
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions=options)
+        super().__init__(function, targetoptions=options, pipeline_class=InterruptibleCompiler)
         with contextlib.suppress(RuntimeError):  # no writable folder: compile in every process
             self._cache = _WholeSourceCache(function, type(self).__name__)
+
+    def compile(self, signature: Any) -> Any:
+        """LLVM calls back into Python, where an exception would be lost, and the code with it."""
+        with signals_postponed():
+            return super().compile(signature)
 
 
 class _Kernel(_Cached):

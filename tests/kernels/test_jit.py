@@ -41,8 +41,8 @@ def four_times(start):
 def package(tmp_path):
     folder = tmp_path / "inarow"
     (folder / "kernels").mkdir(parents=True)
-    shutil.copy(Path(inarow.__file__).parent / "kernels" / "jit.py", folder / "kernels")
-    shutil.copy(Path(inarow.__file__).parent / "errors.py", folder)
+    for name in ("kernels/jit.py", "kernels/boxing.py", "errors.py", "interrupts.py"):
+        shutil.copy(Path(inarow.__file__).parent / name, folder / name)
     (folder / "__init__.py").touch()
     (folder / "inner.py").write_text(INNER.format(1))
     (folder / "outer.py").write_text(OUTER)
